@@ -1,0 +1,119 @@
+package card
+
+import "time"
+
+// Status is where an agent stands in the registry.
+type Status string
+
+// The statuses. Only a listed agent is on show.
+const (
+	Pending   Status = "pending"
+	Listed    Status = "listed"
+	Rejected  Status = "rejected"
+	Suspended Status = "suspended"
+	Gone      Status = "gone"
+	Delisted  Status = "delisted"
+)
+
+// Health is what the last probe of an agent's preferred endpoint showed.
+type Health string
+
+// The results of a probe.
+const (
+	HealthUnknown     Health = "unknown"
+	HealthReachable   Health = "reachable"
+	HealthProtected   Health = "protected"
+	HealthNotA2A      Health = "not-a2a"
+	HealthUnreachable Health = "unreachable"
+)
+
+// Agent is a card together with what the registry knows about it.
+type Agent struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	// StatusReason says why the agent is not listed.
+	StatusReason string `json:"statusReason,omitempty"`
+	// Domain is the card's host, in lower-case ASCII and without a port.
+	Domain  string `json:"domain"`
+	CardURL string `json:"cardUrl"`
+	SHA256  string `json:"sha256"`
+	Card
+	Signature      Signature `json:"signature"`
+	DomainVerified bool      `json:"domainVerified"`
+	Health         Health    `json:"health"`
+	// ChangeWaiting is set while a newer card waits for review.
+	ChangeWaiting bool `json:"changeWaiting,omitzero"`
+	// Behind is set while the live card is one that was refused or rejected.
+	Behind      bool     `json:"behind,omitzero"`
+	Featured    bool     `json:"featured,omitzero"`
+	CuratorTags []string `json:"curatorTags,omitempty"`
+	// Private agents exist only for curators and the members of Groups.
+	Private   bool      `json:"private,omitzero"`
+	UpdatedAt time.Time `json:"updatedAt"`
+
+	// The rest is in the detail alone; Summary drops it.
+
+	Groups      []string `json:"groups,omitempty"`
+	CuratorNote string   `json:"curatorNote,omitempty"`
+	// Queries are the representative queries from the publisher's catalogue.
+	Queries   []string  `json:"representativeQueries,omitempty"`
+	Findings  []Finding `json:"findings,omitzero"`
+	Waiting   *Waiting  `json:"waiting,omitempty"`
+	Crawl     *Crawl    `json:"crawl,omitempty"`
+	Probe     *Probe    `json:"probe,omitempty"`
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+}
+
+// Waiting names the version that waits for review, and why it waits.
+type Waiting struct {
+	SHA256  string    `json:"sha256"`
+	Since   time.Time `json:"since"`
+	Reasons []Reason  `json:"reasons"`
+}
+
+// Reason is one ground for review.
+type Reason struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Crawl is how fetching an agent's card has gone.
+type Crawl struct {
+	LastCheckedAt time.Time `json:"lastCheckedAt"`
+	LastGoodAt    time.Time `json:"lastGoodAt"`
+	NextCheckAt   time.Time `json:"nextCheckAt"`
+	// Failures counts the checks in a row that gave no good card.
+	Failures int `json:"failures"`
+	// Problem holds the errors of the latest check, and is empty after a good one.
+	Problem []Finding `json:"problem,omitempty"`
+	// Recent holds the latest checks, newest first.
+	Recent []Check `json:"recent"`
+}
+
+// Outcome is how one check of a card ended.
+type Outcome string
+
+// The outcomes of a check.
+const (
+	OutcomeNotModified Outcome = "not-modified"
+	OutcomeUnchanged   Outcome = "unchanged"
+	OutcomeChanged     Outcome = "changed"
+	OutcomeRefused     Outcome = "refused"
+	OutcomeFailed      Outcome = "failed"
+)
+
+// Check is one fetch of a card.
+type Check struct {
+	At      time.Time `json:"at"`
+	Outcome Outcome   `json:"outcome"`
+	Millis  int       `json:"millis"`
+}
+
+// Probe is one harmless call to an agent's preferred endpoint.
+type Probe struct {
+	Health Health    `json:"health"`
+	At     time.Time `json:"at"`
+	Detail string    `json:"detail"`
+	// AuthNotEnforced is set when the card demands authentication and the endpoint answered without any.
+	AuthNotEnforced bool `json:"authNotEnforced,omitzero"`
+}
