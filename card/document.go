@@ -1,0 +1,147 @@
+package card
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"agentdex/card/jsontree"
+)
+
+// Document is a body that is an agent card and is within the limits.
+type Document struct {
+	jsontree.Tree
+}
+
+// Refusal says why a body cannot be read as a card. It never quotes the body.
+type Refusal struct {
+	Finding
+}
+
+// Error returns the cause and the remedy.
+func (r *Refusal) Error() string { return r.Message + " " + r.Remedy }
+
+func refuse(code code, pointer, format string, args ...any) *Refusal {
+	return &Refusal{code.at(pointer, fmt.Sprintf(format, args...))}
+}
+
+// Parse accepts any generation of card. Its error is a *Refusal.
+func Parse(body []byte) (*Document, error) {
+	if len(body) > MaxBytes {
+		return nil, refuse(codeTooLarge, "", "The document is larger than the limit of 1 MiB (%d bytes).", MaxBytes)
+	}
+	tree, err := jsontree.Parse(body)
+	if err != nil {
+		return nil, explainSyntax(body, err)
+	}
+	if refusal := cmp.Or(checkIsCard(tree.Root), checkCounts(tree.Root)); refusal != nil {
+		return nil, refusal
+	}
+	return &Document{tree}, nil
+}
+
+func explainSyntax(body []byte, err error) *Refusal {
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	text := bytes.TrimSpace(body)
+	switch {
+	case len(text) == 0:
+		return refuse(codeEmpty, "", "The document is empty.")
+	case errors.Is(err, jsontree.ErrTooDeep):
+		return refuse(codeTooDeep, "", "The document is nested deeper than the limit of %d levels.", jsontree.MaxDepth)
+	case text[0] == '<':
+		return refuse(codeHTMLPage, "", "The document is an HTML page or other markup, not JSON.")
+	case isUTF16(body):
+		return refuse(codeNotUTF8, "", "The document is encoded as UTF-16, and JSON must be UTF-8.")
+	}
+	offset, cause := len(body), "the text ends too soon"
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		// The outer error names the members on the way, which are the publisher's text.
+		offset, cause = min(int(syntax.ByteOffset), offset), Plain(syntax.Err.Error())
+	}
+	before := body[:offset]
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return refuse(codeNotJSON, "", "The document is not JSON: at line %d, column %d, %s.", line, column, cause)
+}
+
+func isUTF16(body []byte) bool {
+	if len(body) < 2 {
+		return false
+	}
+	start := string(body[:2])
+	return start == "\xff\xfe" || start == "\xfe\xff" || start == "{\x00" || start == "\x00{"
+}
+
+func checkIsCard(root *jsontree.Value) *Refusal {
+	const prefix = "The document is not an A2A agent card: "
+	if !root.Is(jsontree.Object) {
+		return refuse(codeNotACard, "", prefix+"it is %s, not a JSON object.", kindNames[root.Kind])
+	}
+	if !valueOf(root, "name").Is(jsontree.String) {
+		return refuse(codeNotACard, "", prefix+`it has no "name" that is a string.`)
+	}
+	isCard := valueOf(root, "skills").Is(jsontree.Array) ||
+		valueOf(valueOf(root, "capabilities"), "streaming") != nil ||
+		slices.ContainsFunc([]string{"supportedInterfaces", "protocolVersion", "defaultInputModes", "defaultOutputModes"},
+			func(marker string) bool { return valueOf(root, marker) != nil })
+	if !isCard {
+		return refuse(codeNotACard, "", prefix+`it has no "skills" array, and none of "supportedInterfaces", `+
+			`"protocolVersion", "defaultInputModes", "defaultOutputModes" and "capabilities.streaming".`)
+	}
+	return nil
+}
+
+// checkCounts looks at every spelling, since a signature decides which one is read.
+func checkCounts(root *jsontree.Value) *Refusal {
+	skills, signatures := 0, 0
+	for _, member := range root.Members {
+		switch {
+		case sameName(member.Name, "skills"):
+			skills = max(skills, size(member.Value))
+		case sameName(member.Name, "signatures"):
+			signatures = max(signatures, len(member.Value.Items))
+		}
+	}
+	if skills > MaxSkills {
+		return refuse(codeTooManySkills, "/skills", "The card has %d skills, and the limit is 1,000 (%d too many).", skills, skills-MaxSkills)
+	}
+	if signatures > MaxSignatures {
+		return refuse(codeTooManySignatures, "/signatures", "The card has %d signatures, and the limit is %d.", signatures, MaxSignatures)
+	}
+	return nil
+}
+
+func size(v *jsontree.Value) int { return len(v.Items) + len(v.Members) }
+
+// ContentHash is the SHA-256, in hex, of what the card says apart from its signatures.
+// Key order, white space and escapes do not change it.
+func (d *Document) ContentHash() string {
+	content := inNameOrder(d.Root)
+	content.Members = slices.DeleteFunc(content.Members, func(m jsontree.Member) bool { return m.Name == "signatures" })
+	sum := sha256.Sum256(content.AppendJSON(make([]byte, 0, 2048)))
+	return hex.EncodeToString(sum[:])
+}
+
+// inNameOrder returns a copy of v in which the members of every object are sorted.
+func inNameOrder(v *jsontree.Value) *jsontree.Value {
+	if size(v) == 0 {
+		return v
+	}
+	sorted := &jsontree.Value{Kind: v.Kind, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
+	for i, item := range sorted.Items {
+		sorted.Items[i] = inNameOrder(item)
+	}
+	for i, member := range sorted.Members {
+		sorted.Members[i].Value = inNameOrder(member.Value)
+	}
+	slices.SortStableFunc(sorted.Members, func(a, b jsontree.Member) int { return cmp.Compare(a.Name, b.Name) })
+	return sorted
+}

@@ -1,0 +1,105 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+)
+
+// Internal names hold underscores and CDN names hold "--", which the lookup profile refuses.
+var hostProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false),
+	idna.BidiRule(), idna.VerifyDNSLength(true))
+
+// NormalizeHost returns a host name in lower-case ASCII, or an IP address in
+// its canonical form, without a port, brackets or a trailing dot.
+func NormalizeHost(host string) (string, error) {
+	name := strings.TrimSpace(host)
+	if bare, port, err := net.SplitHostPort(name); err == nil && isDigits(port) {
+		name = bare
+	} else if strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]") {
+		name = name[1 : len(name)-1]
+	}
+	if name == "" {
+		return "", errors.New("the host is empty: give a name such as acme.com")
+	}
+	if addr, err := netip.ParseAddr(name); err == nil && addr.Zone() == "" {
+		return addr.Unmap().String(), nil
+	}
+	if ascii, ok := asciiName(name); ok {
+		return ascii, nil
+	}
+	if strings.Contains(host, "@") {
+		return "", errUserName
+	}
+	return "", fmt.Errorf("%s is not a host name or an IP address: give a name such as acme.com", quote(host))
+}
+
+func asciiName(name string) (string, bool) {
+	const longestSpelling = 1024 // Punycode takes quadratic time
+	if len(name) > longestSpelling {
+		return "", false
+	}
+	for _, dot := range []string{".", "。", "．", "｡"} {
+		if bare, ok := strings.CutSuffix(name, dot); ok {
+			name = bare
+			break
+		}
+	}
+	name, err := hostProfile.ToASCII(name)
+	if err != nil || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+		return "", false
+	}
+	// Some resolvers read 127.1, 0x7f000001 and the like as addresses.
+	last := name[strings.LastIndexByte(name, '.')+1:]
+	if isDigits(last) || strings.HasPrefix(last, "0x") && strings.Trim(last[2:], "0123456789abcdef") == "" {
+		return name, isIP(name)
+	}
+	return name, !strings.HasPrefix(name, "-")
+}
+
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+func isIP(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil
+}
+
+// Site returns a normalised host's registrable domain, private suffixes included.
+// An IP address or a bare suffix is its own site.
+func Site(host string) string {
+	if isIP(host) {
+		return host
+	}
+	site, err := publicsuffix.EffectiveTLDPlusOne(host)
+	if err != nil {
+		return host
+	}
+	return site
+}
+
+// hostOf returns the normalised host of a URL or of a host:port address, or "".
+func hostOf(address string) string {
+	if strings.Contains(address, "://") {
+		u, err := url.Parse(address)
+		if err != nil {
+			return ""
+		}
+		address = u.Hostname()
+	}
+	host, _ := NormalizeHost(address)
+	return host
+}
+
+// quote makes untrusted text fit for a message.
+func quote(text string) string {
+	if _, found := findCredential(text); found {
+		text = redacted
+	}
+	return `"` + Cut(Plain(Cut(text, 400)), 100) + `"`
+}

@@ -1,0 +1,174 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// The paths at which a domain serves its card.
+const (
+	WellKnownPath = "/.well-known/agent-card.json"
+	LegacyPath    = "/.well-known/agent.json"
+)
+
+const maxURLLength = 2048
+
+var (
+	errUserName = errors.New("the address has a user name or password: remove it, and give fetch credentials separately")
+
+	schemePrefix  = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*):(//|[^0-9]|$)`)
+	percentEscape = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+	defaultPorts  = map[string]int{"http": 80, "https": 443}
+)
+
+// Target is where a card is to be fetched.
+type Target struct {
+	// URL is the card's address. For a domain it has the newer well-known path.
+	URL *url.URL
+	// Host is the result of NormalizeHost.
+	Host     string
+	IsDomain bool
+}
+
+// ParseTarget reads a domain or a card's URL, as a person would type it.
+func ParseTarget(input string) (Target, error) {
+	u, err := parseAddress(strings.TrimSpace(input))
+	if err != nil {
+		return Target{}, err
+	}
+	host, err := NormalizeHost(u.Hostname())
+	if err != nil {
+		return Target{}, err
+	}
+	authority, err := joinAuthority(u, host)
+	if err != nil {
+		return Target{}, err
+	}
+	// Resolving a URL against itself removes its dot segments.
+	normal, err := url.Parse(u.Scheme + "://" + authority + normalizeEscapes(u.EscapedPath()))
+	if err != nil {
+		return Target{}, fmt.Errorf("%s is not a valid URL: check its path", quote(input))
+	}
+	normal = normal.ResolveReference(normal)
+	normal.RawQuery = normalizeEscapes(escapeQuery(u.RawQuery))
+
+	path := strings.TrimRight(normal.EscapedPath(), "/")
+	isDomain := path == "" && normal.RawQuery == ""
+	if isDomain {
+		normal.Path, normal.RawPath = WellKnownPath, ""
+	} else if path == "" {
+		normal.Path, normal.RawPath = "/", ""
+	}
+	if len(normal.String()) > maxURLLength {
+		return Target{}, errURLTooLong
+	}
+	return Target{URL: normal, Host: host, IsDomain: isDomain}, nil
+}
+
+var errURLTooLong = errors.New("the address is longer than the limit of 2,048 characters: serve the card at a shorter one")
+
+func parseAddress(address string) (*url.URL, error) {
+	switch {
+	case address == "":
+		return nil, errors.New("the address is empty: give a domain such as acme.com, or a card's URL")
+	case utf8.RuneCountInString(address) > maxURLLength:
+		return nil, errURLTooLong
+	}
+	address, _, _ = strings.Cut(address, "#")
+	if isIP(address) && strings.Contains(address, ":") {
+		address = "[" + address + "]"
+	}
+	scheme := schemePrefix.FindStringSubmatch(address)
+	switch {
+	case scheme == nil || scheme[2] != "//" && strings.ContainsAny(address, "@"):
+		address = "https://" + strings.TrimPrefix(address, "//")
+	case scheme[2] != "//" || defaultPorts[strings.ToLower(scheme[1])] == 0:
+		return nil, fmt.Errorf("the address starts with %s: give a domain, or a URL that starts with https://", quote(scheme[1]+":"))
+	}
+	u, err := url.Parse(address)
+	switch {
+	case err == nil && u.User == nil:
+		return u, nil
+	case strings.Contains(address, "@"):
+		return nil, errUserName
+	default:
+		address, _, _ = strings.Cut(address, "?")
+		return nil, fmt.Errorf("%s is not a domain or a URL: give one such as acme.com or https://acme.com/card.json", quote(address))
+	}
+}
+
+func joinAuthority(u *url.URL, host string) (string, error) {
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	if u.Port() == "" {
+		return host, nil
+	}
+	port, err := strconv.ParseUint(u.Port(), 10, 16)
+	if err != nil || port == 0 {
+		return "", errors.New("the address has a port outside 1 to 65535: correct it, or leave it out")
+	}
+	if int(port) == defaultPorts[u.Scheme] {
+		return host, nil
+	}
+	return fmt.Sprintf("%s:%d", host, port), nil
+}
+
+// normalizeEscapes decodes the escapes of unreserved characters, and writes the others in upper case.
+func normalizeEscapes(text string) string {
+	return percentEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		if plain, _ := url.PathUnescape(escape); url.QueryEscape(plain) == plain {
+			return plain
+		}
+		return strings.ToUpper(escape)
+	})
+}
+
+// escapeQuery escapes the bytes that cannot stand in a request line, which url.Parse lets through.
+func escapeQuery(query string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(query) {
+		if c <= ' ' || c > '~' || strings.IndexByte(`"<>`, c) >= 0 {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+// Identity is the same for every spelling of one agent's address: a domain and
+// its two well-known paths, or a URL with and without a trailing slash.
+func (t Target) Identity() string {
+	path := t.barePath()
+	if path == LegacyPath {
+		path = WellKnownPath
+	}
+	identity := t.URL.Scheme + "://" + t.URL.Host + path
+	if t.URL.RawQuery != "" {
+		identity += "?" + t.URL.RawQuery
+	}
+	return identity
+}
+
+// Alternate returns the other well-known path, if the URL has one of the two.
+func (t Target) Alternate() (*url.URL, bool) {
+	other := *t.URL
+	other.RawPath = ""
+	switch t.barePath() {
+	case WellKnownPath:
+		other.Path = LegacyPath
+	case LegacyPath:
+		other.Path = WellKnownPath
+	default:
+		return nil, false
+	}
+	return &other, true
+}
+
+func (t Target) barePath() string { return strings.TrimRight(t.URL.EscapedPath(), "/") }

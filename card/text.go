@@ -1,0 +1,104 @@
+package card
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Cut returns text, or its start and an ellipsis, in at most the given number of characters.
+func Cut(text string, runes int) string {
+	if len(text) <= runes {
+		return text
+	}
+	if runes <= 0 {
+		return ""
+	}
+	count, end := 0, 0
+	for i := range text {
+		if count == runes {
+			return strings.TrimRightFunc(text[:end], unicode.IsSpace) + "…"
+		}
+		count, end = count+1, i
+	}
+	return text
+}
+
+// Plain returns text on one line, without the characters that could drive a
+// terminal or hide instructions from the people who read it.
+func Plain(text string) string {
+	visible := strings.Map(func(r rune) rune {
+		if isInvisible(r) {
+			return -1
+		}
+		return r
+	}, text)
+	return strings.Join(strings.Fields(visible), " ")
+}
+
+func isInvisible(r rune) bool {
+	if r < utf8.RuneSelf {
+		return unicode.IsControl(r) && !unicode.IsSpace(r)
+	}
+	return !unicode.IsSpace(r) &&
+		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// isDeceptive picks the invisible characters that no script or emoji needs.
+func isDeceptive(r rune) bool {
+	if r < 0xa0 {
+		return r != 0x85 && isInvisible(r)
+	}
+	const leftToRightOverride, rightToLeftOverride = 0x202d, 0x202e
+	return r == leftToRightOverride || r == rightToLeftOverride || 0xe0000 <= r && r < 0xe007f
+}
+
+// NormalizeTag returns the form in which tags and skill ids are compared: NFKC,
+// case folded, and each run of spaces, "_", "-" and "," made one "-".
+func NormalizeTag(tag string) string {
+	return strings.Join(strings.FieldsFunc(fold(tag), func(r rune) bool {
+		return r == '_' || r == '-' || r == ',' || unicode.IsSpace(r)
+	}), "-")
+}
+
+func fold(text string) string {
+	if isPrintableASCII(text) {
+		return strings.ToLower(text)
+	}
+	// Folding can undo a composition, so NFKC runs on both sides of it.
+	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(Plain(text))))
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// distinct keeps the first of the items that share a key, in place. It never returns nil.
+func distinct[T any, K comparable](items []T, key func(T) K) []T {
+	if items == nil {
+		return []T{}
+	}
+	if len(items) < 2 {
+		return items
+	}
+	seen := make(map[K]struct{}, min(len(items), 64))
+	kept := items[:0]
+	for _, item := range items {
+		k := key(item)
+		if _, repeated := seen[k]; !repeated {
+			seen[k] = struct{}{}
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func itself[T any](value T) T { return value }
