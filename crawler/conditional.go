@@ -1,0 +1,61 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"agentdex/crawler/egress"
+)
+
+const maxValidatorBytes = 1024
+
+// Validators are what a conditional request sends back. They are safe to store as Postgres text.
+type Validators struct{ ETag, LastModified string }
+
+func validatorsOf(header http.Header) Validators {
+	return Validators{ETag: storable(header.Get("ETag")), LastModified: storable(header.Get("Last-Modified"))}
+}
+
+// storable drops a validator that cannot be kept as it came: an altered one would never match.
+func storable(value string) string {
+	if len(value) > maxValidatorBytes || !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+		return ""
+	}
+	return value
+}
+
+// Get fetches any document conditionally. The response is a 200 or a 304; the error is a *Failure.
+func (f Fetcher) Get(ctx context.Context, url string, validators Validators, private bool) (*egress.Response, Validators, error) {
+	response, validators, failure := f.get(ctx, egress.Request{URL: url, Private: private}, validators)
+	if failure != nil {
+		return nil, Validators{}, failure
+	}
+	return response, validators, nil
+}
+
+func (f Fetcher) get(ctx context.Context, request egress.Request, sent Validators) (*egress.Response, Validators, *Failure) {
+	request.Header = http.Header{"Accept": {"application/json, */*;q=0.5"}, "A2a-Version": {"1.0"}}
+	if sent.ETag != "" {
+		request.Header.Set("If-None-Match", sent.ETag)
+	}
+	if sent.LastModified != "" {
+		request.Header.Set("If-Modified-Since", sent.LastModified)
+	}
+	response, err := f.Client.Do(ctx, request)
+	if failed, ok := errors.AsType[*egress.Error](err); ok {
+		return nil, Validators{}, &Failure{Finding: failed.Finding(), Connect: failed.Connect}
+	}
+	switch {
+	case response.Status == http.StatusOK:
+		return response, validatorsOf(response.Header), nil
+	case response.Status == http.StatusNotModified && sent != Validators{}:
+		// The ones that came with the body stay: a 304 brings no body for new ones to belong to.
+		return response, sent, nil
+	default:
+		return nil, Validators{}, statusFailure(response, request.Credentials != nil)
+	}
+}

@@ -1,0 +1,134 @@
+package egress
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"agentdex/card"
+)
+
+const (
+	maxErrorBodyBytes = 64 << 10
+	// timeoutsInQueue is how many timeouts a request waits for its turn at a host.
+	timeoutsInQueue = 3
+)
+
+// exchange makes one round trip. The wait for a turn is not the host's fault, and is not taken from the budget.
+func (c *Client) exchange(ctx context.Context, request Request, at origin, target *url.URL, id identity, budget time.Duration) (*Response, *Error) {
+	release, ok := c.slots.acquire(ctx, at.address, timeoutsInQueue*c.options.Timeout)
+	if !ok {
+		return nil, &Error{Code: "host-busy", Message: "the request ran out of time while it waited behind others to this host",
+			Remedy: "Try again shortly."}
+	}
+	defer release()
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+
+	outgoing, err := http.NewRequestWithContext(bindDial(ctx), request.Method, target.String(), bytes.NewReader(request.Body))
+	if err != nil {
+		return nil, errBadURL("the method or the URL is not valid")
+	}
+	outgoing.Header.Set("User-Agent", c.options.UserAgent)
+	maps.Copy(outgoing.Header, request.Header)
+	maps.Copy(outgoing.Header, id.header)
+	answer, err := c.transportFor(request.Private, id.certificates).RoundTrip(outgoing)
+	if err != nil {
+		return nil, c.noAnswerError(ctx, err)
+	}
+	defer answer.Body.Close()
+	body, failure := c.readBody(ctx, answer)
+	if failure != nil {
+		return nil, failure
+	}
+	return &Response{Status: answer.StatusCode, Header: answer.Header, Body: body, URL: target, Elapsed: time.Since(start)}, nil
+}
+
+func (c *Client) noAnswerError(ctx context.Context, err error) *Error {
+	failure, known := errors.AsType[*Error](err)
+	op, _ := errors.AsType[*net.OpError](err)
+	switch {
+	case known && !failure.Connect:
+		return failure
+	case errors.Is(ctx.Err(), context.Canceled):
+		return errCancelled()
+	case pastDeadline(ctx):
+		return noAnswer("timeout", fmt.Sprintf("no answer came within %s", c.options.Timeout),
+			"Check that the server is running, that its firewall admits this registry, and that it answers promptly.")
+	case known:
+		return failure
+	case op != nil && op.Op == "remote error":
+		// Under TLS 1.3, the refusal of a client certificate arrives after the handshake.
+		return tlsError(err)
+	// net/http has no error values for the next two.
+	case strings.Contains(err.Error(), "response headers exceeded"):
+		return &Error{Code: "headers-too-large", Message: fmt.Sprintf("the response headers are past the limit of %d KiB", maxHeaderBytes>>10),
+			Remedy: "Send fewer or shorter headers."}
+	case op == nil && !errors.Is(err, io.ErrUnexpectedEOF) && strings.Contains(err.Error(), "transport connection broken"):
+		return &Error{Code: "bad-response", Message: "the answer is not valid HTTP/1.1",
+			Remedy: "Check that a web server listens on this port, and that its headers are well formed."}
+	default:
+		return noAnswer("connection-lost", "no answer came: "+cause(err), "Check the server's log, then try again.")
+	}
+}
+
+// pastDeadline reads the clock, because a socket's deadline can fire just before its context's.
+func pastDeadline(ctx context.Context) bool {
+	deadline, _ := ctx.Deadline()
+	return !time.Now().Before(deadline)
+}
+
+func errCancelled() *Error {
+	return &Error{Code: "cancelled", Message: "the request was cancelled", Remedy: "Try again."}
+}
+
+func (c *Client) readBody(ctx context.Context, answer *http.Response) ([]byte, *Error) {
+	switch {
+	case answer.Body == http.NoBody, isRedirect(answer.StatusCode), answer.StatusCode == http.StatusSwitchingProtocols:
+		return nil, nil
+	case answer.StatusCode/100 != 2:
+		// The status is the answer, however its body ends.
+		body, _ := io.ReadAll(io.LimitReader(answer.Body, maxErrorBodyBytes))
+		return body, nil
+	case answer.ContentLength > card.MaxBytes:
+		return nil, errTooLarge()
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(answer.ContentLength, 0)+bytes.MinRead))
+	size, err := body.ReadFrom(io.LimitReader(answer.Body, card.MaxBytes+1))
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case size > card.MaxBytes && answer.Uncompressed:
+		return nil, &Error{Code: "decompressed-too-large", Message: "the gzip body expands past the limit of 1 MiB",
+			Remedy: "Serve a document of 1 MiB at most, measured after decompression."}
+	case size > card.MaxBytes:
+		return nil, errTooLarge()
+	case err == nil:
+		return body.Bytes(), nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return nil, errCancelled()
+	case pastDeadline(ctx):
+		return nil, &Error{Code: "body-stalled", Message: fmt.Sprintf("the body began, but did not end within %s", c.options.Timeout),
+			Remedy: "Send the whole document at once, and end the response."}
+	case corrupt, errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
+		return nil, &Error{Code: "bad-encoding", Message: "the body is marked as gzip, but does not decompress",
+			Remedy: "Fix the server's compression, or drop its Content-Encoding header."}
+	default:
+		return nil, &Error{Code: "body-cut-short", Message: "the body broke off: " + cause(err),
+			Remedy: "Check the server's log and its Content-Length header, then try again."}
+	}
+}
+
+func errTooLarge() *Error {
+	return &Error{Code: "body-too-large", Message: "the body is past the limit of 1 MiB", Remedy: "Serve a document of 1 MiB at most."}
+}

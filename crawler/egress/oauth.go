@@ -1,0 +1,107 @@
+package egress
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+)
+
+const maxCachedTokens = 4096
+
+// tokenCache is keyed by a hash of the whole client, so knowing a client's id does not borrow its token.
+type tokenCache = lru.Cache[[sha256.Size]byte, *oauth2.Token]
+
+func newTokenCache() *tokenCache {
+	cache, _ := lru.New[[sha256.Size]byte, *oauth2.Token](maxCachedTokens) // Only a size below 1 fails.
+	return cache
+}
+
+// followWithToken sends a cached token, and asks for a new one when there is none or it is refused.
+func (c *Client) followWithToken(ctx context.Context, request Request, target *url.URL, id identity) (*Response, *Error) {
+	client := request.Credentials.OAuth
+	key := sha256.Sum256(fmt.Appendf(nil, "%t %q %q %q %q", request.Private, client.TokenURL, client.ClientID, client.ClientSecret, client.Scopes))
+	send := func(token *oauth2.Token) (*Response, *Error) {
+		id.header.Set("Authorization", "Bearer "+token.AccessToken)
+		return c.follow(ctx, request, target, id)
+	}
+	if token, ok := c.tokens.Get(key); ok && token.Valid() {
+		if response, failure := send(token); failure != nil || response.Status != http.StatusUnauthorized {
+			return response, failure
+		}
+		c.tokens.Remove(key)
+	}
+	token, failure := c.requestToken(ctx, client, request.Private)
+	if failure != nil {
+		return nil, failure
+	}
+	c.tokens.Add(key, token)
+	return send(token)
+}
+
+func (c *Client) requestToken(ctx context.Context, client *OAuthCredential, private bool) (*oauth2.Token, *Error) {
+	// The library tries HTTP Basic, then the form body: one timeout covers both.
+	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
+	defer cancel()
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{
+		Transport:     tokenTransport{c, private},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	})
+	config := clientcredentials.Config{TokenURL: client.TokenURL, ClientID: client.ClientID, ClientSecret: client.ClientSecret, Scopes: client.Scopes}
+	token, err := config.Token(ctx)
+	if err == nil && !strings.Contains(token.AccessToken, " ") && httpguts.ValidHeaderFieldValue(token.AccessToken) {
+		return token, nil
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.Message = "The OAuth token request failed. " + failure.Message
+		return nil, failure
+	}
+	return nil, tokenRefusal(err).at(placeOf(client.TokenURL))
+}
+
+// tokenErrorCodes are those of RFC 6749, section 5.2. Any other text from the server might echo the secret.
+var tokenErrorCodes = []string{"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope"}
+
+func tokenRefusal(err error) *Error {
+	message := "the OAuth server gave no usable token"
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		message += fmt.Sprintf(": HTTP %d", refusal.Response.StatusCode)
+		if slices.Contains(tokenErrorCodes, refusal.ErrorCode) {
+			message += ", " + refusal.ErrorCode
+		}
+	}
+	return &Error{Code: "oauth-token-refused", Message: message,
+		Remedy: "Check the client id, the secret and the scopes, and that the token URL answers without a redirect."}
+}
+
+// tokenTransport takes the OAuth library's requests through the guard.
+type tokenTransport struct {
+	client  *Client
+	private bool
+}
+
+func (t tokenTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	defer r.Body.Close()
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	response, err := t.client.Do(r.Context(), Request{
+		Method: r.Method, URL: r.URL.String(), Header: r.Header, Body: body, Private: t.private, NoRedirects: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewReader(response.Body))}, nil
+}

@@ -1,0 +1,94 @@
+package egress
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	maxHeaderBytes = 64 << 10
+	// Polls of one host are minutes apart, so idle connections serve only the requests that
+	// follow at once: the other well-known path, a key set, the next card on the same host.
+	maxIdleConnections = 128
+	idleTimeout        = 30 * time.Second
+	// http.Transport keeps a wait queue for every host whose connection never became idle.
+	// Replacing the transport now and then bounds them.
+	requestsPerTransport = 8192
+)
+
+// pool holds the connections of one kind of caller, so that a connection which
+// the allowlist admitted never serves a caller who may not use it.
+type pool struct {
+	client    *Client
+	private   bool
+	transport atomic.Pointer[http.Transport]
+	requests  atomic.Uint64
+}
+
+func newPool(client *Client, private bool) *pool {
+	p := &pool{client: client, private: private}
+	p.transport.Store(client.newTransport(private, nil))
+	return p
+}
+
+func (p *pool) next() *http.Transport {
+	if p.requests.Add(1)%requestsPerTransport == 0 {
+		p.renew()
+	}
+	return p.transport.Load()
+}
+
+func (p *pool) renew() {
+	p.transport.Swap(p.client.newTransport(p.private, nil)).CloseIdleConnections()
+}
+
+// transportFor gives a client certificate a transport of its own, which keeps no connection.
+func (c *Client) transportFor(private bool, certificates []tls.Certificate) *http.Transport {
+	switch {
+	case certificates != nil:
+		return c.newTransport(private, certificates)
+	case private:
+		return c.private.next()
+	default:
+		return c.public.next()
+	}
+}
+
+func (c *Client) newTransport(private bool, certificates []tls.Certificate) *http.Transport {
+	return &http.Transport{
+		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return dialed(c.dialCleartext(requestContext(ctx), address, private))
+		},
+		DialTLSContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return dialed(c.dialTLS(requestContext(ctx), address, reachFor(private), "http/1.1", certificates))
+		},
+		DisableKeepAlives:      certificates != nil,
+		MaxIdleConns:           maxIdleConnections,
+		MaxIdleConnsPerHost:    requestsPerHost,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		WriteBufferSize:        1 << 10,
+	}
+}
+
+func dialed(conn net.Conn, failure *Error) (net.Conn, error) {
+	if failure != nil {
+		return nil, failure
+	}
+	return conn, nil
+}
+
+type requestContextKey struct{}
+
+// bindDial makes a dial end with its request. The transport would let it run on, with no deadline.
+func bindDial(ctx context.Context) context.Context {
+	return context.WithValue(ctx, requestContextKey{}, ctx)
+}
+
+func requestContext(dial context.Context) context.Context {
+	return dial.Value(requestContextKey{}).(context.Context)
+}

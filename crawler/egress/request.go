@@ -1,0 +1,185 @@
+package egress
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const maxRedirects = 5
+
+// Request is one call. An empty Method is GET.
+type Request struct {
+	Method, URL string
+	Header      http.Header
+	Body        []byte
+	// Private lets the request use the allowlist.
+	Private bool
+	// Credentials go to the origin of URL alone.
+	Credentials *Credentials
+	// NoRedirects makes a redirect the Response.
+	NoRedirects bool
+}
+
+// LogValue keeps the headers, the body and the credentials out of logs.
+func (r Request) LogValue() slog.Value {
+	return slog.StringValue(cmp.Or(r.Method, http.MethodGet) + " " + placeOf(r.URL))
+}
+
+// Response is an HTTP answer of any status, read to its end.
+type Response struct {
+	Status int
+	Header http.Header
+	// Body is decompressed. Only the start of it is kept unless Status is 2xx.
+	Body []byte
+	// URL is the one that gave this answer, after the redirects in Hops.
+	URL  *url.URL
+	Hops []Hop
+	// Elapsed leaves out the wait for a turn at a busy host.
+	Elapsed time.Duration
+}
+
+// Hop is a URL that answered with a redirect.
+type Hop struct {
+	URL    string `json:"url"`
+	Status int    `json:"status"`
+}
+
+func (h Hop) String() string { return fmt.Sprintf("a %d from %s", h.Status, placeOf(h.URL)) }
+
+func placeOf(text string) string {
+	u, err := url.Parse(text)
+	if err != nil {
+		return "the URL"
+	}
+	return Place(u)
+}
+
+// Do makes a request. Any HTTP status is a Response; errors are *Error.
+func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
+	response, failure := c.do(ctx, request)
+	if failure != nil {
+		return nil, failure
+	}
+	return response, nil
+}
+
+func (c *Client) do(ctx context.Context, request Request) (*Response, *Error) {
+	target, err := url.Parse(request.URL)
+	if err != nil {
+		return nil, errBadURL("The URL cannot be read.")
+	}
+	if _, failure := originOf(target); failure != nil {
+		return nil, failure.at(Place(target))
+	}
+	if request.Credentials != nil {
+		return c.followWithCredentials(ctx, request, target)
+	}
+	return c.follow(ctx, request, target, identity{})
+}
+
+// follow sends a request and follows its redirects, within one timeout.
+func (c *Client) follow(ctx context.Context, request Request, target *url.URL, id identity) (*Response, *Error) {
+	var (
+		hops  []Hop
+		spent time.Duration
+		home  origin
+	)
+	for {
+		at, failure := originOf(target)
+		if failure != nil {
+			return nil, failure.at(Route(target, hops))
+		}
+		if len(hops) == 0 {
+			home = at
+		} else if at != home {
+			// For good: another origin must not steer an authenticated request back here.
+			id, request.Header = identity{}, withoutHeaders(request.Header, "Authorization", "Cookie")
+		}
+		response, failure := c.exchange(ctx, request, at, target, id, c.options.Timeout-spent)
+		if failure != nil {
+			return nil, failure.at(Route(target, hops))
+		}
+		spent += response.Elapsed
+		if request.NoRedirects || !isRedirect(response.Status) {
+			response.Hops, response.Elapsed = hops, spent
+			return response, nil
+		}
+		next, failure := nextHop(response, hops)
+		if failure != nil {
+			return nil, failure.at(Route(target, hops))
+		}
+		hops = append(hops, Hop{URL: target.String(), Status: response.Status})
+		target = next
+		if response.Status < http.StatusTemporaryRedirect && request.Method != http.MethodHead {
+			request.Method, request.Body = http.MethodGet, nil
+		}
+	}
+}
+
+func isRedirect(status int) bool {
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return false
+}
+
+func nextHop(redirect *Response, hops []Hop) (*url.URL, *Error) {
+	location := redirect.Header.Get("Location")
+	next, err := redirect.URL.Parse(location)
+	if err != nil || location == "" {
+		return nil, &Error{Code: "bad-redirect", Message: fmt.Sprintf("the %d redirect has no usable Location header", redirect.Status),
+			Remedy: "Set Location to an https:// URL, or answer without a redirect."}
+	}
+	address := next.String()
+	if address == redirect.URL.String() || slices.ContainsFunc(hops, func(hop Hop) bool { return hop.URL == address }) {
+		return nil, &Error{Code: "redirect-loop", Message: "the redirects form a loop, back to " + Place(next),
+			Remedy: "Fix the server's redirect rules so that they end at the document."}
+	}
+	if len(hops) == maxRedirects {
+		return nil, &Error{Code: "too-many-redirects", Message: fmt.Sprintf("it redirects again, past the limit of %d redirects", maxRedirects),
+			Remedy: "Redirect straight to the document, or use its final URL."}
+	}
+	return next, nil
+}
+
+func withoutHeaders(header http.Header, names ...string) http.Header {
+	header = header.Clone()
+	for _, name := range names {
+		header.Del(name)
+	}
+	return header
+}
+
+// origin is a scheme with a normalised host:port.
+type origin struct{ scheme, address string }
+
+func originOf(u *url.URL) (origin, *Error) {
+	if u.Scheme != "https" && u.Scheme != "http" {
+		return origin{}, errBadURL("it is not an HTTPS URL")
+	}
+	if u.User != nil {
+		return origin{}, errBadURL("the URL has a user name")
+	}
+	h, ok := parseHost(u.Hostname())
+	port, err := strconv.ParseUint(portOf(u), 10, 16)
+	if !ok || err != nil || port == 0 {
+		return origin{}, errBadURL("the host or the port is not valid")
+	}
+	return origin{u.Scheme, net.JoinHostPort(h.name, strconv.FormatUint(port, 10))}, nil
+}
+
+func portOf(u *url.URL) string {
+	if u.Scheme == "http" {
+		return cmp.Or(u.Port(), "80")
+	}
+	return cmp.Or(u.Port(), "443")
+}

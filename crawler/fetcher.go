@@ -1,0 +1,101 @@
+package crawler
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"agentdex/card"
+	"agentdex/crawler/egress"
+)
+
+// Fetcher fetches cards and other documents.
+type Fetcher struct{ Client *egress.Client }
+
+// Source is where a card is, and what is known of it.
+type Source struct {
+	Target card.Target
+	// Validators belong to Target.URL.
+	Validators Validators
+	// KnownSHA256 is the hash of a body that need not be parsed again.
+	KnownSHA256 string
+	// PreferNewer tries the newer well-known path first, when Target.URL is the older.
+	PreferNewer bool
+	// NoFallback fetches Target.URL and nothing else.
+	NoFallback  bool
+	Private     bool
+	Credentials *egress.Credentials
+}
+
+// LogValue keeps the credentials out of logs.
+func (s Source) LogValue() slog.Value { return slog.StringValue(egress.Place(s.Target.URL)) }
+
+// Fetched is a card that was fetched, or found unchanged.
+type Fetched struct {
+	// URL is the one that answered, before redirects.
+	URL      *url.URL
+	Response *egress.Response
+	// NotModified is set for a 304. SHA256 is then the source's KnownSHA256.
+	NotModified bool
+	SHA256      string
+	// Document is nil when NotModified is set or the hash is the known one.
+	Document *card.Document
+	// Validators belong to URL and to this body.
+	Validators Validators
+}
+
+// Fetch fetches a card, from the other well-known path where the source's own is no card.
+// The error is a *Failure.
+func (f Fetcher) Fetch(ctx context.Context, source Source) (Fetched, error) {
+	alternate, canFallBack := source.Target.Alternate()
+	canFallBack = canFallBack && !source.NoFallback
+
+	var other *Failure
+	if canFallBack && source.PreferNewer && alternate.Path == card.WellKnownPath {
+		fetched, failure := f.fetchAt(ctx, source, alternate, Validators{})
+		if failure == nil {
+			return fetched, nil
+		}
+		// Whatever went wrong there, the path that has been working still gets its turn.
+		other = failure
+	}
+	fetched, own := f.fetchAt(ctx, source, source.Target.URL, source.Validators)
+	if own == nil {
+		return fetched, nil
+	}
+	if !canFallBack || !own.isNoCard() {
+		return Fetched{}, own
+	}
+	if other == nil {
+		if fetched, other = f.fetchAt(ctx, source, alternate, Validators{}); other == nil {
+			return fetched, nil
+		}
+	}
+	return Fetched{}, moreTelling(own, other)
+}
+
+func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, validators Validators) (Fetched, *Failure) {
+	request := egress.Request{URL: at.String(), Private: source.Private, Credentials: source.Credentials}
+	response, validators, failure := f.get(ctx, request, validators)
+	if failure != nil {
+		return Fetched{}, failure
+	}
+	fetched := Fetched{URL: at, Response: response, Validators: validators}
+	if response.Status == http.StatusNotModified {
+		fetched.NotModified, fetched.SHA256 = true, source.KnownSHA256
+		return fetched, nil
+	}
+	sum := sha256.Sum256(response.Body)
+	if fetched.SHA256 = hex.EncodeToString(sum[:]); fetched.SHA256 == source.KnownSHA256 {
+		return fetched, nil
+	}
+	document, err := card.Parse(response.Body)
+	if err != nil {
+		return Fetched{}, parseFailure(response, err)
+	}
+	fetched.Document = document
+	return fetched, nil
+}

@@ -1,0 +1,71 @@
+package crawler
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"time"
+)
+
+const (
+	idleInterval = 24 * time.Hour
+	// jitterShare is the part of an interval, one in this many, over which polls are spread.
+	jitterShare = 10
+)
+
+// Policy bounds the time between two polls of a card.
+type Policy struct{ Min, Default, Max time.Duration }
+
+// Outcome is how the last poll of a card went.
+type Outcome struct {
+	// Header is that of the last answer, and may be nil.
+	Header http.Header
+	Status int
+	// Failures counts those in a row, this one included.
+	Failures int
+	// Idle is set for an agent that is not public, which is polled daily.
+	Idle bool
+	// First is set for an agent that was just registered.
+	First bool
+}
+
+// NextPoll returns how long to wait before fetching a card again. It lies within Min and Max.
+func (p Policy) NextPoll(last Outcome) time.Duration {
+	now := time.Now()
+	interval := p.clamp(p.interval(last, now))
+	// Jitter shortens the wait, so a card is never left stale by it.
+	earliest, latest := max(interval-interval/jitterShare, p.Min), interval
+	if last.First {
+		earliest = p.Min
+	}
+	if last.Status == http.StatusTooManyRequests || last.Status == http.StatusServiceUnavailable {
+		earliest = max(earliest, p.clamp(retryAfter(last.Header, now)))
+	}
+	// Where Min or Retry-After leaves no room before, the polls spread after instead.
+	if latest-earliest < earliest/jitterShare/2 {
+		latest = p.clamp(earliest + earliest/jitterShare)
+	}
+	return earliest + rand.N(max(latest-earliest, 0)+1)
+}
+
+func (p Policy) interval(last Outcome, now time.Time) time.Duration {
+	switch {
+	case last.Idle:
+		return idleInterval
+	case last.Failures > 0:
+		return p.backoff(last.Failures)
+	}
+	if fresh, ok := Freshness(last.Header, now); ok {
+		return fresh
+	}
+	return p.Default
+}
+
+// backoff doubles from Min with each failure after the first.
+func (p Policy) backoff(failures int) time.Duration {
+	if doublings := failures - 1; p.Min <= p.Max>>doublings {
+		return p.Min << doublings
+	}
+	return p.Max
+}
+
+func (p Policy) clamp(d time.Duration) time.Duration { return max(min(d, p.Max), p.Min) }
