@@ -3,6 +3,7 @@ package card
 import (
 	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentdex/card/jsontree"
@@ -21,7 +22,7 @@ type credentialFormat struct {
 }
 
 func vendorToken(kind, pattern string, hints ...string) credentialFormat {
-	return credentialFormat{kind, hints, regexp.MustCompile(`(?:^|[^A-Za-z0-9])` + pattern), looksRandom}
+	return credentialFormat{kind, hints, regexp.MustCompile(`(?:^|[^A-Za-z0-9]|%[0-9A-F]{2}|\\n)` + pattern), looksRandom}
 }
 
 var credentialFormats = []credentialFormat{
@@ -62,8 +63,12 @@ var hintsByStart = func() (table [256][]credentialHint) {
 	return table
 }()
 
-// findCredential names the kind of a credential that text holds.
-func findCredential(text string) (kind string, found bool) {
+// credential is a secret that was found in a text.
+type credential struct {
+	kind, secret string
+}
+
+func findCredentials(text string) (found []credential) {
 	var tried uint64
 	for i := 0; i+3 < len(text); i++ {
 		for _, hint := range hintsByStart[text[i]] {
@@ -77,12 +82,12 @@ func findCredential(text string) (kind string, found bool) {
 			format := credentialFormats[hint.format]
 			for _, match := range format.pattern.FindAllStringSubmatch(text, -1) {
 				if format.isReal(match[1]) {
-					return format.kind, true
+					found = append(found, credential{format.kind, match[1]})
 				}
 			}
 		}
 	}
-	return "", false
+	return found
 }
 
 func isJWT(token string) bool {
@@ -139,4 +144,31 @@ func hasVariety(secret string) bool {
 		}
 	}
 	return count >= 7
+}
+
+var (
+	secretNames = []string{
+		"apiKey", "xApiKey", "secret", "clientSecret", "secretKey", "password", "token", "accessToken", "authToken",
+		"bearerToken", "refreshToken", "privateKey", "credential", "credentials", "authorization",
+	}
+	secretInText = regexp.MustCompile(`(?i)(?:(?:key|token|secret|password)=|bearer )([\w.~+/=-]{20,})`)
+)
+
+// mayBeCredential guesses, from a member's name or from the words before a random-looking value.
+func mayBeCredential(name, text string) bool {
+	if len(text) < 8 {
+		return false
+	}
+	if slices.ContainsFunc(secretNames, func(secret string) bool { return sameName(name, secret) }) && looksGenerated(text) {
+		return true
+	}
+	if !strings.Contains(text, "=") && !strings.Contains(text, "earer ") {
+		return false
+	}
+	return slices.ContainsFunc(secretInText.FindAllStringSubmatch(text, -1), func(match []string) bool { return looksGenerated(match[1]) })
+}
+
+func looksGenerated(text string) bool {
+	isAddress := strings.Contains(text, "://") || strings.HasPrefix(text, "0x") && len(text) == 42
+	return !isAddress && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") && hasVariety(text) && isPassword(text)
 }

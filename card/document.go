@@ -106,12 +106,16 @@ func checkCounts(root *jsontree.Value) *Refusal {
 		switch {
 		case sameName(member.Name, "skills"):
 			skills = max(skills, size(member.Value))
+		case sameName(member.Name, "capabilities"):
+			if nested := valueOf(member.Value, "skills"); nested != nil {
+				skills = max(skills, size(nested))
+			}
 		case sameName(member.Name, "signatures"):
 			signatures = max(signatures, len(member.Value.Items))
 		}
 	}
 	if skills > MaxSkills {
-		return refuse(codeTooManySkills, "/skills", "The card has %d skills, and the limit is 1,000 (%d too many).", skills, skills-MaxSkills)
+		return refuse(codeTooManySkills, "/skills", "The card has %d skills, and the limit is 1,000.", skills)
 	}
 	if signatures > MaxSignatures {
 		return refuse(codeTooManySignatures, "/signatures", "The card has %d signatures, and the limit is %d.", signatures, MaxSignatures)
@@ -132,10 +136,7 @@ func (d *Document) ContentHash() string {
 
 // inNameOrder returns a copy of v in which the members of every object are sorted.
 func inNameOrder(v *jsontree.Value) *jsontree.Value {
-	if size(v) == 0 {
-		return v
-	}
-	sorted := &jsontree.Value{Kind: v.Kind, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
+	sorted := &jsontree.Value{Kind: v.Kind, Text: v.Text, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
 	for i, item := range sorted.Items {
 		sorted.Items[i] = inNameOrder(item)
 	}

@@ -1,0 +1,154 @@
+package card
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"agentdex/card/jsontree"
+)
+
+// node is a place in the document, which may be empty.
+type node struct {
+	value  *jsontree.Value
+	parent *node
+	// token is the member's name or the item's index.
+	token string
+	// unsigned is set at and under a member that a good signature does not cover.
+	unsigned bool
+	// marks holds the outermost unsigned values of the whole document.
+	marks map[*jsontree.Value]bool
+}
+
+// newRoot takes a document whose members are in name order.
+func newRoot(value *jsontree.Value, unsignedPaths []string) *node {
+	marks := make(map[*jsontree.Value]bool, len(unsignedPaths))
+	for _, path := range unsignedPaths {
+		if target := resolve(value, path); target != nil {
+			marks[target] = true
+		}
+	}
+	return &node{value: value, unsigned: marks[value], marks: marks}
+}
+
+func resolve(value *jsontree.Value, pointer string) *jsontree.Value {
+	for token := range jsontext.Pointer(pointer).Tokens() {
+		if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < len(value.Items) {
+			value = value.Items[i]
+			continue
+		}
+		i, found := slices.BinarySearchFunc(value.Members, token, func(m jsontree.Member, name string) int { return strings.Compare(m.Name, name) })
+		if !found {
+			return nil
+		}
+		value = value.Members[i].Value
+	}
+	return value
+}
+
+func (n *node) child(token string, value *jsontree.Value) *node {
+	return &node{value: value, parent: n, token: token, unsigned: n.unsigned || n.marks[value], marks: n.marks}
+}
+
+// field returns a member that some generation's schema has. Another spelling
+// of its name is outside the schema, so it counts only where it is not unsigned.
+func (n *node) field(name string) *node {
+	if exact := n.value.Get(name); exact != nil && exact.Kind != jsontree.Null {
+		return n.child(name, exact)
+	}
+	return n.extra(name)
+}
+
+// extra returns the first of the named members, which are outside the schema, in any spelling. It never returns an unsigned one.
+func (n *node) extra(names ...string) *node {
+	if n.is(jsontree.Object) && !n.unsigned {
+		for _, name := range names {
+			for _, member := range n.value.Members {
+				if member.Value.Kind != jsontree.Null && sameName(member.Name, name) && !n.marks[member.Value] {
+					return n.child(member.Name, member.Value)
+				}
+			}
+		}
+	}
+	return n.child(names[0], nil)
+}
+
+// signedPart returns an object without its unsigned members, for one that is outside the schema as a whole.
+func (n *node) signedPart() *node {
+	if len(n.marks) == 0 || !n.is(jsontree.Object) {
+		return n
+	}
+	part := *n
+	part.value = &jsontree.Value{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(n.value.Members),
+		func(m jsontree.Member) bool { return n.unsigned || n.marks[m.Value] })}
+	return &part
+}
+
+func (n *node) isWhollySigned() bool {
+	for child := range n.children() {
+		if !child.isWhollySigned() {
+			return false
+		}
+	}
+	return !n.unsigned
+}
+
+// or returns n, or other where n is absent and other is not.
+func (n *node) or(other *node) *node {
+	if !n.present() && other.present() {
+		return other
+	}
+	return n
+}
+
+func (n *node) present() bool { return n.value != nil && n.value.Kind != jsontree.Null }
+
+func (n *node) is(kind jsontree.Kind) bool { return n.value.Is(kind) }
+
+// isEmpty is true of an absent value, null, "", [] and {}.
+func (n *node) isEmpty() bool { return !n.present() || n.value.Text == "" && size(n.value) == 0 }
+
+// scalar returns the text of a string, a number or a boolean.
+func (n *node) scalar() string {
+	if !n.present() {
+		return ""
+	}
+	return strings.TrimSpace(n.value.Text)
+}
+
+// children yields an array's items or an object's members.
+func (n *node) children() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		if n.value == nil {
+			return
+		}
+		for i, item := range n.value.Items {
+			if !yield(n.child(strconv.Itoa(i), item)) {
+				return
+			}
+		}
+		for _, member := range n.value.Members {
+			if !yield(n.child(member.Name, member.Value)) {
+				return
+			}
+		}
+	}
+}
+
+func (n *node) pointer() string {
+	if n.parent == nil {
+		return ""
+	}
+	return jsontree.Child(n.parent.pointer(), Cut(n.token, 100))
+}
+
+// String names the place in a message.
+func (n *node) String() string {
+	if n.parent != nil && n.parent.is(jsontree.Array) {
+		return "item " + n.token + " of " + n.parent.String()
+	}
+	return quote(n.token)
+}

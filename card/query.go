@@ -1,0 +1,107 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxQueryLength is the most characters that a query string may hold, once decoded.
+const MaxQueryLength = 4096
+
+var errQueryTooLong = errors.New("the query is longer than the limit of 4,096 characters: shorten it")
+
+// ParseQuery decodes a query string the standard way, except that a "+" which
+// cannot have meant a space, as in tag=c++ or binding=HTTP+JSON, stays a plus.
+func ParseQuery(rawQuery string) (url.Values, error) {
+	if len(rawQuery) > MaxQueryLength*utf8.UTFMax*len("%00") {
+		return nil, errQueryTooLong
+	}
+	values := url.Values{}
+	length := -1
+	for pair := range strings.SplitSeq(rawQuery, "&") {
+		rawName, rawValue, hasValue := strings.Cut(pair, "=")
+		name, nameErr := url.QueryUnescape(rawName)
+		value, valueErr := url.QueryUnescape(escapePluses(Key(name), rawValue))
+		if nameErr != nil || valueErr != nil {
+			return nil, fmt.Errorf("parameter %s has a malformed escape: write a percent sign as %%25", quote(rawName))
+		}
+		if !utf8.ValidString(name) || !utf8.ValidString(value) {
+			return nil, fmt.Errorf("parameter %s is not UTF-8: encode the text as UTF-8 before escaping it", quote(rawName))
+		}
+		length += 1 + utf8.RuneCountInString(name) + utf8.RuneCountInString(value)
+		if hasValue {
+			length++
+		}
+		if length > MaxQueryLength {
+			return nil, errQueryTooLong
+		}
+		if pair != "" {
+			values[name] = append(values[name], value)
+		}
+	}
+	return values, nil
+}
+
+// escapePluses escapes each "+" of a raw value that stands for itself.
+func escapePluses(key Key, raw string) string {
+	// A client that escaped one plus would have escaped them all.
+	if !strings.Contains(raw, "+") || strings.Contains(raw, "%2B") || strings.Contains(raw, "%2b") {
+		return raw
+	}
+	var escaped strings.Builder
+	escaped.Grow(len(raw) + 8)
+	for {
+		before, rest, found := strings.Cut(raw, "+")
+		escaped.WriteString(before)
+		if !found {
+			return escaped.String()
+		}
+		after := strings.TrimLeft(rest, "+")
+		run := 1 + len(rest) - len(after)
+		literal := literalPluses(key, lastWord(before), run, after)
+		escaped.WriteString(strings.Repeat("%2B", literal))
+		escaped.WriteString(strings.Repeat("+", run-literal))
+		raw = after
+	}
+}
+
+var rawSeparators = []string{",", "%2C", "%2c", "%20"}
+
+func lastWord(raw string) string {
+	for _, separator := range rawSeparators {
+		if i := strings.LastIndex(raw, separator); i >= 0 {
+			raw = raw[i+len(separator):]
+		}
+	}
+	return raw
+}
+
+// literalPluses says how many of a run of pluses belong to the word before them.
+func literalPluses(key Key, word string, run int, after string) int {
+	if word == "" {
+		return 0
+	}
+	endsWord := after == ""
+	for _, separator := range rawSeparators {
+		endsWord = endsWord || strings.HasPrefix(after, separator)
+	}
+	switch key {
+	case KeyBinding, KeyInputMode, KeyOutputMode, KeyVersion, KeyExtension:
+		if endsWord && run == 1 {
+			return 0
+		}
+		return run
+	case KeyTag, KeySkill, KeyProvider:
+		if endsWord {
+			return run
+		}
+	}
+	// Two in a row are the end of a name such as c++ or notepad++, unless they stand between two longer words.
+	if run > 2 || run == 2 && (endsWord || len(word) == 1 || isDigits(after[:1]) || strings.HasSuffix(strings.ToLower(word), "-c")) {
+		return 2
+	}
+	return 0
+}
