@@ -1,0 +1,92 @@
+package search
+
+import (
+	"slices"
+
+	"agentdex/card"
+)
+
+// fewMatchesShare is where reading each match's record costs about as much as testing each term's agents.
+const fewMatchesShare = 64
+
+// facets counts the commonest values of each key among the matches. Equal counts are in order of value.
+func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]FacetValue {
+	if len(keys) == 0 {
+		return nil
+	}
+	lists := make([]*shortlist, len(FacetKeys))
+	for kind, key := range FacetKeys {
+		if slices.Contains(keys, key) {
+			lists[kind] = new(newShortlist(limit, nil))
+		}
+	}
+	if total*fewMatchesShare < len(s.agents) {
+		s.countByAgent(lists)
+	} else {
+		s.countByTerm(lists, total)
+	}
+	facets := make(map[card.Key][]FacetValue, len(keys))
+	for kind, best := range lists {
+		if best != nil {
+			facets[FacetKeys[kind]] = s.facetValues(best.sorted())
+		}
+	}
+	return facets
+}
+
+func (s *searcher) countByAgent(lists []*shortlist) {
+	s.ids = s.ids[:0]
+	for slot := range s.matches.slots() {
+		r := s.agents[slot].record()
+		for terms := r.section(); len(terms) > 0; {
+			id := terms.number()
+			if s.tally[id]++; s.tally[id] == 1 {
+				s.ids = append(s.ids, id)
+			}
+		}
+	}
+	for _, id := range s.ids {
+		if kind := s.terms.details[id].kind; kind < kindGroup && lists[kind] != nil {
+			s.offerTerm(lists[kind], id, int(s.tally[id]))
+		}
+		s.tally[id] = 0
+	}
+}
+
+// countByTerm stops at the first term that is too rare to make its list even if all its agents matched.
+func (s *searcher) countByTerm(lists []*shortlist, total int) {
+	for kind, best := range lists {
+		if best == nil {
+			continue
+		}
+		for _, id := range s.terms.commonest[kind] {
+			if int64(s.terms.heads[id].count) < best.floor() {
+				break
+			}
+			s.offerTerm(best, id, s.countMatches(id, total))
+		}
+	}
+}
+
+// countMatches counts the matches that have a term, given how many matches there are.
+func (s *searcher) countMatches(term uint32, total int) int {
+	if total == len(s.orders[orderSeq]) {
+		return int(s.terms.heads[term].count)
+	}
+	return s.terms.list(term).countIn(s.matches)
+}
+
+// offerTerm uses a position's slot for the term's id.
+func (s *searcher) offerTerm(best *shortlist, id uint32, count int) {
+	if count > 0 && int64(count) >= best.floor() {
+		best.offer(position{number: -int64(count), text: s.terms.value(id), slot: id})
+	}
+}
+
+func (s *searcher) facetValues(terms []position) []FacetValue {
+	values := make([]FacetValue, len(terms))
+	for i, term := range terms {
+		values[i] = FacetValue{Value: string(term.text), Label: string(s.terms.label(term.slot, s.caller)), Count: int(-term.number)}
+	}
+	return values
+}

@@ -1,0 +1,128 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"math/bits"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxGuesses = 3
+	// The shortest words that are completed, that may have one slip, and that may have two.
+	minPrefixLength   = 3
+	minOneSlipLength  = 4
+	minTwoSlipsLength = 9
+)
+
+// shape sums up a spelling, so that one pass over an array rules out nearly all of the vocabulary.
+// It has the length in its upper 6 bits and a bit for each letter below. Zero is no spelling.
+type shape uint32
+
+const letterBits = 26
+
+func shapeOf(word []byte) shape {
+	var letters, length shape
+	for _, r := range string(word) {
+		letters |= 1 << (r % letterBits)
+		length++
+	}
+	return min(length, 63)<<letterBits | letters
+}
+
+func (s shape) length() int { return int(s >> letterBits) }
+
+func (s shape) letters() uint32 { return uint32(s) % (1 << letterBits) }
+
+// guess is a word of the index that a query word may have meant.
+type guess struct {
+	word     uint32
+	spelling []byte
+	// slips is 0 for a completion.
+	slips int
+	uses  int32
+}
+
+// correctable leaves out numbers, where a near miss is another thing altogether.
+func correctable(word []byte) bool {
+	return utf8.RuneCount(word) >= minPrefixLength && bytes.ContainsFunc(word, unicode.IsLetter) && !isStopWord(string(word))
+}
+
+// guess returns the commonest completions of a word, or else the commonest of the nearest spellings.
+func (s *searcher) guess(word []byte) []guess {
+	wanted, runes := shapeOf(word), bytes.Runes(word)
+	allowed := 0
+	if len(runes) >= minTwoSlipsLength {
+		allowed = 2
+	} else if len(runes) >= minOneSlipLength {
+		allowed = 1
+	}
+	var found []guess
+	for i, other := range s.shapes {
+		lacking := wanted.letters() &^ other.letters()
+		if bits.OnesCount32(lacking) > allowed {
+			continue
+		}
+		id, longer := uint32(i), other.length()-wanted.length()
+		slips := allowed + 1
+		if lacking == 0 && longer > 0 && bytes.HasPrefix(s.spellings.text(id), word) {
+			slips = 0
+		} else if max(longer, -longer, bits.OnesCount32(other.letters()&^wanted.letters())) <= allowed {
+			slips = editDistance(runes, s.spellings.text(id), allowed)
+		}
+		if slips > allowed {
+			continue
+		}
+		if uses := s.spellings.visibleUses(id, s.caller); uses > 0 && !isStopWord(string(s.spellings.text(id))) {
+			found = append(found, guess{s.spellings.uses[id].owner, s.spellings.text(id), slips, uses})
+			allowed = slips
+		}
+	}
+	return bestGuesses(slices.DeleteFunc(found, func(g guess) bool { return g.slips > allowed }))
+}
+
+func bestGuesses(found []guess) []guess {
+	var best []guess
+	for len(found) > 0 && len(best) < maxGuesses {
+		next := slices.MinFunc(found, func(a, b guess) int {
+			return cmp.Or(cmp.Compare(b.uses, a.uses), bytes.Compare(a.spelling, b.spelling))
+		})
+		if best = append(best, next); next.slips > 0 {
+			break
+		}
+		found = slices.DeleteFunc(found, func(g guess) bool { return g.word == next.word })
+	}
+	return best
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours. It gives up past limit.
+func editDistance(a []rune, b []byte, limit int) int {
+	var rows [3][maxTokenBytes + 1]uint8
+	older, above, row := &rows[0], &rows[1], &rows[2]
+	for i := range len(a) + 1 {
+		row[i] = uint8(i)
+	}
+	var previous rune
+	for _, r := range string(b) {
+		older, above, row = above, row, older
+		row[0] = above[0] + 1
+		least := row[0]
+		for i, own := range a {
+			cost := above[i]
+			if own != r {
+				cost = 1 + min(cost, above[i+1], row[i])
+				if i > 0 && own == previous && a[i-1] == r {
+					cost = min(cost, 1+older[i-1])
+				}
+			}
+			row[i+1], least = cost, min(least, cost)
+		}
+		if int(least) > limit {
+			return limit + 1
+		}
+		previous = r
+	}
+	return int(row[len(a)])
+}

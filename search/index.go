@@ -1,0 +1,209 @@
+package search
+
+import (
+	"slices"
+	"sync"
+
+	"agentdex/card"
+)
+
+// Index holds the agents on show. It is safe for concurrent use.
+type Index struct {
+	mu sync.RWMutex
+	// An agent's slot is its place in agents and in every bitset. Slots differ between replicas, so no result may depend on them.
+	agents    []agent
+	freeSlots []uint32
+	occupied  bitset
+	orders    [orderCount][]uint32
+	terms     termIndex
+	// words are stems, and spellings the words as they were written.
+	words     postings
+	spellings spellings
+	shapes    []shape // by spelling id
+
+	// The rest is the writer's working memory.
+	writer    recordWriter
+	wordsSeen []uint32
+	fieldsOf  []fieldSet // by word id; all empty between agents
+}
+
+type agent struct {
+	seq, updated int64
+	// data is the summary and then the record. It never changes, so results can share it.
+	data        []byte
+	summarySize uint32
+	name        uint32 // term id
+}
+
+func (a *agent) summary() []byte { return a.data[:a.summarySize:a.summarySize] }
+
+func (a *agent) record() record { return a.data[a.summarySize:] }
+
+func newIndex() *Index {
+	return &Index{terms: newTermIndex(), words: newPostings(16, true), spellings: newSpellings()}
+}
+
+// Len returns the number of agents, private ones included.
+func (ix *Index) Len() int {
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	return len(ix.agents) - len(ix.freeSlots)
+}
+
+// apply locks for one agent at a time, so that searches never wait for a whole batch.
+func (ix *Index) apply(update card.ListingUpdate) {
+	for _, seq := range update.Removed {
+		ix.replace(seq, nil)
+	}
+	for _, listing := range update.Put {
+		ix.replace(listing.Seq, analyse(listing))
+	}
+}
+
+// replace adds, changes or, given nil, removes an agent.
+func (ix *Index) replace(seq int64, next *analysis) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	if at, found := ix.seek(orderSeq, position{seq: seq}); found {
+		slot := ix.orders[orderSeq][at]
+		ix.leaveOrders(slot)
+		ix.vacate(slot)
+	}
+	if next != nil {
+		ix.joinOrders(ix.occupy(next))
+	}
+}
+
+// occupy puts an agent into a free slot and into everything but the orders.
+func (ix *Index) occupy(a *analysis) uint32 {
+	slot := uint32(len(ix.agents))
+	if len(ix.freeSlots) > 0 {
+		slot = pop(&ix.freeSlots)
+	}
+	ix.agents = extended(ix.agents, int(slot)+1)
+	ix.occupied = extended(ix.occupied, int(slot/blockSize)+1)
+	ix.occupied.add(slot)
+
+	name, seenBy := ix.addTerms(slot, a)
+	ix.addWords(slot, a, seenBy)
+	ix.agents[slot] = agent{
+		seq: a.Seq, updated: a.UpdatedAt.UnixMicro(), name: name,
+		data: ix.writer.finish(a.Summary), summarySize: uint32(len(a.Summary)),
+	}
+	return slot
+}
+
+func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audience) {
+	public := slices.Contains(a.Terms, card.Public)
+	ids, text := make([]uint32, 0, 64), make([]byte, 0, 128)
+	attach := func(term card.Term) uint32 {
+		text = append(text[:0], term...)
+		id := ix.terms.attach(text, slot, public, len(ix.agents))
+		ids = append(ids, id)
+		ix.writer.id(id)
+		return id
+	}
+	for _, term := range a.Terms {
+		attach(term)
+	}
+	attach(a.domain)
+	name = attach(a.name)
+	ix.writer.endSection()
+
+	seenBy = ix.terms.audienceOf(ids)
+	for _, l := range a.labels {
+		ix.writer.id(ix.terms.acquireLabel(ix.terms.idOf(l.term), l.spelling, seenBy))
+	}
+	ix.writer.endSection()
+	return name, seenBy
+}
+
+func (ix *Index) addWords(slot uint32, a *analysis, seenBy audience) {
+	passages, start := a.passages, 0
+	writeSection := func(count int) {
+		for _, p := range passages[:count] {
+			for data := a.tokens.data[start:p.end]; len(data) > 0; {
+				var token []byte
+				token, data = nextToken(data)
+				spelling := ix.acquireSpelling(token, seenBy)
+				ix.writer.id(spelling)
+				ix.noteWord(spelling, p.field)
+			}
+			start = p.end
+		}
+		passages = passages[count:]
+		ix.writer.endSection()
+	}
+	ix.writer.number(len(a.Text.Skills))
+	for _, skill := range a.Text.Skills {
+		ix.writer.text(skill.ID)
+		writeSection(passagesPerHeading)
+		writeSection(passagesPerSkill - passagesPerHeading)
+	}
+	writeSection(len(passages))
+
+	weights := weighFields(a.lengths)
+	ix.drainWords(func(word uint32, in fieldSet) {
+		ix.words.add(word, newEntry(slot, weights.impact(in)), seenBy.public, len(ix.agents))
+	})
+}
+
+// acquireSpelling stems a token only the first time that the index meets it.
+func (ix *Index) acquireSpelling(token []byte, seenBy audience) uint32 {
+	id, added := ix.spellings.acquire(token, seenBy)
+	if added {
+		ix.spellings.uses[id].owner, _ = ix.words.intern(stem(token))
+		ix.fieldsOf = extended(ix.fieldsOf, ix.words.limit())
+		ix.shapes = extended(ix.shapes, ix.spellings.limit())
+		ix.shapes[id] = shapeOf(token)
+	}
+	return id
+}
+
+// noteWord collects the distinct words of one agent, for drainWords.
+func (ix *Index) noteWord(spelling uint32, in field) {
+	word := ix.spellings.uses[spelling].owner
+	if ix.fieldsOf[word] == 0 {
+		ix.wordsSeen = append(ix.wordsSeen, word)
+	}
+	ix.fieldsOf[word] |= 1 << in
+}
+
+func (ix *Index) drainWords(visit func(word uint32, in fieldSet)) {
+	for _, word := range ix.wordsSeen {
+		visit(word, ix.fieldsOf[word])
+		ix.fieldsOf[word] = 0
+	}
+	ix.wordsSeen = ix.wordsSeen[:0]
+}
+
+// vacate undoes occupy.
+func (ix *Index) vacate(slot uint32) {
+	r := ix.agents[slot].record()
+	terms := r.section().appendIDs(nil)
+	seenBy := ix.terms.audienceOf(terms)
+	for _, id := range r.section().appendIDs(nil) {
+		ix.terms.releaseLabel(id, seenBy)
+	}
+	for _, id := range terms {
+		ix.terms.detach(id, slot, seenBy.public, len(ix.agents))
+	}
+
+	var spellings []uint32
+	for range r.number() {
+		r.section()
+		spellings = r.section().appendIDs(spellings)
+		spellings = r.section().appendIDs(spellings)
+	}
+	for _, id := range r.section().appendIDs(spellings) {
+		ix.noteWord(id, fieldName)
+		if ix.spellings.release(id, seenBy) {
+			ix.shapes[id] = 0
+		}
+	}
+	ix.drainWords(func(word uint32, _ fieldSet) { ix.words.remove(word, slot, seenBy.public, len(ix.agents)) })
+
+	ix.agents[slot] = agent{}
+	ix.occupied.remove(slot)
+	ix.freeSlots = append(ix.freeSlots, slot)
+}

@@ -1,0 +1,111 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// order is a way to list agents that does not depend on the query.
+type order int
+
+const (
+	orderSeq order = iota
+	orderName
+	orderUpdated
+	orderCount
+)
+
+// position is a place in an order or in a ranking. Lower ones come first, and Seq breaks ties.
+type position struct {
+	number int64
+	text   []byte
+	seq    int64
+	slot   uint32
+}
+
+func (p position) compare(other position) int {
+	if p.number != other.number {
+		return cmp.Compare(p.number, other.number)
+	}
+	if len(p.text)+len(other.text) > 0 {
+		if c := bytes.Compare(p.text, other.text); c != 0 {
+			return c
+		}
+	}
+	return cmp.Compare(p.seq, other.seq)
+}
+
+func (ix *Index) positionOf(o order, slot uint32) position {
+	a := &ix.agents[slot]
+	p := position{seq: a.seq, slot: slot}
+	switch o {
+	case orderName:
+		p.text = ix.terms.text(a.name)[len(exactName):]
+	case orderUpdated:
+		p.number = -a.updated
+	}
+	return p
+}
+
+func (ix *Index) seek(o order, p position) (at int, found bool) {
+	return slices.BinarySearchFunc(ix.orders[o], p, func(slot uint32, p position) int { return ix.positionOf(o, slot).compare(p) })
+}
+
+func (ix *Index) joinOrders(slot uint32) {
+	for o := range orderCount {
+		at, _ := ix.seek(o, ix.positionOf(o, slot))
+		ix.orders[o] = slices.Insert(ix.orders[o], at, slot)
+	}
+}
+
+func (ix *Index) leaveOrders(slot uint32) {
+	for o := range orderCount {
+		at, _ := ix.seek(o, ix.positionOf(o, slot))
+		ix.orders[o] = slices.Delete(ix.orders[o], at, at+1)
+	}
+}
+
+// sortOrders makes the orders of a new index, for which joinOrders would take quadratic time.
+func (ix *Index) sortOrders() {
+	positions := make([]position, len(ix.agents))
+	for o := range orderCount {
+		for slot := range positions {
+			positions[slot] = ix.positionOf(o, uint32(slot))
+		}
+		slices.SortFunc(positions, position.compare)
+		ix.orders[o] = extended(ix.orders[o], len(positions))
+		for i, p := range positions {
+			ix.orders[o][i] = p.slot
+		}
+	}
+}
+
+// list returns the first matches in an order, after a position if one is given.
+func (ix *Index) list(o order, matches bitset, total, limit int, after *position) []position {
+	// Walking the order finds many matches soon. Few are quicker to sort, at about eight steps each.
+	if 8*int64(total)*int64(total) < int64(limit)*int64(len(ix.agents)) {
+		first := newShortlist(limit, after)
+		for slot := range matches.slots() {
+			first.offer(ix.positionOf(o, slot))
+		}
+		return first.sorted()
+	}
+	rest := ix.orders[o]
+	if after != nil {
+		at, found := ix.seek(o, *after)
+		if found {
+			at++
+		}
+		rest = rest[at:]
+	}
+	page := make([]position, 0, min(limit, total))
+	for _, slot := range rest {
+		if matches.has(slot) {
+			if page = append(page, ix.positionOf(o, slot)); len(page) == cap(page) {
+				break
+			}
+		}
+	}
+	return page
+}

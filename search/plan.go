@@ -1,0 +1,125 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"agentdex/card"
+)
+
+const (
+	// maxQueryWords keeps the sum of word scores below exactNameScore.
+	maxQueryWords = maxTextCharacters
+	// maxCorrected bounds the scans of the vocabulary for one query.
+	maxCorrected = 8
+)
+
+// correctionDiscount is the share of its weight that a guessed word keeps.
+var correctionDiscount = 0.5
+
+// queryWord is one distinct word of a query.
+type queryWord struct{ spelling, stem []byte }
+
+// queryWords leaves out stop words, unless there is nothing else. Those then match names and tags.
+func queryWords(text string) []queryWord {
+	if text == "" {
+		return nil
+	}
+	t := tokens{forQuery: true}
+	if t.read(text); len(t.data) == 0 {
+		t.keepStopWords = true
+		t.read(text)
+	}
+	var words []queryWord
+	seen := map[string]bool{}
+	for data := t.data; len(data) > 0 && len(words) < maxQueryWords; {
+		var word queryWord
+		word.spelling, data = nextToken(data)
+		if word.stem = stem(word.spelling); !seen[string(word.stem)] {
+			seen[string(word.stem)] = true
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// plan is the words of the index that a query searches for.
+type plan struct {
+	words       []weightedWord
+	corrections map[string]string
+	// ceiling is above any score that words can give.
+	ceiling float64
+}
+
+type weightedWord struct{ id, weight uint32 }
+
+// plan weighs the words on the first page, and follows the bookmark on later ones.
+func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
+	p := plan{ceiling: weightScale * maxImpact}
+	firstPage := mark.after == nil
+	agents := int(s.terms.heads[s.terms.idOf(card.Public)].count)
+	var unknown []int
+	for i, word := range words {
+		id := s.words.find(word.stem)
+		if firstPage && s.inSight(id) {
+			mark.weights[i] = rarity(int(s.words.heads[id].public), agents)
+		}
+		if weight := mark.weights[i]; weight > 0 {
+			p.add(id, weight)
+		} else if (firstPage || weight < 0) && len(unknown) < maxCorrected && correctable(word.spelling) {
+			unknown = append(unknown, i)
+		}
+	}
+	for _, i := range unknown {
+		guesses := s.guess(words[i].spelling)
+		if len(guesses) == 0 {
+			continue
+		}
+		having, shown := 0, make([]string, len(guesses))
+		for g, guess := range guesses {
+			having += int(s.words.heads[guess.word].public)
+			shown[g] = string(guess.spelling)
+		}
+		if firstPage {
+			mark.weights[i] = -int64(math.Ceil(correctionDiscount * float64(rarity(having, agents))))
+		}
+		for _, guess := range guesses {
+			if !slices.ContainsFunc(p.words, func(w weightedWord) bool { return w.id == guess.word }) {
+				p.add(guess.word, -mark.weights[i])
+			}
+		}
+		if p.corrections == nil {
+			p.corrections = map[string]string{}
+		}
+		p.corrections[string(words[i].spelling)] = strings.Join(shown, ", ")
+	}
+	return p
+}
+
+func (p *plan) add(id uint32, weight int64) {
+	p.words = append(p.words, weightedWord{id, uint32(weight)})
+	p.ceiling += float64(weight * maxImpact)
+}
+
+// inSight reports whether any agent that the caller may see has a word, whatever the filter.
+func (s *searcher) inSight(word uint32) bool {
+	h := s.words.heads[word]
+	if s.caller.everyone || h.count == 0 {
+		return h.count > 0
+	}
+	if s.caller.public && h.public > 0 {
+		return true
+	}
+	s.spare = s.spare.emptied(len(s.matches))
+	for _, group := range s.caller.groups {
+		s.terms.list(group).addTo(s.spare)
+	}
+	return s.words.list(word).countIn(s.spare) > 0
+}
+
+// shown turns a score into the number that callers see, in the same order.
+func (p *plan) shown(score uint32) float64 {
+	exactness, words := score/exactNameScore, score%exactNameScore
+	return math.Round((float64(exactness)*p.ceiling+float64(words))*1e5/(weightScale*maxImpact)) / 1e5
+}

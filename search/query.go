@@ -1,0 +1,130 @@
+// Package search is the in-memory index of the agents on show: ranked text search, filters and facets.
+// A Follower builds it from the store and keeps it current.
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"agentdex/card"
+)
+
+// Sort is the order of a result.
+type Sort string
+
+// The orders. Ties are broken by first registration, which is also the order of relevance without text.
+const (
+	SortRelevance Sort = "relevance"
+	SortName      Sort = "name"
+	SortUpdated   Sort = "updated" // newest first
+)
+
+// FacetKeys are the keys whose values can be counted.
+var FacetKeys = []card.Key{
+	card.KeyTag, card.KeyCapability, card.KeyBinding, card.KeyProtocolVersion, card.KeyAuth, card.KeySignature, card.KeyProvider,
+	card.KeyInputMode, card.KeyOutputMode, card.KeyDomainVerified, card.KeyHealth, card.KeyDomain, card.KeyVersion, card.KeySkill,
+}
+
+const (
+	defaultLimit      = 20
+	maxTextCharacters = 4096
+)
+
+// Query asks for one page of agents.
+type Query struct {
+	// Text is plain words, of which an agent needs any one. Blank text matches every agent.
+	Text   string
+	Filter card.Filter
+	// Audience holds the audience terms of which an agent needs one. Nil sees everything.
+	Audience card.Clause
+	Facets   []card.Key
+	// FacetLimit is the number of values in each facet; 0 means 20.
+	FacetLimit int
+	// Sort is SortRelevance if empty.
+	Sort Sort
+	// Limit is the size of the page; 0 means 20.
+	Limit  int
+	Cursor string
+}
+
+// Hit is one agent of a result.
+type Hit struct {
+	// Summary is the agent's JSON. It is shared with the index and must not be changed.
+	Summary []byte
+	Score   float64
+	// MatchedSkills holds the ids of the five skills, at most, that match the text best.
+	MatchedSkills []string
+}
+
+// FacetValue is one value of a key, with the number of matching agents that have it.
+type FacetValue struct {
+	// Value can be used in a filter.
+	Value string `json:"value"`
+	// Label is the publishers' spelling.
+	Label string `json:"label"`
+	Count int    `json:"count"`
+}
+
+// Result is one page of agents, with counts over all pages.
+type Result struct {
+	Hits       []Hit
+	Total      int
+	Facets     map[card.Key][]FacetValue
+	NextCursor string
+	// MaxScore is the best score of the whole query, on every page.
+	MaxScore float64
+	// Corrections maps a query word to what was searched instead.
+	Corrections map[string]string
+}
+
+// QueryError reports a query that cannot be answered as it is written.
+type QueryError struct{ Message string }
+
+func (e *QueryError) Error() string { return e.Message }
+
+func (q Query) validate() error {
+	if err := checkLength("query", q.Text); err != nil {
+		return err
+	}
+	if !slices.Contains([]Sort{"", SortRelevance, SortName, SortUpdated}, q.Sort) {
+		return &QueryError{fmt.Sprintf("%.40q is not a sort order; use %s, %s or %s", q.Sort, SortRelevance, SortName, SortUpdated)}
+	}
+	for _, key := range q.Facets {
+		if !slices.Contains(FacetKeys, key) {
+			return &QueryError{fmt.Sprintf("%.40q is not a facet; use any of %v", key, FacetKeys)}
+		}
+	}
+	return nil
+}
+
+// scope is what a cursor is bound to. The page size and the facets may change between pages.
+func (q Query) scope() string {
+	return strconv.Itoa(int(q.Sort.order())) + strconv.Quote(q.Text) + q.Filter.String()
+}
+
+func checkLength(what, text string) error {
+	if utf8.RuneCountInString(text) > maxTextCharacters {
+		return &QueryError{"the " + what + " is longer than the limit of 4,096 characters; shorten it"}
+	}
+	return nil
+}
+
+func (s Sort) order() order {
+	switch s {
+	case SortName:
+		return orderName
+	case SortUpdated:
+		return orderUpdated
+	default:
+		return orderSeq
+	}
+}
+
+func limitOrDefault(limit int) int {
+	if limit <= 0 {
+		return defaultLimit
+	}
+	return min(limit, maxSlots)
+}

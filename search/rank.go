@@ -1,0 +1,157 @@
+package search
+
+import (
+	"math/bits"
+
+	"agentdex/card"
+)
+
+// An exact match outranks any sum of words. A domain outranks a name, since anyone can take any name.
+const (
+	exactNameScore   = 1 << 30
+	exactDomainScore = 1 << 31
+)
+
+// ranking scores the matches of one query. Rare words are added up ahead, in the searcher's tally.
+// Common words are looked up only for the agents that could still make the page.
+type ranking struct {
+	*searcher
+	common []commonWord
+}
+
+type commonWord struct {
+	*denseList
+	weight uint32
+	// reach is the most that the word adds in the block at hand.
+	reach uint32
+}
+
+// match narrows the matches to the agents that have any word of a plan, or the text as their name or domain.
+func (s *searcher) match(p plan, text string) ranking {
+	r := ranking{searcher: s}
+	s.scored, s.spare = s.scored.emptied(len(s.matches)), s.spare.emptied(len(s.matches))
+	if name := nameTerm(text); name != exactName {
+		r.addExact(name, exactNameScore)
+	}
+	if domain := domainTerm(text); domain != exactDomain {
+		r.addExact(domain, exactDomainScore)
+	}
+	tally, scored := s.tally, s.scored
+	for _, word := range p.words {
+		l := s.words.list(word.id)
+		if l.dense != nil {
+			r.common = append(r.common, commonWord{denseList: l.dense, weight: word.weight})
+			s.spare.unite(l.dense.slots)
+		}
+		for _, e := range l.entries {
+			tally[e.slot()] += word.weight * uint32(e.impact())
+			scored.add(e.slot())
+		}
+	}
+	s.spare.unite(scored)
+	s.matches.intersect(s.spare)
+	return r
+}
+
+func (r *ranking) addExact(term card.Term, score uint32) {
+	add := func(slot uint32) {
+		r.tally[slot] += score
+		r.scored.add(slot)
+	}
+	l := r.terms.list(r.terms.idOf(term))
+	for _, e := range l.entries {
+		add(e.slot())
+	}
+	if l.dense != nil {
+		for slot := range l.dense.slots.slots() {
+			add(slot)
+		}
+	}
+}
+
+func (r *ranking) score(slot uint32) uint32 {
+	score := r.tally[slot]
+	for i := range r.common {
+		score += r.common[i].weight * uint32(r.common[i].impact(slot))
+	}
+	return score
+}
+
+// rank returns the best matches, after a position if one is given.
+func (r *ranking) rank(limit int, after *position) []position {
+	best := newShortlist(limit, after)
+	var reach int64
+	for _, word := range r.common {
+		reach += int64(word.weight) * maxImpact
+	}
+	// Agents with a rare word go first: they tend to score highest, which lets most others be skipped.
+	for i, block := range r.scored {
+		for block &= r.matches[i]; block != 0; block &= block - 1 {
+			if slot := lowestSlot(i, block); int64(r.tally[slot])+reach >= best.floor() {
+				r.offer(&best, slot, r.score(slot))
+			}
+		}
+	}
+	for i := 0; i < len(r.matches) && reach >= best.floor(); i++ {
+		if block := r.matches[i] &^ r.scored[i]; block != 0 {
+			r.rankBlock(&best, i, r.contenders(i, block, best.floor()))
+		}
+	}
+	return best.sorted()
+}
+
+// contenders keeps the agents of a block that common words alone could lift to the floor.
+func (r *ranking) contenders(i int, block uint64, floor int64) uint64 {
+	slack := -floor
+	for w := range r.common {
+		word := &r.common[w]
+		if word.reach = 0; i < len(word.peaks) {
+			word.reach = word.weight * uint32(word.peaks[i])
+		}
+		slack += int64(word.reach)
+	}
+	if slack < 0 {
+		return 0
+	}
+	for w := range r.common {
+		if word := &r.common[w]; int64(word.reach) > slack {
+			block &= word.slots[i]
+		}
+	}
+	return block
+}
+
+// rankBlock adds up one word at a time, which reads each word's impacts in one go.
+func (r *ranking) rankBlock(best *shortlist, i int, block uint64) {
+	if block == 0 {
+		return
+	}
+	var scores [blockSize]uint32
+	for w := range r.common {
+		if word := &r.common[w]; word.reach > 0 {
+			impacts, weight := &word.impacts[i], word.weight
+			for having := block & word.slots[i]; having != 0; having &= having - 1 {
+				at := bits.TrailingZeros64(having) % blockSize
+				scores[at] += weight * uint32(impacts[at])
+			}
+		}
+	}
+	for floor := best.floor(); block != 0; block &= block - 1 {
+		if score := scores[bits.TrailingZeros64(block)%blockSize]; int64(score) >= floor {
+			r.offer(best, lowestSlot(i, block), score)
+		}
+	}
+}
+
+func (r *ranking) offer(best *shortlist, slot, score uint32) {
+	if number := -int64(score); -number >= best.floor() && (best.after == nil || number >= best.after.number) {
+		best.offer(position{number: number, seq: r.agents[slot].seq, slot: slot})
+	}
+}
+
+// finish leaves the tally clean.
+func (r *ranking) finish() {
+	for slot := range r.scored.slots() {
+		r.tally[slot] = 0
+	}
+}

@@ -1,0 +1,64 @@
+package search
+
+import "encoding/binary"
+
+// record is what the index keeps of an agent beside its summary, as sections that each start with their size:
+//
+//	term ids; label ids; the number of skills, which has no size;
+//	for each skill its id, the spellings of its heading and those of its body;
+//	the remaining spellings.
+//
+// Ids are varints, and common texts tend to have low ones.
+type record []byte
+
+func (r *record) number() uint32 {
+	value, size := binary.Uvarint(*r)
+	*r = (*r)[size:]
+	return uint32(value)
+}
+
+func (r *record) section() record {
+	size := r.number()
+	section := (*r)[:size]
+	*r = (*r)[size:]
+	return section
+}
+
+// appendIDs reads a section of ids.
+func (r record) appendIDs(ids []uint32) []uint32 {
+	for len(r) > 0 {
+		ids = append(ids, r.number())
+	}
+	return ids
+}
+
+// skills moves past the terms and labels, and returns the number of skills.
+func (r *record) skills() int {
+	r.section()
+	r.section()
+	return int(r.number())
+}
+
+// recordWriter builds a record in memory that it reuses.
+type recordWriter struct{ done, open []byte }
+
+func (w *recordWriter) id(id uint32) { w.open = binary.AppendUvarint(w.open, uint64(id)) }
+
+func (w *recordWriter) number(n int) { w.done = binary.AppendUvarint(w.done, uint64(n)) }
+
+func (w *recordWriter) text(text string) {
+	w.number(len(text))
+	w.done = append(w.done, text...)
+}
+
+func (w *recordWriter) endSection() {
+	w.number(len(w.open))
+	w.done, w.open = append(w.done, w.open...), w.open[:0]
+}
+
+// finish returns the summary and the record in one allocation.
+func (w *recordWriter) finish(summary []byte) []byte {
+	data := append(append(make([]byte, 0, len(summary)+len(w.done)), summary...), w.done...)
+	w.done = w.done[:0]
+	return data
+}

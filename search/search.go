@@ -1,0 +1,124 @@
+package search
+
+import (
+	"strings"
+	"sync"
+
+	"agentdex/card"
+)
+
+// searcher holds the state of one query, and working memory that later queries reuse.
+// It is used under the index's read lock.
+type searcher struct {
+	*Index
+	caller audience
+	// matches starts as the agents that the caller may see, and is narrowed from there.
+	matches bitset
+	spare   bitset
+	// scored holds the agents that have a partial score in tally.
+	scored bitset
+	// tally is indexed by slot, word id or term id in turn, and is all zeros between those uses.
+	tally []uint32
+	ids   []uint32
+}
+
+var searchers = sync.Pool{New: func() any { return new(searcher) }}
+
+func (ix *Index) newSearcher(sees card.Clause) *searcher {
+	s := searchers.Get().(*searcher)
+	s.Index = ix
+	s.tally = extended(s.tally, max(len(ix.agents), ix.words.limit(), ix.terms.limit()))
+	s.matches = append(s.matches[:0], ix.occupied...)
+	s.caller = audience{everyone: true}
+	if sees != nil {
+		s.require(sees)
+		s.caller = ix.terms.audienceOf(s.ids)
+	}
+	return s
+}
+
+// release is not deferred, since a panic could leave the tally dirty.
+func (s *searcher) release() {
+	s.Index = nil
+	searchers.Put(s)
+}
+
+// require drops the matches that do not meet a clause, and leaves the clause's term ids in s.ids.
+func (s *searcher) require(clause card.Clause) {
+	s.spare, s.ids = s.spare.emptied(len(s.matches)), s.ids[:0]
+	for _, term := range clause {
+		id := s.terms.idOf(term)
+		s.terms.list(id).addTo(s.spare)
+		s.ids = append(s.ids, id)
+	}
+	s.matches.intersect(s.spare)
+}
+
+// Search returns one page of the agents that match a query. Its errors are of type *QueryError.
+func (ix *Index) Search(q Query) (Result, error) {
+	if err := q.validate(); err != nil {
+		return Result{}, err
+	}
+	q.Text, q.Limit = strings.TrimSpace(q.Text), limitOrDefault(q.Limit)
+	words := queryWords(q.Text)
+	mark := bookmark{scope: q.scope(), weights: make([]int64, len(words))}
+	if err := mark.read(q.Cursor); err != nil {
+		return Result{}, err
+	}
+
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	s := ix.newSearcher(q.Audience)
+	for _, clause := range q.Filter {
+		s.require(clause)
+	}
+	var result Result
+	if q.Text == "" {
+		result.Total = s.matches.count()
+		page, next := mark.turn(s.list(q.Sort.order(), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
+		result.Hits, result.NextCursor = s.hits(page), next
+	} else {
+		result = s.searchText(q, words, &mark)
+	}
+	result.Facets = s.facets(q.Facets, limitOrDefault(q.FacetLimit), result.Total)
+	s.release()
+	return result, nil
+}
+
+func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result {
+	p := s.plan(words, mark)
+	r := s.match(p, q.Text)
+	result := Result{Total: s.matches.count(), Corrections: p.corrections}
+
+	var page, best []position
+	if o := q.Sort.order(); o == orderSeq {
+		page = r.rank(q.Limit+1, mark.after)
+		best = page
+	} else {
+		page = s.list(o, s.matches, result.Total, q.Limit+1, mark.after)
+		if mark.after == nil {
+			best = r.rank(1, nil)
+		}
+	}
+	if mark.after == nil && len(best) > 0 {
+		mark.best = -best[0].number
+	}
+	page, next := mark.turn(page, q.Limit)
+	result.Hits, result.NextCursor = s.hits(page), next
+	result.MaxScore = p.shown(uint32(mark.best))
+	for i, at := range page {
+		result.Hits[i].Score = p.shown(r.score(at.slot))
+		result.MaxScore = max(result.MaxScore, result.Hits[i].Score)
+	}
+	r.finish()
+	s.nameSkills(p.words, page, result.Hits)
+	return result
+}
+
+func (s *searcher) hits(page []position) []Hit {
+	hits := make([]Hit, len(page))
+	for i, at := range page {
+		hits[i].Summary = s.agents[at.slot].summary()
+	}
+	return hits
+}

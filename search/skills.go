@@ -1,0 +1,43 @@
+package search
+
+const (
+	maxMatchedSkills = 5
+	// headingBoost favours a word in a skill's name or tags over one in its description or examples.
+	headingBoost = 2
+)
+
+// nameSkills gives each hit the skills that have the most weight of query words.
+func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit) {
+	for i, word := range words {
+		s.tally[word.id] = uint32(i + 1)
+	}
+	// countedIn holds the last skill in which each word was met, so that repeats count once.
+	countedIn, skill := make([]int64, len(words)), int64(0)
+	weigh := func(spellings record) (weight int64) {
+		for len(spellings) > 0 {
+			if i := s.tally[s.spellings.uses[spellings.number()].owner]; i > 0 && countedIn[i-1] != skill {
+				countedIn[i-1] = skill
+				weight += int64(words[i-1].weight)
+			}
+		}
+		return weight
+	}
+	best := newShortlist(maxMatchedSkills, nil)
+	for i, at := range page {
+		r := s.agents[at.slot].record()
+		for range r.skills() {
+			skill++
+			id, heading, body := r.section(), r.section(), r.section()
+			if weight := headingBoost*weigh(heading) + weigh(body); weight > 0 {
+				best.offer(position{number: -weight, text: id})
+			}
+		}
+		for _, matched := range best.sorted() {
+			hits[i].MatchedSkills = append(hits[i].MatchedSkills, string(matched.text))
+		}
+		best.heap = best.heap[:0]
+	}
+	for _, word := range words {
+		s.tally[word.id] = 0
+	}
+}

@@ -1,0 +1,56 @@
+package search
+
+import (
+	"bytes"
+	"strconv"
+
+	"agentdex/card"
+)
+
+// TagQuery asks for one page of tags.
+type TagQuery struct {
+	// Prefix is normalised as a tag is.
+	Prefix string
+	// Audience, Limit and Cursor are as in Query.
+	Audience card.Clause
+	Limit    int
+	Cursor   string
+}
+
+// TagPage lists tags by falling count, then by value.
+type TagPage struct {
+	Tags       []FacetValue `json:"tags"`
+	Total      int          `json:"total"`
+	NextCursor string       `json:"nextCursor,omitempty"`
+}
+
+// Tags returns one page of the tags that start with a prefix. Its errors are of type *QueryError.
+func (ix *Index) Tags(q TagQuery) (TagPage, error) {
+	if err := checkLength("prefix", q.Prefix); err != nil {
+		return TagPage{}, err
+	}
+	prefix, limit := []byte(card.NormalizeTag(q.Prefix)), limitOrDefault(q.Limit)
+	mark := bookmark{scope: "tags" + strconv.Quote(string(prefix))}
+	if err := mark.read(q.Cursor); err != nil {
+		return TagPage{}, err
+	}
+
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	s := ix.newSearcher(q.Audience)
+	var page TagPage
+	best, visible := newShortlist(limit+1, mark.after), s.matches.count()
+	for _, id := range ix.terms.commonest[kindOf(card.Term(card.KeyTag))] {
+		if !bytes.HasPrefix(ix.terms.value(id), prefix) {
+			continue
+		}
+		if count := s.countMatches(id, visible); count > 0 {
+			page.Total++
+			s.offerTerm(&best, id, count)
+		}
+	}
+	tags, next := mark.turn(best.sorted(), limit)
+	page.Tags, page.NextCursor = s.facetValues(tags), next
+	s.release()
+	return page, nil
+}
