@@ -27,12 +27,15 @@ func vendorToken(kind, pattern string, hints ...string) credentialFormat {
 
 var credentialFormats = []credentialFormat{
 	{"a private key", []string{"-----BEGIN"},
-		regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+/]{32,})`), hasVariety},
+		regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+/]{16,})`), looksRandom},
 	{"a JSON Web Token", []string{"eyJ", "eyA", "ewo"},
 		regexp.MustCompile(`(e[wy][\w-]{8,}\.e[\w-]{2,}\.[\w-]*)`), isJWT},
 	{"a password in a URL", []string{"://"},
 		regexp.MustCompile(`://[^\s/?#@:"]*:([^\s/?#"]+)@[\pL\pN\[]`), isPassword},
-	vendorToken("an AWS access key", `A[KS]IA([A-Z0-9]{16})\b`, "AKIA", "ASIA"),
+	// Where the URL is the whole value and not part of a sentence, even "password" is what clients would send.
+	{"a password in a URL", []string{"://"},
+		regexp.MustCompile(`^https?://[^\s/?#@:]*:([^\s/?#]+)@\S+$`), isFilledIn},
+	vendorToken("an AWS access key", `AKIA([A-Z0-9]{16})\b`, "AKIA"),
 	vendorToken("a GitHub token", `(?:gh[pousr]_|github_pat_)(\w{36,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
 	vendorToken("a GitLab token", `glpat-([\w-]{20,})`, "glpat-"),
 	vendorToken("a Slack token", `(?:xox[abeprs]|xapp)-(\d[A-Za-z0-9-]{20,})`, "xox", "xapp-"),
@@ -68,6 +71,9 @@ type credential struct {
 	kind, secret string
 }
 
+// HoldsCredential reports whether text holds a private key, a JWT, a password in a URL or a vendor's token.
+func HoldsCredential(text string) bool { return findCredentials(text) != nil }
+
 func findCredentials(text string) (found []credential) {
 	var tried uint64
 	for i := 0; i+3 < len(text); i++ {
@@ -92,9 +98,7 @@ func findCredentials(text string) (found []credential) {
 
 func isJWT(token string) bool {
 	parts := strings.Split(token, ".")
-	// A token without its signature, or with the one that jwt.io shows, opens nothing.
-	isSample := strings.HasPrefix(parts[2], "SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV") || isPlaceholder(parts[2])
-	return !isSample && decodeSegment(parts[0]).Get("alg") != nil && decodeSegment(parts[1]).Is(jsontree.Object)
+	return !isPlaceholder(parts[2]) && decodeSegment(parts[0]).Get("alg") != nil && decodeSegment(parts[1]).Is(jsontree.Object)
 }
 
 func decodeSegment(segment string) *jsontree.Value {
@@ -123,18 +127,20 @@ func isPlaceholder(secret string) bool {
 }
 
 var (
-	stockPassword = regexp.MustCompile(`(?i)^(?:(?:my|the|db|user|client|api|access|app)[_-]?)?(?:pass|password|passwd|pwd|pw|secret|token|key)$|^(?:x+|\*+)$`)
-	templateSlot  = regexp.MustCompile(`^(?:<.*>|\{.*\}|\[.*\]|%[A-Z_]+%|%3[Cc].*%3[Ee]|\$[A-Z_]+|[A-Z]+(?:_[A-Z]+)+)$`)
+	stockPassword = regexp.MustCompile(`(?i)^(?:(?:my|the|db|user|client|api|access|app)[_-]?)?(?:pass|password|passwd|pwd|pw|secret|token|key)$`)
+	templateSlot  = regexp.MustCompile(`^(?:[xX*]+|<.*>|\{.*\}|\[.*\]|%[A-Z_]+%|%3[Cc].*%3[Ee]|\$[A-Z_]+|[A-Z]+(?:_[A-Z]+)+)$`)
 )
 
-func isPassword(secret string) bool {
-	return !isPlaceholder(secret) && !stockPassword.MatchString(secret) && !templateSlot.MatchString(secret)
+func isFilledIn(secret string) bool {
+	return !isPlaceholder(secret) && !templateSlot.MatchString(secret)
 }
 
-func looksRandom(secret string) bool { return hasVariety(secret) && !isPlaceholder(secret) }
+func isPassword(secret string) bool { return isFilledIn(secret) && !stockPassword.MatchString(secret) }
 
-// hasVariety is false for filler such as 0000… or abababab….
-func hasVariety(secret string) bool {
+// looksRandom is false for filler such as 0000… too.
+func looksRandom(secret string) bool { return variety(secret) > 2 && !isPlaceholder(secret) }
+
+func variety(secret string) int {
 	var seen [256]bool
 	count := 0
 	for _, c := range []byte(secret) {
@@ -143,7 +149,7 @@ func hasVariety(secret string) bool {
 			count++
 		}
 	}
-	return count >= 7
+	return count
 }
 
 var (
@@ -170,5 +176,5 @@ func mayBeCredential(name, text string) bool {
 
 func looksGenerated(text string) bool {
 	isAddress := strings.Contains(text, "://") || strings.HasPrefix(text, "0x") && len(text) == 42
-	return !isAddress && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") && hasVariety(text) && isPassword(text)
+	return !isAddress && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") && variety(text) > 6 && isPassword(text)
 }

@@ -98,7 +98,7 @@ func hostOf(address string) string {
 
 // quote makes untrusted text fit for a message.
 func quote(text string) string {
-	if findCredentials(text) != nil {
+	if HoldsCredential(text) {
 		text = redacted
 	}
 	return `"` + Cut(Plain(Cut(text, 400)), 100) + `"`

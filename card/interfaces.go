@@ -59,11 +59,12 @@ func (r *reader) interfaces(root *node) []Interface {
 }
 
 func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
-	preferred := r.binding(r.orInstead(root.field("preferredTransport"), root.extra("protocolBinding")))
+	grouped := root.extra("interface")
+	preferred := r.binding(r.orInstead(root.field("preferredTransport"), root.extra("protocolBinding").or(grouped.extra("preferredTransport"))))
 	if address := root.field("url"); !address.isEmpty() {
 		offers = append(offers, offer{address, Interface{Binding: preferred}})
 	}
-	offers = append(offers, r.offers(root.field("additionalInterfaces"), false)...)
+	offers = append(offers, r.offers(r.orInstead(root.field("additionalInterfaces"), grouped.extra("additionalInterfaces")), false)...)
 	if n := root.extra("interfaces"); !n.isEmpty() {
 		r.nonstandard(n, "supportedInterfaces")
 		offers = append(offers, r.offers(n, false)...)

@@ -35,7 +35,7 @@ func (s *scrubber) scrub(root *node) {
 func (s *scrubber) inspect(n *node) {
 	v := n.value
 	if v.Kind == jsontree.String {
-		v.Text = s.inspectText(n, v.Text)
+		v.Text = s.inspectText(n, v.Text, "")
 		if mayBeCredential(n.token, v.Text) {
 			s.add(codePossibleCredential, n, "This value looks like a secret.")
 		}
@@ -47,7 +47,8 @@ func (s *scrubber) inspect(n *node) {
 	for child := range n.children() {
 		if v.Kind == jsontree.Object {
 			// Until the name is known to be harmless, a finding points at the object.
-			child.token = s.inspectText(n, child.token)
+			// Dropping a NUL from it could let an unsigned member pass for a signed one.
+			child.token = s.inspectText(n, child.token, "\ufffd")
 			v.Members[i].Name = child.token
 		}
 		s.inspect(child)
@@ -55,10 +56,10 @@ func (s *scrubber) inspect(n *node) {
 	}
 }
 
-func (s *scrubber) inspectText(at *node, text string) string {
+func (s *scrubber) inspectText(at *node, text, forNUL string) string {
 	if !isPrintableASCII(text) && strings.ContainsFunc(text, isDeceptive) {
 		s.add(codeHiddenText, at, "The text holds control or invisible characters.")
-		text = strings.ReplaceAll(text, "\x00", "")
+		text = strings.ReplaceAll(text, "\x00", forNUL)
 	}
 	found := findCredentials(text)
 	if found == nil {
@@ -113,8 +114,8 @@ func (s *scrubber) isRepeat(text string) bool {
 
 // text scrubs text that was taken from the document by other means.
 func (s *scrubber) text(text string) string {
-	text = strings.ReplaceAll(text, "\x00", "")
-	if findCredentials(text) != nil || s.isRepeat(text) {
+	text = strings.ReplaceAll(text, "\x00", "\ufffd")
+	if HoldsCredential(text) || s.isRepeat(text) {
 		return redacted
 	}
 	return text

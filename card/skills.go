@@ -103,7 +103,8 @@ func distinctTags(tags []string) []string {
 }
 
 func (r *reader) defaultModes(root *node, name, nonstandard string) []string {
-	return r.modes(r.required(r.orInstead(root.field(name), root.extra(nonstandard).or(root.field("capabilities").extra(nonstandard)))))
+	misplaced := root.extra(nonstandard).or(root.extra("interface").extra(name)).or(root.field("capabilities").extra(name, nonstandard))
+	return r.modes(r.required(r.orInstead(root.field(name), misplaced)))
 }
 
 func (r *reader) modes(n *node) []string {

@@ -42,8 +42,12 @@ func (r *reader) nonstandard(n *node, standard string) {
 	r.add(codeNonstandardField, n, "The member %s is not standard here, and was read as %q.", n, standard)
 }
 
-// used keeps a member that has a finding of its own from being called unknown too.
-func (r *reader) used(n *node) { r.explained[n.value] = true }
+// used keeps a member that has a finding of its own, and those around it, from being called unknown too.
+func (r *reader) used(n *node) {
+	for ; n != nil; n = n.parent {
+		r.explained[n.value] = true
+	}
+}
 
 func (r *reader) text(n *node) string {
 	r.expect(n, jsontree.String)
@@ -113,13 +117,13 @@ func (r *reader) checkMembers(object *node, schema ...string) {
 	}
 	var standards map[string][]byte
 	for _, m := range object.value.Members {
-		if m.Value.Kind != jsontree.Null && slices.Contains(schema, m.Name) || r.explained[m.Value] {
+		if m.Value.Kind != jsontree.Null && slices.Contains(schema, m.Name) {
 			continue
 		}
 		member := object.child(m.Name, m.Value)
 		i := slices.IndexFunc(schema, func(name string) bool { return sameName(name, m.Name) })
 		switch {
-		case i < 0 && m.Name != "$schema":
+		case i < 0 && m.Name != "$schema" && !r.explained[m.Value]:
 			r.add(codeUnknownField, member, "The member %s is not in the A2A schema, and was not read.", member)
 		case i < 0:
 		case !member.present():
