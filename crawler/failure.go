@@ -33,7 +33,7 @@ const (
 
 func answerFailure(response *egress.Response, code, message, remedy string) *Failure {
 	return &Failure{
-		Finding: card.Finding{Level: card.LevelError, Code: code, Message: egress.Route(response.URL, response.Hops) + ": " + message, Remedy: remedy},
+		Finding: card.Finding{Level: card.LevelError, Code: code, Message: response.Route() + ": " + message, Remedy: remedy},
 		Status:  response.Status,
 		Header:  response.Header,
 	}
@@ -69,12 +69,8 @@ func statusFailure(response *egress.Response, authenticated bool) *Failure {
 
 // parseFailure explains a 200 whose body is no card.
 func parseFailure(response *egress.Response, err error) *Failure {
-	switch {
-	case IsBotChallenge(response):
+	if IsBotChallenge(response) {
 		return challengeFailure(response)
-	case isHTML(response.Body):
-		return answerFailure(response, codeHTMLPage, "the answer is an HTML page, not an agent card.",
-			"Serve the card's JSON at this path, ahead of any catch-all route or login page.")
 	}
 	finding := card.Finding{Code: "not-a-card", Message: err.Error()}
 	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
@@ -109,7 +105,11 @@ func IsBotChallenge(response *egress.Response) bool {
 // isNoCard reports whether the server answered for this path alone, so that the other may do better.
 // 401 and 403 count: object stores and gateways give them for any path that they do not know.
 func (f *Failure) isNoCard() bool {
-	return f.Status != 0 && f.Status != http.StatusTooManyRequests && f.Status < http.StatusInternalServerError && f.Code != codeBotChallenge
+	if f.Status == 0 {
+		// What a catch-all route can do to a path that it does not know.
+		return f.Code == "body-too-large" || f.Code == "redirect-loop"
+	}
+	return f.Status != http.StatusTooManyRequests && f.Status < http.StatusInternalServerError && f.Code != codeBotChallenge
 }
 
 // weight ranks how much a failure tells a publisher.

@@ -38,10 +38,10 @@ func (p Policy) NextPoll(last Outcome) time.Duration {
 		earliest = p.Min
 	}
 	if last.Status == http.StatusTooManyRequests || last.Status == http.StatusServiceUnavailable {
-		earliest = max(earliest, p.clamp(retryAfter(last.Header, now)))
+		earliest = max(earliest, min(retryAfter(last.Header, now), p.Max))
 	}
 	// Where Min or Retry-After leaves no room before, the polls spread after instead.
-	if latest-earliest < earliest/jitterShare/2 {
+	if latest <= earliest {
 		latest = p.clamp(earliest + earliest/jitterShare)
 	}
 	return earliest + rand.N(max(latest-earliest, 0)+1)

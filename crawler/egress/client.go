@@ -67,48 +67,14 @@ func (c *Client) Close() {
 	c.private.renew()
 }
 
-// Timeout is how long one request may take.
-func (c *Client) Timeout() time.Duration { return c.options.Timeout }
-
 // AllowsPrivate reports whether the allowlist names a host or holds its address literal.
 func (c *Client) AllowsPrivate(host string) bool { return c.options.AllowPrivate.AllowsHost(host) }
 
 // DialContext opens a guarded TCP connection to host:port. Errors are *Error.
 func (c *Client) DialContext(ctx context.Context, address string, private bool) (net.Conn, error) {
-	return c.open(ctx, address, func(ctx context.Context) (net.Conn, *Error) {
-		return c.dial(ctx, address, reachFor(private))
-	})
-}
-
-// DialTLS is DialContext followed by a handshake with the client's roots, offering one ALPN protocol.
-func (c *Client) DialTLS(ctx context.Context, address, protocol string, private bool) (net.Conn, error) {
-	return c.open(ctx, address, func(ctx context.Context) (net.Conn, *Error) {
-		return c.dialTLS(ctx, address, reachFor(private), protocol, nil)
-	})
-}
-
-// DialCleartext is DialContext under the rule for plain HTTP: inside the allowlist alone.
-func (c *Client) DialCleartext(ctx context.Context, address string, private bool) (net.Conn, error) {
-	return c.open(ctx, address, func(ctx context.Context) (net.Conn, *Error) {
-		return c.dialCleartext(ctx, address, private)
-	})
-}
-
-func (c *Client) dialCleartext(ctx context.Context, address string, private bool) (net.Conn, *Error) {
-	if private {
-		return c.dial(ctx, address, allowlistOnly)
-	}
-	name, _, _ := net.SplitHostPort(address)
-	if h, _ := parseHost(name); h.isLocalhost() || h.isLiteral() && !isPublic(h.addr) {
-		return nil, errPrivateAddress()
-	}
-	return nil, errPlainHTTP()
-}
-
-func (c *Client) open(ctx context.Context, address string, dial func(context.Context) (net.Conn, *Error)) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	conn, failure := dial(ctx)
+	conn, failure := c.dial(ctx, address, reachFor(private))
 	if failure != nil {
 		return nil, c.noAnswerError(ctx, failure).at(Printable(address))
 	}

@@ -151,8 +151,10 @@ func (c *Client) followWithCredentials(ctx context.Context, request Request, tar
 	response, failure := follow(ctx, request, target, id)
 	if failure != nil {
 		failure.Message = id.scrub(failure.Message)
+		return nil, failure
 	}
-	return response, failure
+	response.scrubbedRoute = id.scrub(response.Route())
+	return response, nil
 }
 
 // scrub removes the secrets that a server reflected into a message, in a redirect for instance.

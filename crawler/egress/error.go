@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/url"
 	"strings"
-	"unicode"
 
 	"agentdex/card"
 )
@@ -36,16 +35,7 @@ const maxPrintable = 200
 
 // Printable bounds text from the remote side and drops its control and formatting characters.
 func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if out.Len() >= maxPrintable {
-			return out.String() + "…"
-		}
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
+	return card.Cut(card.Plain(strings.ToValidUTF8(text, "")), maxPrintable)
 }
 
 // Place names a URL in a message, without the parts that may hold a secret.
@@ -54,8 +44,7 @@ func Place(u *url.URL) string {
 	return Printable(bare.String())
 }
 
-// Route names the URL that answered and, after redirects, the way there.
-func Route(u *url.URL, hops []Hop) string {
+func route(u *url.URL, hops []Hop) string {
 	if len(hops) == 0 {
 		return Place(u)
 	}

@@ -43,7 +43,8 @@ func (c *Client) exchange(ctx context.Context, request Request, at origin, targe
 	outgoing.Header.Set("User-Agent", c.options.UserAgent)
 	maps.Copy(outgoing.Header, request.Header)
 	maps.Copy(outgoing.Header, id.header)
-	answer, err := c.transportFor(request.Private, id.certificates).RoundTrip(outgoing)
+	kind := connectionKind{private: request.Private, http2: request.HTTP2, certificates: id.certificates}
+	answer, err := c.transportFor(kind).RoundTrip(outgoing)
 	if err != nil {
 		return nil, c.noAnswerError(ctx, err)
 	}
@@ -52,7 +53,9 @@ func (c *Client) exchange(ctx context.Context, request Request, at origin, targe
 	if failure != nil {
 		return nil, failure
 	}
-	return &Response{Status: answer.StatusCode, Header: answer.Header, Body: body, URL: target, Elapsed: time.Since(start)}, nil
+	return &Response{
+		Status: answer.StatusCode, Header: answer.Header, Trailer: answer.Trailer, Body: body, URL: target, Elapsed: time.Since(start),
+	}, nil
 }
 
 func (c *Client) noAnswerError(ctx context.Context, err error) *Error {

@@ -80,6 +80,17 @@ func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, *
 	return c.connect(ctx, addrs, port)
 }
 
+func (c *Client) dialCleartext(ctx context.Context, address string, private bool) (net.Conn, *Error) {
+	if private {
+		return c.dial(ctx, address, allowlistOnly)
+	}
+	name, _, _ := net.SplitHostPort(address)
+	if h, _ := parseHost(name); h.isLocalhost() || h.isLiteral() && !isPublic(h.addr) {
+		return nil, errPrivateAddress()
+	}
+	return nil, errPlainHTTP()
+}
+
 // resolve returns the addresses of a name that are within reach.
 func (c *Client) resolve(ctx context.Context, name string, r reach) ([]netip.Addr, *Error) {
 	answers, err := c.options.Resolver.LookupNetIP(ctx, "ip", name)

@@ -31,7 +31,7 @@ type pool struct {
 
 func newPool(client *Client, private bool) *pool {
 	p := &pool{client: client, private: private}
-	p.transport.Store(client.newTransport(private, nil))
+	p.transport.Store(client.newTransport(connectionKind{private: private}))
 	return p
 }
 
@@ -43,30 +43,43 @@ func (p *pool) next() *http.Transport {
 }
 
 func (p *pool) renew() {
-	p.transport.Swap(p.client.newTransport(p.private, nil)).CloseIdleConnections()
+	p.transport.Swap(p.client.newTransport(connectionKind{private: p.private})).CloseIdleConnections()
 }
 
-// transportFor gives a client certificate a transport of its own, which keeps no connection.
-func (c *Client) transportFor(private bool, certificates []tls.Certificate) *http.Transport {
+// connectionKind is what sets one connection to an origin apart from another.
+type connectionKind struct {
+	private, http2 bool
+	certificates   []tls.Certificate
+}
+
+// pooled is false for a connection that presented a client certificate: no later request may inherit it.
+func (k connectionKind) pooled() bool { return k.certificates == nil && !k.http2 }
+
+func (c *Client) transportFor(kind connectionKind) *http.Transport {
 	switch {
-	case certificates != nil:
-		return c.newTransport(private, certificates)
-	case private:
+	case !kind.pooled():
+		return c.newTransport(kind)
+	case kind.private:
 		return c.private.next()
 	default:
 		return c.public.next()
 	}
 }
 
-func (c *Client) newTransport(private bool, certificates []tls.Certificate) *http.Transport {
+func (c *Client) newTransport(kind connectionKind) *http.Transport {
+	var protocols http.Protocols
+	protocols.SetHTTP1(!kind.http2)
+	protocols.SetHTTP2(kind.http2)
+	protocols.SetUnencryptedHTTP2(kind.http2)
 	return &http.Transport{
 		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			return dialed(c.dialCleartext(requestContext(ctx), address, private))
+			return dialed(c.dialCleartext(requestContext(ctx), address, kind.private))
 		},
 		DialTLSContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			return dialed(c.dialTLS(requestContext(ctx), address, reachFor(private), "http/1.1", certificates))
+			return dialed(c.dialTLS(requestContext(ctx), address, kind))
 		},
-		DisableKeepAlives:      certificates != nil,
+		Protocols:              &protocols,
+		DisableKeepAlives:      !kind.pooled(),
 		MaxIdleConns:           maxIdleConnections,
 		MaxIdleConnsPerHost:    requestsPerHost,
 		IdleConnTimeout:        idleTimeout,

@@ -26,6 +26,8 @@ type Request struct {
 	Credentials *Credentials
 	// NoRedirects makes a redirect the Response.
 	NoRedirects bool
+	// HTTP2 asks for HTTP/2, which gRPC needs. Other requests use HTTP/1.1, which costs less for one exchange.
+	HTTP2 bool
 }
 
 // LogValue keeps the headers, the body and the credentials out of logs.
@@ -35,8 +37,8 @@ func (r Request) LogValue() slog.Value {
 
 // Response is an HTTP answer of any status, read to its end.
 type Response struct {
-	Status int
-	Header http.Header
+	Status          int
+	Header, Trailer http.Header
 	// Body is decompressed. Only the start of it is kept unless Status is 2xx.
 	Body []byte
 	// URL is the one that gave this answer, after the redirects in Hops.
@@ -44,7 +46,12 @@ type Response struct {
 	Hops []Hop
 	// Elapsed leaves out the wait for a turn at a busy host.
 	Elapsed time.Duration
+
+	scrubbedRoute string
 }
+
+// Route names, for a message, the URL that answered and the redirects that led there. It shows no credential.
+func (r *Response) Route() string { return cmp.Or(r.scrubbedRoute, route(r.URL, r.Hops)) }
 
 // Hop is a URL that answered with a redirect.
 type Hop struct {
@@ -95,7 +102,7 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 	for {
 		at, failure := originOf(target)
 		if failure != nil {
-			return nil, failure.at(Route(target, hops))
+			return nil, failure.at(route(target, hops))
 		}
 		if len(hops) == 0 {
 			home = at
@@ -105,7 +112,7 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 		}
 		response, failure := c.exchange(ctx, request, at, target, id, c.options.Timeout-spent)
 		if failure != nil {
-			return nil, failure.at(Route(target, hops))
+			return nil, failure.at(route(target, hops))
 		}
 		spent += response.Elapsed
 		if request.NoRedirects || !isRedirect(response.Status) {
@@ -114,7 +121,7 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 		}
 		next, failure := nextHop(response, hops)
 		if failure != nil {
-			return nil, failure.at(Route(target, hops))
+			return nil, failure.at(route(target, hops))
 		}
 		hops = append(hops, Hop{URL: target.String(), Status: response.Status})
 		target = next

@@ -31,18 +31,22 @@ func LoadRoots(caFile string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-func (c *Client) dialTLS(ctx context.Context, address string, r reach, protocol string, certificates []tls.Certificate) (net.Conn, *Error) {
-	conn, failure := c.dial(ctx, address, r)
+func (c *Client) dialTLS(ctx context.Context, address string, kind connectionKind) (net.Conn, *Error) {
+	conn, failure := c.dial(ctx, address, reachFor(kind.private))
 	if failure != nil {
 		return nil, failure
 	}
 	name, _, _ := net.SplitHostPort(address)
 	h, _ := parseHost(name)
+	protocols := []string{"http/1.1"}
+	if kind.http2 {
+		protocols = []string{"h2", "http/1.1"}
+	}
 	secure := tls.Client(conn, &tls.Config{
 		ServerName:   h.name,
 		RootCAs:      c.options.RootCAs,
-		NextProtos:   []string{protocol},
-		Certificates: certificates,
+		NextProtos:   protocols,
+		Certificates: kind.certificates,
 	})
 	if err := secure.HandshakeContext(ctx); err != nil {
 		conn.Close()

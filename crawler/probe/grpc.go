@@ -1,0 +1,83 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"agentdex/card"
+	"agentdex/crawler/egress"
+)
+
+// grpc makes the unary call as the HTTP/2 request that it is, so that it gets the same
+// guard, limits and error messages as every other request.
+func (c call) grpc(ctx context.Context) verdict {
+	address := strings.TrimPrefix(c.endpoint.URL, "dns:///")
+	if !strings.Contains(address, "://") {
+		address = "grpc://" + address
+	}
+	endpoint, err := url.Parse(address)
+	if err != nil {
+		return judged(card.HealthUnknown, "The endpoint's address cannot be read.")
+	}
+	scheme := "https"
+	if endpoint.Scheme == "http" {
+		scheme = "http"
+	}
+	response, err := c.getTaskByGRPC(ctx, scheme, endpoint.Host)
+	// A bare host:port does not say whether it has TLS, and internal servers often have none.
+	if failure, ok := errors.AsType[*egress.Error](err); ok && failure.Connect && failure.Code != "timeout" && endpoint.Scheme == "grpc" && c.private {
+		if cleartext, cleartextErr := c.getTaskByGRPC(ctx, "http", endpoint.Host); cleartextErr == nil {
+			response, err = cleartext, nil
+		}
+	}
+	return judge(response, err, recogniseGRPC)
+}
+
+func (c call) getTaskByGRPC(ctx context.Context, scheme, host string) (*egress.Response, error) {
+	// The fields of GetTaskRequest: tenant and id in 1.0, a resource name before.
+	method, fields := "/lf.a2a.v1.A2AService/GetTask", []string{c.endpoint.Tenant, c.taskID}
+	if c.isLegacy() {
+		method, fields = "/a2a.v1.A2AService/GetTask", []string{"tasks/" + c.taskID}
+	}
+	var message []byte
+	for i, field := range fields {
+		message = protowire.AppendString(protowire.AppendTag(message, protowire.Number(i+1), protowire.BytesType), field)
+	}
+	const uncompressed = 0
+	frame := append(binary.BigEndian.AppendUint32([]byte{uncompressed}, uint32(len(message))), message...)
+
+	header := http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}}
+	request := c.request(http.MethodPost, scheme+"://"+host+method, header, frame)
+	request.HTTP2, request.NoRedirects = true, true
+	return c.client.Do(ctx, request)
+}
+
+func recogniseGRPC(response *egress.Response) (verdict, bool) {
+	number, err := strconv.ParseUint(cmp.Or(response.Trailer.Get("Grpc-Status"), response.Header.Get("Grpc-Status")), 10, 32)
+	if err != nil {
+		return verdict{}, false
+	}
+	code, health := codes.Code(number), card.HealthReachable
+	switch code {
+	case codes.OK, codes.NotFound:
+		return lookedUp, true
+	case codes.Unauthenticated, codes.PermissionDenied:
+		health = card.HealthProtected
+	case codes.Unimplemented:
+		health = card.HealthNotA2A
+	case codes.Unavailable, codes.DeadlineExceeded:
+		health = card.HealthUnreachable
+	case codes.ResourceExhausted:
+		health = card.HealthUnknown
+	}
+	return judged(health, "The endpoint answered GetTask with the gRPC status %s.", code), true
+}

@@ -1,0 +1,219 @@
+package probe_test
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"iter"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
+	grpcv0 "github.com/a2aproject/a2a-go/v2/a2agrpc/v0"
+	grpcv1 "github.com/a2aproject/a2a-go/v2/a2agrpc/v1"
+	"github.com/a2aproject/a2a-go/v2/a2asrv"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+
+	"agentdex/card"
+	"agentdex/crawler/egress"
+	"agentdex/crawler/probe"
+	"agentdex/internal/simhost"
+)
+
+var bearer = card.Auth{Requirements: []card.Requirement{{AllOf: []card.SchemeUse{{Scheme: "bearer"}}}}}
+
+func start(t *testing.T) (*simhost.Network, *egress.Client) {
+	t.Helper()
+	network, err := simhost.Start()
+	must(t, err)
+	t.Cleanup(network.Close)
+	options := network.EgressOptions()
+	options.ProxyFor = func(host string) bool { return host != "127.0.0.1" }
+	options.AllowPrivate, err = egress.ParseAllowlist([]string{"127.0.0.1"})
+	must(t, err)
+	client := egress.New(options)
+	t.Cleanup(client.Close)
+	return network, client
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// agent is the official SDK's server, and notes what reaches it.
+type agent struct {
+	a2asrv.PassthroughCallInterceptor
+	t       *testing.T
+	refusal error
+	asked   atomic.Pointer[a2a.GetTaskRequest]
+}
+
+func (a *agent) Before(ctx context.Context, _ *a2asrv.CallContext, request *a2asrv.Request) (context.Context, any, error) {
+	asked, _ := request.Payload.(*a2a.GetTaskRequest)
+	a.asked.Store(asked)
+	return ctx, nil, a.refusal
+}
+
+func (a *agent) Execute(context.Context, *a2asrv.ExecutorContext) iter.Seq2[a2a.Event, error] {
+	a.t.Error("the probe made the agent work")
+	return func(func(a2a.Event, error) bool) {}
+}
+
+func (a *agent) Cancel(ctx context.Context, call *a2asrv.ExecutorContext) iter.Seq2[a2a.Event, error] {
+	return a.Execute(ctx, call)
+}
+
+func (a *agent) handler() a2asrv.RequestHandler {
+	return a2asrv.NewHandler(a, a2asrv.WithCallInterceptors(a))
+}
+
+func serveGRPC(t *testing.T, network *simhost.Network, secure bool, register func(*grpc.Server)) string {
+	t.Helper()
+	var options []grpc.ServerOption
+	if secure {
+		certificate, err := network.Issue(x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
+		must(t, err)
+		options = append(options, grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{certificate}})))
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	server := grpc.NewServer(options...)
+	register(server)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(server.Stop)
+	return listener.Addr().String()
+}
+
+// serve starts the SDK's server for an interface, and returns its address.
+func serve(t *testing.T, network *simhost.Network, endpoint card.Interface, handler a2asrv.RequestHandler) string {
+	t.Helper()
+	var web http.Handler
+	switch legacy := endpoint.ProtocolVersion != "1.0"; {
+	case endpoint.Binding == card.BindingGRPC && legacy:
+		return "https://" + serveGRPC(t, network, true, grpcv0.NewHandler(handler).RegisterWith)
+	case endpoint.Binding == card.BindingGRPC:
+		return serveGRPC(t, network, true, grpcv1.NewHandler(handler).RegisterWith)
+	case endpoint.Binding == card.BindingJSONRPC && legacy:
+		web = a2av0.NewJSONRPCHandler(handler)
+	case endpoint.Binding == card.BindingJSONRPC:
+		web = a2asrv.NewJSONRPCHandler(handler)
+	case legacy:
+		web = a2av0.NewRESTHandler(handler)
+	case endpoint.Tenant != "":
+		web = a2asrv.NewTenantRESTHandler("/{*}", handler)
+	default:
+		web = a2asrv.NewRESTHandler(handler)
+	}
+	network.SetFallback(http.StripPrefix("/a2a", web))
+	return "https://agent.test/a2a"
+}
+
+func TestOfficialServersAreRecognisedInEveryBindingAndVersion(t *testing.T) {
+	for _, binding := range []string{card.BindingJSONRPC, card.BindingHTTPJSON, card.BindingGRPC} {
+		for _, endpoint := range []card.Interface{{ProtocolVersion: "1.0"}, {ProtocolVersion: "1.0", Tenant: "acme"}, {ProtocolVersion: "0.3"}, {ProtocolVersion: "0.2"}} {
+			endpoint.Binding = binding
+			for refusal, want := range map[error]card.Health{nil: card.HealthReachable, a2a.ErrUnauthenticated: card.HealthProtected, a2a.ErrUnauthorized: card.HealthProtected} {
+				t.Run(strings.Join([]string{binding, endpoint.ProtocolVersion, endpoint.Tenant, string(want)}, " "), func(t *testing.T) {
+					network, client := start(t)
+					server := &agent{t: t, refusal: refusal}
+					endpoint.URL = serve(t, network, endpoint, server.handler())
+					got := probe.Endpoint(t.Context(), client, endpoint, bearer, true)
+					if got.Health != want || got.AuthNotEnforced != (refusal == nil) || got.At.IsZero() {
+						t.Errorf("got %+v, want %s", got, want)
+					}
+					if asked := server.asked.Load(); asked == nil || len(asked.ID) != 36 || asked.Tenant != endpoint.Tenant {
+						t.Errorf("the server was asked for %+v", asked)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestAnswersAreJudgedApartFromTheCard(t *testing.T) {
+	const all = ""
+	for _, test := range []struct {
+		name, binding string
+		status        int
+		body          string
+		want          card.Health
+	}{
+		{"plain 404", all, 404, "404 page not found", card.HealthNotA2A},
+		{"plain 405", all, 405, "Method Not Allowed", card.HealthNotA2A},
+		{"static server's 501", all, 501, "Unsupported method", card.HealthNotA2A},
+		{"home page", all, 200, "<html>Our tasks</html>", card.HealthNotA2A},
+		{"other JSON", all, 200, `{"ok":true}`, card.HealthNotA2A},
+		{"framework 404", all, 404, `{"detail":"Not Found"}`, card.HealthNotA2A},
+		{"404 that quotes the path", all, 404, `{"message":"Route GET:PATH not found"}`, card.HealthNotA2A},
+		{"401", all, 401, "", card.HealthProtected},
+		{"403", all, 403, "no", card.HealthProtected},
+		{"429", all, 429, "", card.HealthUnknown},
+		{"bot challenge", all, 403, "<html><script>window._cf_chl_opt={}</script>", card.HealthUnknown},
+		{"gateway failure", all, 502, "Bad Gateway", card.HealthUnreachable},
+		{"another JSON-RPC service", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"}}`, card.HealthNotA2A},
+		{"JSON-RPC error with 404", card.BindingJSONRPC, 404, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Task not found"}}`, card.HealthReachable},
+		{"refusal under the task code", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Unauthorized"}}`, card.HealthProtected},
+		{"unsupported operation", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32004,"message":"No"}}`, card.HealthReachable},
+		{"bare task error", card.BindingHTTPJSON, 404, `{"message":"Task not found"}`, card.HealthReachable},
+		{"other A2A error", card.BindingHTTPJSON, 400, `{"error":{"details":[{"domain":"a2a-protocol.org"}]}}`, card.HealthReachable},
+	} {
+		for _, binding := range []string{card.BindingJSONRPC, card.BindingHTTPJSON, card.BindingGRPC} {
+			if test.binding != all && test.binding != binding {
+				continue
+			}
+			t.Run(test.name+" "+binding, func(t *testing.T) {
+				network, client := start(t)
+				network.SetFallback(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					w.WriteHeader(test.status)
+					_, _ = io.WriteString(w, strings.ReplaceAll(test.body, "PATH", r.URL.Path))
+				}))
+				endpoint := card.Interface{URL: "https://agent.test/task-agent", Binding: binding, ProtocolVersion: "1.0"}
+				if got := probe.Endpoint(t.Context(), client, endpoint, card.Auth{}, false); got.Health != test.want || got.AuthNotEnforced || got.Detail == "" {
+					t.Errorf("got %+v, want %s", got, test.want)
+				}
+			})
+		}
+	}
+}
+
+func TestEndpointsThatGiveNoA2AAnswer(t *testing.T) {
+	network, client := start(t)
+	register := grpcv1.NewHandler((&agent{t: t}).handler()).RegisterWith
+	cleartext := serveGRPC(t, network, false, register)
+	for _, test := range []struct {
+		name, url, binding string
+		private            bool
+		want               card.Health
+	}{
+		{"unknown host", "https://nowhere.test/a2a", card.BindingJSONRPC, false, card.HealthUnreachable},
+		{"unknown gRPC host", "nowhere.test:443", card.BindingGRPC, true, card.HealthUnreachable},
+		{"custom binding", "wss://agent.test", "WEBSOCKET", false, card.HealthUnknown},
+		{"private address for a public agent", cleartext, card.BindingGRPC, false, card.HealthUnknown},
+		{"internal gRPC without TLS", cleartext, card.BindingGRPC, true, card.HealthReachable},
+		{"another gRPC service", serveGRPC(t, network, true, func(*grpc.Server) {}), card.BindingGRPC, true, card.HealthNotA2A},
+	} {
+		endpoint := card.Interface{URL: test.url, Binding: test.binding, ProtocolVersion: "1.0"}
+		if got := probe.Endpoint(t.Context(), client, endpoint, card.Auth{}, test.private); got.Health != test.want {
+			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestOptionalAuthenticationIsNotReportedAsUnenforced(t *testing.T) {
+	network, client := start(t)
+	endpoint := card.Interface{Binding: card.BindingJSONRPC, ProtocolVersion: "1.0"}
+	endpoint.URL = serve(t, network, endpoint, (&agent{t: t}).handler())
+	optional := card.Auth{Requirements: []card.Requirement{bearer.Requirements[0], {}}}
+	if got := probe.Endpoint(t.Context(), client, endpoint, optional, false); got.Health != card.HealthReachable || got.AuthNotEnforced {
+		t.Errorf("got %+v", got)
+	}
+}
