@@ -100,7 +100,7 @@ func TestOtherWellKnownPathIsTriedOnlyWhereThisOneIsNoCard(t *testing.T) {
 		"HTML":             {answerWith(200, "<!doctype html><title>Home</title>"), ""},
 		"other JSON":       {answerWith(200, `{"status":"ok"}`), ""},
 		"huge page":        {answerWith(200, "<html>"+strings.Repeat(" ", card.MaxBytes)), ""},
-		"redirect loop":    {http.RedirectHandler(newerPath, 302), ""},
+		"redirect loop":    {http.RedirectHandler(newerPath, http.StatusFound), ""},
 		"429":              {answerWith(429, ""), "rate-limited"},
 		"503":              {answerWith(503, ""), "server-error"},
 		"challenge header": {answerWith(403, "", "Cf-Mitigated: challenge"), "bot-challenge"},
@@ -189,9 +189,9 @@ func TestExactURLHasNoFallback(t *testing.T) {
 
 func TestLegacyCardBehindTwoRedirectsIsFetchedOrTheHopIsNamed(t *testing.T) {
 	network, fetcher := startFetcher(t)
-	network.Host("acme.test").Handle(olderPath, http.RedirectHandler("https://www.acme.test/a", 301))
+	network.Host("acme.test").Handle(olderPath, http.RedirectHandler("https://www.acme.test/a", http.StatusMovedPermanently))
 	www := network.Host("www.acme.test")
-	www.Handle("/a", http.RedirectHandler("/b", 307))
+	www.Handle("/a", http.RedirectHandler("/b", http.StatusTemporaryRedirect))
 	www.SetFile("/b", acmeCard)
 	fetched := mustFetch(t, fetcher, sourceAt(t, "acme.test"))
 	if fetched.URL.String() != "https://acme.test"+olderPath || fetched.Response.URL.String() != "https://www.acme.test/b" {

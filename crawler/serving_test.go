@@ -27,7 +27,7 @@ func TestServingReportsWhatAPublisherShouldFix(t *testing.T) {
 			h.SetFile(olderPath, acmeCard)
 		}, "serving-older-path-only"},
 		"redirect": {func(h *simhost.Host) {
-			h.Handle(newerPath, http.RedirectHandler("/card", 302))
+			h.Handle(newerPath, http.RedirectHandler("/card", http.StatusFound))
 			h.SetFile("/card", acmeCard)
 		}, "serving-redirect"},
 		"text":         {func(h *simhost.Host) { h.SetHeader("Content-Type", "text/plain") }, "serving-content-type"},

@@ -92,7 +92,7 @@ func TestProxyIsAskedByNameWithItsPassword(t *testing.T) {
 			}))
 		options.Proxy.User = url.UserPassword("me", "hunter2")
 		_, err := newClient(t, options).Do(t.Context(), egress.Request{URL: "https://Bücher.test/"})
-		wantAbsent(t, wantError(t, err, code).Error(), "hunter2", options.Proxy.Host)
+		wantAbsent(t, wantError(t, err, code).Message, "hunter2", options.Proxy.Host)
 		if got := <-asked; got != "CONNECT xn--bcher-kva.test:443 Basic bWU6aHVudGVyMg==" {
 			t.Errorf("the proxy saw %q", got)
 		}

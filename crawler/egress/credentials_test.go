@@ -98,7 +98,7 @@ func TestTokenIsCachedUntilItIsRefused(t *testing.T) {
 	}
 	request.Credentials = &egress.Credentials{OAuth: oauthClient("guessed")}
 	_, err := client.Do(t.Context(), request)
-	wantAbsent(t, wantError(t, err, "oauth-token-refused", "invalid_client").Error(), "guessed")
+	wantAbsent(t, wantError(t, err, "oauth-token-refused", "invalid_client").Message, "guessed")
 }
 
 func TestTokenRequestIsGuardedAndFollowsNoRedirect(t *testing.T) {
@@ -135,7 +135,7 @@ func TestSecretsAreNotPrinted(t *testing.T) {
 	}
 	network.Host("a.test").Handle("/", redirect(302, "https://missing.test/hunter2"))
 	_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/", Credentials: &egress.Credentials{Header: credentials.Header}})
-	wantAbsent(t, out.String()+wantError(t, err, "proxy-cannot-reach").Error(), "hunter2")
+	wantAbsent(t, out.String()+wantError(t, err, "proxy-cannot-reach").Message, "hunter2")
 
 	network.Host("missing.test")
 	wantAbsent(t, do(t, client, egress.Request{URL: "https://a.test/", Credentials: &egress.Credentials{Header: credentials.Header}}).Route(), "hunter2")
@@ -166,6 +166,6 @@ func TestMalformedCredentialsAreRefusedWithoutBeingQuoted(t *testing.T) {
 			t.Errorf("%s: accepted", name)
 		}
 		_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/", Credentials: &credentials})
-		wantAbsent(t, wantError(t, err, "bad-credentials").Error(), "hunter2")
+		wantAbsent(t, wantError(t, err, "bad-credentials").Message, "hunter2")
 	}
 }

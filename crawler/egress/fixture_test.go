@@ -58,7 +58,7 @@ func do(t *testing.T, client *egress.Client, request egress.Request) *egress.Res
 	return response
 }
 
-func wantError(t *testing.T, err error, code string, phrases ...string) *egress.Error {
+func wantError(t *testing.T, err error, code string, phrases ...string) egress.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*egress.Error](err)
 	if !ok || failure.Code != code || failure.Remedy == "" {
@@ -69,7 +69,7 @@ func wantError(t *testing.T, err error, code string, phrases ...string) *egress.
 			t.Errorf("%q lacks %q", err, phrase)
 		}
 	}
-	return failure
+	return *failure
 }
 
 func wantAbsent(t *testing.T, text string, secrets ...string) {

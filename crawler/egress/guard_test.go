@@ -164,5 +164,5 @@ func TestMissingTXTRecordIsNotAFailedLookup(t *testing.T) {
 		}
 	}
 	_, err := client.LookupTXT(t.Context(), "servfail.test")
-	wantAbsent(t, wantError(t, err, "dns-failed").Error(), "10.1.2.53")
+	wantAbsent(t, wantError(t, err, "dns-failed").Message, "10.1.2.53")
 }

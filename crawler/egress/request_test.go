@@ -140,7 +140,7 @@ func TestGuardChecksEveryHop(t *testing.T) {
 	} {
 		network.Host("a.test").Handle("/", redirect(302, location))
 		_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/?token=hunter2"})
-		wantAbsent(t, wantError(t, err, code, "a 302 from https://a.test/").Error(), "hunter2")
+		wantAbsent(t, wantError(t, err, code, "a 302 from https://a.test/").Message, "hunter2")
 	}
 	if len(inside.Requests()) > 0 {
 		t.Error("the private host was reached")
@@ -151,7 +151,7 @@ func TestRemoteTextInErrorsIsBoundedAndPrintable(t *testing.T) {
 	network, client := start(t)
 	network.Host("a.test").Handle("/", redirect(302, "https://missing.test/\u202e\u009b"+strings.Repeat("x", 30000)))
 	_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/"})
-	for _, text := range []string{wantError(t, err, "proxy-cannot-reach").Error(), egress.Printable("\x00\x1b[2J\xff\u202e\r\n" + strings.Repeat("é", 900))} {
+	for _, text := range []string{wantError(t, err, "proxy-cannot-reach").Message, egress.Printable("\x00\x1b[2J\xff\u202e\r\n" + strings.Repeat("é", 900))} {
 		if len(text) > 600 || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			t.Errorf("got %q", text)
 		}

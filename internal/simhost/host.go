@@ -21,6 +21,7 @@ type Host struct {
 	handlers map[string]http.Handler
 	header   http.Header
 	delay    time.Duration
+	modified int64
 	requests []*Request
 }
 
@@ -35,7 +36,13 @@ type Request struct {
 func (h *Host) SetCard(body []byte) { h.SetFile(card.WellKnownPath, body) }
 
 // SetFile serves a body at a path, as File does.
-func (h *Host) SetFile(path string, body []byte) { h.Handle(path, File(body, time.Now())) }
+func (h *Host) SetFile(path string, body []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// Last-Modified counts whole seconds, and two changes within one must not look like none.
+	h.modified = max(time.Now().Unix(), h.modified+1)
+	h.handlers[path] = File(body, time.Unix(h.modified, 0))
+}
 
 // Handle serves exactly that path with a handler.
 func (h *Host) Handle(path string, handler http.Handler) {
