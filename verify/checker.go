@@ -1,0 +1,77 @@
+package verify
+
+import (
+	"agentdex/card"
+)
+
+// Bounds on the cryptographic work for one card. Work is counted in bytes hashed rather than in
+// time, so that the same card and keys always get the same verdict.
+const (
+	maxKeysPerSignature = 32
+	maxWork             = 256 << 20
+	// minCheckWork stands for the public-key operation, which dominates with a small payload.
+	minCheckWork = 512 << 10
+	// headerWork is how much more a byte of header costs, since each check parses it again.
+	headerWork = 16
+)
+
+// checker tries signatures against the payloads of one card.
+type checker struct {
+	payloads payloads
+	covered  map[*payload]coverage
+	work     int
+}
+
+// check tries e with every one of keys that fits it.
+func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
+	fitting, problem := fittingKeys(e, keys)
+	if problem != nil {
+		return &outcome{entry: e, problem: problem}
+	}
+	for p := range c.payloads.all {
+		for _, k := range fitting[:min(len(fitting), maxKeysPerSignature)] {
+			if c.work += max(minCheckWork, len(p.bytes)+headerWork*e.headerBytes); c.work > maxWork {
+				return &outcome{entry: e, problem: tooCostly.at(e.pointer, "the card's size, signatures and keys need more checks than the limit allows")}
+			}
+			if e.jws.DetachedVerify(p.bytes, k.jwk.Key) == nil {
+				covered := c.cover(p)
+				return &outcome{entry: e, problem: covered.problem, source: source, thumbprint: k.thumbprint, form: p.form, coverage: covered}
+			}
+		}
+	}
+	if len(fitting) > maxKeysPerSignature {
+		return &outcome{entry: e, problem: tooCostly.at(e.pointer, "more than %d keys have the kid %q", maxKeysPerSignature, clip(e.kid))}
+	}
+	return &outcome{entry: e, problem: mismatch.at(e.pointer, "it does not match the card under the key %q, in any known form", clip(e.kid))}
+}
+
+func (c *checker) cover(p *payload) coverage {
+	covered, ok := c.covered[p]
+	if !ok {
+		covered = cover(c.payloads.content, p)
+		c.covered[p] = covered
+	}
+	return covered
+}
+
+func fittingKeys(e entry, keys []key) ([]key, *problem) {
+	var fitting []key
+	usable := false
+	for _, k := range keys {
+		if k.flaw == "" {
+			usable = true
+			if k.fits(e.alg) {
+				fitting = append(fitting, k)
+			}
+		}
+	}
+	switch {
+	case len(keys) == 0:
+		return nil, unknownKey.at(e.pointer, "no key with the kid %q is published", clip(e.kid))
+	case !usable:
+		return nil, unusableKey.at(e.pointer, "the key %q %s", clip(e.kid), keys[0].flaw)
+	case len(fitting) == 0:
+		return nil, wrongAlgorithm.at(e.pointer, "%s does not fit the key %q", e.alg, clip(e.kid))
+	}
+	return fitting, nil
+}

@@ -1,0 +1,64 @@
+package verify
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/go-jose/go-jose/v4"
+
+	"agentdex/card/jsontree"
+)
+
+// entry is one item of a card's signatures, read from its protected header alone.
+type entry struct {
+	pointer     string
+	alg         jose.SignatureAlgorithm
+	kid         string
+	jku         *jsontree.Value
+	headerBytes int
+	jws         *jose.JSONWebSignature
+}
+
+// readEntry returns what it could read, and a problem when no key could make the entry hold.
+func readEntry(v *jsontree.Value, pointer string) (entry, *problem) {
+	e := entry{pointer: pointer}
+	protected := v.Get("protected").Str()
+	header, ok := decodeHeader(protected)
+	if !ok {
+		if protected == "" && v.Get("header").Get("alg") != nil && v.Get("signature") != nil {
+			return e, badHeader.at(pointer, "it has no protected header")
+		}
+		return e, notJWS.at(pointer, "it is not a JSON Web Signature")
+	}
+	root := header.Root
+	e.alg, e.kid, e.jku = jose.SignatureAlgorithm(root.Get("alg").Str()), root.Get("kid").Str(), root.Get("jku")
+	e.headerBytes = len(protected)
+	switch {
+	case header.Duplicate != "" || header.BadUnicode:
+		return e, badHeader.at(pointer, "its protected header has a repeated name or bad Unicode")
+	case e.alg == "" || e.kid == "":
+		return e, badHeader.at(pointer, "its protected header lacks alg or kid")
+	case strings.EqualFold(string(e.alg), "none"):
+		return e, badHeader.at(pointer, "its alg is none, which signs nothing")
+	case root.Get("crit") != nil || root.Get("b64") != nil:
+		return e, badHeader.at(pointer, "its protected header uses crit or b64, which A2A does not define")
+	case strings.HasPrefix(string(e.alg), "HS"):
+		return e, unsupportedAlgorithm.at(pointer, "%q needs a shared secret, so a third party cannot check it", clip(string(e.alg)))
+	case keyTypes[e.alg] == "":
+		return e, unsupportedAlgorithm.at(pointer, "the algorithm %q is not supported", clip(string(e.alg)))
+	}
+	var err error
+	if e.jws, err = jose.ParseSignedCompact(protected+".."+v.Get("signature").Str(), algorithms); err != nil {
+		return e, badHeader.at(pointer, "its signature is not base64url, or a member of its protected header is malformed")
+	}
+	return e, nil
+}
+
+func decodeHeader(protected string) (jsontree.Tree, bool) {
+	data, err := base64.RawURLEncoding.DecodeString(protected)
+	if err != nil {
+		return jsontree.Tree{}, false
+	}
+	header, err := jsontree.Parse(data)
+	return header, err == nil && header.Root.Is(jsontree.Object)
+}

@@ -1,0 +1,127 @@
+package verify
+
+import (
+	"bytes"
+	"slices"
+
+	"agentdex/card/jsontree"
+)
+
+// form is one way of turning a card into the bytes that are signed.
+type form struct {
+	name   string
+	schema *shape
+	// dropsZeros leaves out the schema's implicit fields that hold their zero value.
+	dropsZeros bool
+	// schemaOnly leaves out unknown members, and the values that the schema omits.
+	schemaOnly bool
+	// prunes leaves out null, "", [] and {}, bottom up.
+	prunes  bool
+	dialect dialect
+}
+
+var (
+	formRaw    = form{name: "raw", dialect: rfc8785}
+	formSpec   = form{name: "spec", schema: cardV1, dropsZeros: true, dialect: rfc8785}
+	formPruned = form{name: "pruned", prunes: true, dialect: rfc8785}
+	formV1JCS  = form{name: "v1-jcs", schema: cardV1, schemaOnly: true, prunes: true, dialect: rfc8785}
+	formV1Py   = form{name: "v1-py", schema: cardV1, schemaOnly: true, prunes: true, dialect: python}
+	formV03Py  = form{name: "v03-py", schema: cardV03, schemaOnly: true, prunes: true, dialect: python}
+)
+
+// forms are tried in this order, the one that covers most first.
+var forms = []form{formRaw, formSpec, formPruned, formV1JCS, formV1Py, formV03Py}
+
+// omissions are the values of a card that a payload leaves out, each with everything below it.
+type omissions map[*jsontree.Value]bool
+
+// payload is a card in one form.
+type payload struct {
+	form    string
+	bytes   []byte
+	omitted omissions
+}
+
+// build fails only for a number that the form cannot write.
+func (f form) build(content *jsontree.Value) (*payload, error) {
+	p := &payload{form: f.name, omitted: omissions{}}
+	f.mark(content, f.schema, p.omitted)
+	var err error
+	p.bytes, err = f.dialect.append(make([]byte, 0, 2048), content, p.omitted)
+	return p, err
+}
+
+// mark records what the form leaves out below v, and reports whether it leaves out v too.
+func (f form) mark(v *jsontree.Value, s *shape, omitted omissions) bool {
+	kept := false
+	for _, item := range v.Items {
+		if f.mark(item, s.item(), omitted) {
+			omitted[item] = true
+		} else {
+			kept = true
+		}
+	}
+	for _, m := range v.Members {
+		field, known := s.member(m.Name)
+		if f.drops(m.Value, field, known) || f.mark(m.Value, field.shape, omitted) {
+			omitted[m.Value] = true
+		} else {
+			kept = true
+		}
+	}
+	return f.prunes && !kept && (v.Text == "" || v.Kind == jsontree.Null)
+}
+
+func (f form) drops(v *jsontree.Value, field field, known bool) bool {
+	if f.schemaOnly {
+		return !known || field.omits != nil && field.omits(v)
+	}
+	return f.dropsZeros && field.implicit && (v.Kind == jsontree.Null || v.Kind == field.shape.kind && isZero(v))
+}
+
+func isZero(v *jsontree.Value) bool {
+	if v.Kind == jsontree.Bool {
+		return v.Text == "false"
+	}
+	return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0
+}
+
+// withoutSignatures returns the part of a card that every form starts from.
+func withoutSignatures(root *jsontree.Value) *jsontree.Value {
+	members := slices.DeleteFunc(slices.Clone(root.Members), func(m jsontree.Member) bool { return m.Name == "signatures" })
+	return &jsontree.Value{Kind: jsontree.Object, Members: members}
+}
+
+// payloads builds a card's distinct payloads, each once and only when it is reached.
+type payloads struct {
+	content  *jsontree.Value
+	distinct []*payload
+	built    int // how many forms have been tried
+}
+
+func (ps *payloads) all(yield func(*payload) bool) {
+	for i := 0; i < len(ps.distinct) || ps.buildNext(); i++ {
+		if !yield(ps.distinct[i]) {
+			return
+		}
+	}
+}
+
+func (ps *payloads) buildNext() bool {
+	for ps.built < len(forms) {
+		p, err := forms[ps.built].build(ps.content)
+		ps.built++
+		if err == nil && !slices.ContainsFunc(ps.distinct, p.equal) {
+			ps.distinct = append(ps.distinct, p)
+			return true
+		}
+	}
+	return false
+}
+
+func (p *payload) equal(other *payload) bool { return bytes.Equal(p.bytes, other.bytes) }
+
+// formIndex returns a form's place in forms, or -1.
+func formIndex(name string) int {
+	return slices.IndexFunc(forms, func(f form) bool { return f.name == name })
+}

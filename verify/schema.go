@@ -1,0 +1,194 @@
+package verify
+
+import (
+	"maps"
+	"strings"
+	"unicode"
+
+	"agentdex/card/jsontree"
+)
+
+// shape says which members a part of a card may have. A nil shape is free JSON.
+type shape struct {
+	fields map[string]field // a message's fields
+	each   *shape           // the items of a list, or the values of a map
+	kind   jsontree.Kind
+}
+
+// field is a named member of a message.
+type field struct {
+	shape *shape
+	// implicit marks a protobuf field without presence, whose zero value is the same as its absence.
+	implicit bool
+	// omits reports the values, other than empty ones, that the SDKs leave out of the payload.
+	omits func(*jsontree.Value) bool
+}
+
+type fields = map[string]field
+
+func message(f fields) *shape      { return &shape{kind: jsontree.Object, fields: f} }
+func listOf(item *shape) *shape    { return &shape{kind: jsontree.Array, each: item} }
+func mapOf(value *shape) *shape    { return &shape{kind: jsontree.Object, each: value} }
+func present(s *shape) field       { return field{shape: s} }
+func implicit(s *shape) field      { return field{shape: s, implicit: true} }
+func unless(fallback string) field { return field{omits: is(jsontree.String, fallback)} }
+
+func is(kind jsontree.Kind, text string) func(*jsontree.Value) bool {
+	return func(v *jsontree.Value) bool { return v.Kind == kind && v.Text == text }
+}
+
+var (
+	free         = field{}
+	implicitText = implicit(&shape{kind: jsontree.String})
+	implicitList = implicit(listOf(nil))
+	implicitMap  = implicit(mapOf(nil))
+	implicitFlag = field{shape: &shape{kind: jsontree.Bool}, implicit: true, omits: is(jsontree.Bool, "false")}
+	provider     = present(message(fields{"url": free, "organization": free}))
+)
+
+// cardV1 follows a2a.proto of A2A 1.0.1.
+var cardV1 = message(fields{
+	"name": free, "description": free, "version": free, "documentationUrl": free, "iconUrl": free,
+	"defaultInputModes": free, "defaultOutputModes": free, "signatures": free, "provider": provider,
+	"supportedInterfaces": present(listOf(message(fields{
+		"url": free, "protocolBinding": free, "protocolVersion": free, "tenant": implicitText,
+	}))),
+	"capabilities": present(message(fields{
+		"streaming": free, "pushNotifications": free, "extendedAgentCard": free,
+		"extensions": implicit(listOf(message(fields{
+			"uri": implicitText, "description": implicitText, "required": implicitFlag, "params": free,
+		}))),
+	})),
+	"securitySchemes":      implicit(mapOf(schemeV1)),
+	"securityRequirements": requirementsV1,
+	"skills": present(listOf(message(fields{
+		"id": free, "name": free, "description": free, "tags": free,
+		"examples": implicitList, "inputModes": implicitList, "outputModes": implicitList,
+		"securityRequirements": requirementsV1,
+	}))),
+})
+
+var requirementsV1 = implicit(listOf(message(fields{
+	"schemes": implicit(mapOf(message(fields{"list": implicitList}))),
+})))
+
+var schemeV1 = message(fields{
+	"apiKeySecurityScheme":        present(message(fields{"description": implicitText, "location": free, "name": free})),
+	"httpAuthSecurityScheme":      present(message(fields{"description": implicitText, "scheme": free, "bearerFormat": implicitText})),
+	"openIdConnectSecurityScheme": present(message(fields{"description": implicitText, "openIdConnectUrl": free})),
+	"mtlsSecurityScheme":          present(message(fields{"description": implicitText})),
+	"oauth2SecurityScheme": present(message(fields{
+		"description": implicitText, "oauth2MetadataUrl": implicitText,
+		"flows": present(message(fields{
+			"authorizationCode": present(message(fields{
+				"authorizationUrl": free, "tokenUrl": free, "refreshUrl": implicitText, "scopes": free, "pkceRequired": implicitFlag,
+			})),
+			"clientCredentials": present(message(fields{"tokenUrl": free, "refreshUrl": implicitText, "scopes": free})),
+			"implicit":          present(message(fields{"authorizationUrl": implicitText, "refreshUrl": implicitText, "scopes": implicitMap})),
+			"password":          present(message(fields{"tokenUrl": implicitText, "refreshUrl": implicitText, "scopes": implicitMap})),
+			"deviceCode": present(message(fields{
+				"deviceAuthorizationUrl": free, "tokenUrl": free, "refreshUrl": implicitText, "scopes": free,
+			})),
+		})),
+	})),
+})
+
+// cardV03 follows a2a.json of A2A 0.3.0.
+var cardV03 = message(fields{
+	"name": free, "description": free, "version": free, "documentationUrl": free, "iconUrl": free, "url": free,
+	"defaultInputModes": free, "defaultOutputModes": free, "signatures": free, "provider": provider,
+	"security": free, "supportsAuthenticatedExtendedCard": free,
+	"preferredTransport": unless("JSONRPC"), "protocolVersion": unless("0.3.0"),
+	"additionalInterfaces": present(listOf(message(fields{"url": free, "transport": free}))),
+	"capabilities": present(message(fields{
+		"streaming": free, "pushNotifications": free, "stateTransitionHistory": free,
+		"extensions": present(listOf(message(fields{"uri": free, "description": free, "required": free, "params": free}))),
+	})),
+	"securitySchemes": present(mapOf(schemeV03)),
+	"skills": present(listOf(message(fields{
+		"id": free, "name": free, "description": free, "tags": free,
+		"examples": free, "inputModes": free, "outputModes": free, "security": free,
+	}))),
+})
+
+var schemeV03 = message(fields{
+	"type":        {omits: func(*jsontree.Value) bool { return true }},
+	"description": free, "in": free, "name": free, "scheme": free, "bearerFormat": free,
+	"openIdConnectUrl": free, "oauth2MetadataUrl": free,
+	"flows": present(message(fields{
+		"authorizationCode": present(message(fields{"authorizationUrl": free, "tokenUrl": free, "refreshUrl": free, "scopes": free})),
+		"clientCredentials": present(message(fields{"tokenUrl": free, "refreshUrl": free, "scopes": free})),
+		"implicit":          present(message(fields{"authorizationUrl": free, "refreshUrl": free, "scopes": free})),
+		"password":          present(message(fields{"tokenUrl": free, "refreshUrl": free, "scopes": free})),
+	})),
+})
+
+// anyCard has the fields of both generations, since a client of either may read a card.
+var (
+	anyCard  = union(cardV1, cardV03)
+	anySkill = anyCard.fields["skills"].shape.item()
+)
+
+func union(a, b *shape) *shape {
+	if a == nil {
+		return b
+	}
+	if b == nil {
+		return a
+	}
+	both := &shape{kind: a.kind, each: union(a.each, b.each), fields: maps.Clone(a.fields)}
+	for name, f := range b.fields {
+		both.fields[name] = present(union(a.fields[name].shape, f.shape))
+	}
+	return both
+}
+
+// member describes a member of an object of this shape. Only a message has unknown members.
+func (s *shape) member(name string) (f field, known bool) {
+	switch {
+	case s == nil || s.kind != jsontree.Object:
+		return free, true
+	case s.fields == nil:
+		return present(s.each), true
+	}
+	f, known = s.fields[name]
+	return f, known
+}
+
+// item returns the shape of the items of an array of this shape.
+func (s *shape) item() *shape {
+	if s == nil || s.kind != jsontree.Array {
+		return nil
+	}
+	return s.each
+}
+
+// respelled returns the field that a lenient parser would take an unknown member for, or "".
+func (s *shape) respelled(name string) string {
+	if _, known := s.member(name); known {
+		return ""
+	}
+	bare := strings.ReplaceAll(name, "_", "")
+	for fieldName := range s.fields {
+		if strings.EqualFold(bare, fieldName) {
+			return fieldName
+		}
+	}
+	return ""
+}
+
+// protoAlias returns the field whose protobuf name, in snake case, is exactly name, or "".
+func (s *shape) protoAlias(name string) string {
+	fieldName := s.respelled(name)
+	var snake strings.Builder
+	for _, r := range fieldName {
+		if unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	if snake.String() != name {
+		return ""
+	}
+	return fieldName
+}
