@@ -7,10 +7,9 @@ import (
 	"agentdex/card"
 )
 
-// Exact names and domains are held as terms, under keys that no filter uses.
 const (
-	exactName   = "=name:"
-	exactDomain = "=domain:"
+	// exactName is the key under which names are held as terms. No filter uses it.
+	exactName = "=name:"
 	// maxNameBytes bounds the part of a name that is compared, and so the size of a cursor.
 	maxNameBytes = 256
 )
@@ -18,9 +17,10 @@ const (
 // analysis is a listing made ready for the index. Making one needs no lock.
 type analysis struct {
 	card.Listing
-	name, domain card.Term
-	labels       []label
-	tokens       tokens
+	summary packedSummary
+	name    card.Term
+	labels  []label
+	tokens  tokens
 	// passages divide the tokens: passagesPerSkill for each skill, then those of the agent itself.
 	passages []passage
 	lengths  [fieldCount]int
@@ -44,7 +44,7 @@ const (
 
 func analyse(listing card.Listing) *analysis {
 	text := listing.Text
-	a := &analysis{Listing: listing, name: nameTerm(text.Name), domain: card.Term(exactDomain + text.Domain)}
+	a := &analysis{Listing: listing, name: nameTerm(text.Name), summary: packSummary(listing.Summary, text.Domain)}
 	a.tokens.data = make([]byte, 0, 1024)
 	a.passages = make([]passage, 0, passagesPerSkill*len(text.Skills)+5)
 	for _, skill := range text.Skills {
@@ -102,8 +102,7 @@ func nameTerm(name string) card.Term {
 // domainTerm reads a query as a domain, which may be pasted as the address of a site.
 func domainTerm(query string) card.Term {
 	host := strings.TrimPrefix(strings.TrimPrefix(unquoted(query), "https://"), "http://")
-	_, domain := card.NewTerm(card.KeyDomain, strings.TrimSuffix(host, "/")).Split()
-	return card.Term(exactDomain + domain)
+	return card.NewTerm(card.KeyDomain, strings.TrimSuffix(host, "/"))
 }
 
 func unquoted(text string) string { return strings.Trim(text, " \t\r\n\"'“”") }

@@ -24,7 +24,7 @@ type fieldSet uint8
 // then depends on its own agent alone: it is computed once, and is the same on every replica.
 var fieldModels = [fieldCount]struct{ weight, typicalLength, lengthPenalty float64 }{
 	fieldName:              {2, 3, 0.5},
-	fieldDescription:       {1, 20, 0.5},
+	fieldDescription:       {1, 20, 0.4},
 	fieldOwner:             {0.7, 5, 0.5},
 	fieldTags:              {1.2, 10, 0.75},
 	fieldSkillNames:        {1.2, 10, 0.5},
@@ -33,7 +33,7 @@ var fieldModels = [fieldCount]struct{ weight, typicalLength, lengthPenalty float
 }
 
 // saturation is BM25's k1.
-var saturation = 1.5
+const saturation = 1.5
 
 // fieldWeights is what a word gains by being in each field of one agent.
 type fieldWeights [fieldCount]float64

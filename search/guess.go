@@ -15,6 +15,8 @@ const (
 	minPrefixLength   = 3
 	minOneSlipLength  = 4
 	minTwoSlipsLength = 9
+	// minBeginningLength is the shortest word that stands in for a longer one.
+	minBeginningLength = 4
 )
 
 // shape sums up a spelling, so that one pass over an array rules out nearly all of the vocabulary.
@@ -50,15 +52,37 @@ func correctable(word []byte) bool {
 	return utf8.RuneCount(word) >= minPrefixLength && bytes.ContainsFunc(word, unicode.IsLetter) && !isStopWord(string(word))
 }
 
-// guess returns the commonest completions of a word, or else the commonest of the nearest spellings.
-func (s *searcher) guess(word []byte) []guess {
-	wanted, runes := shapeOf(word), bytes.Runes(word)
-	allowed := 0
-	if len(runes) >= minTwoSlipsLength {
-		allowed = 2
-	} else if len(runes) >= minOneSlipLength {
-		allowed = 1
+// guess returns the commonest completions of a word, or else the commonest of the nearest spellings,
+// or else the longest word that it starts with, such as "crypto" for "cryptocurrency".
+func (s *searcher) guess(word queryWord) []guess {
+	// A word with digits is an identifier, and one that is nearly the same names something else.
+	if bytes.ContainsFunc(word.spelling, unicode.IsNumber) {
+		return bestGuesses(s.near(word.spelling, 0), maxGuesses)
 	}
+	found := s.near(word.spelling, allowedSlips(word.spelling))
+	if len(found) == 0 {
+		return bestGuesses(s.beginnings(word.stem), 1)
+	}
+	if found[0].slips > 0 {
+		return bestGuesses(found, 1)
+	}
+	return bestGuesses(found, maxGuesses)
+}
+
+func allowedSlips(word []byte) int {
+	switch length := utf8.RuneCount(word); {
+	case length >= minTwoSlipsLength:
+		return 2
+	case length >= minOneSlipLength:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// near returns the spellings that are the fewest slips from a word.
+func (s *searcher) near(word []byte, allowed int) []guess {
+	wanted, runes := shapeOf(word), bytes.Runes(word)
 	var found []guess
 	for i, other := range s.shapes {
 		lacking := wanted.letters() &^ other.letters()
@@ -75,23 +99,46 @@ func (s *searcher) guess(word []byte) []guess {
 		if slips > allowed {
 			continue
 		}
-		if uses := s.spellings.visibleUses(id, s.caller); uses > 0 && !isStopWord(string(s.spellings.text(id))) {
-			found = append(found, guess{s.spellings.uses[id].owner, s.spellings.text(id), slips, uses})
-			allowed = slips
+		if g, usable := s.guessAt(id); usable {
+			g.slips, allowed = slips, slips
+			found = append(found, g)
 		}
 	}
-	return bestGuesses(slices.DeleteFunc(found, func(g guess) bool { return g.slips > allowed }))
+	return slices.DeleteFunc(found, func(g guess) bool { return g.slips > allowed })
 }
 
-func bestGuesses(found []guess) []guess {
+// beginnings returns the spellings of the longest word whose stem starts another.
+func (s *searcher) beginnings(stem []byte) (found []guess) {
+	for end := len(stem) - 1; end > 0 && len(found) == 0 && utf8.RuneCount(stem[:end]) >= minBeginningLength; end-- {
+		word := s.words.find(stem[:end])
+		if word == 0 {
+			continue
+		}
+		for id, use := range s.spellings.uses {
+			if use.owner != word {
+				continue
+			}
+			if g, usable := s.guessAt(uint32(id)); usable {
+				found = append(found, g)
+			}
+		}
+	}
+	return found
+}
+
+func (s *searcher) guessAt(spelling uint32) (g guess, usable bool) {
+	g = guess{word: s.spellings.uses[spelling].owner, spelling: s.spellings.text(spelling), uses: s.spellings.visibleUses(spelling, s.caller)}
+	return g, g.uses > 0 && !isStopWord(string(g.spelling))
+}
+
+// bestGuesses picks the most used spellings, each of another word.
+func bestGuesses(found []guess, limit int) []guess {
 	var best []guess
-	for len(found) > 0 && len(best) < maxGuesses {
+	for len(found) > 0 && len(best) < limit {
 		next := slices.MinFunc(found, func(a, b guess) int {
 			return cmp.Or(cmp.Compare(b.uses, a.uses), bytes.Compare(a.spelling, b.spelling))
 		})
-		if best = append(best, next); next.slips > 0 {
-			break
-		}
+		best = append(best, next)
 		found = slices.DeleteFunc(found, func(g guess) bool { return g.word == next.word })
 	}
 	return best

@@ -29,18 +29,18 @@ type Index struct {
 
 type agent struct {
 	seq, updated int64
-	// data is the summary and then the record. It never changes, so results can share it.
+	// data is the packed summary and then the record.
 	data        []byte
 	summarySize uint32
 	name        uint32 // term id
 }
 
-func (a *agent) summary() []byte { return a.data[:a.summarySize:a.summarySize] }
+func (a *agent) summary() packedSummary { return a.data[:a.summarySize] }
 
 func (a *agent) record() record { return a.data[a.summarySize:] }
 
 func newIndex() *Index {
-	return &Index{terms: newTermIndex(), words: newPostings(16, true), spellings: newSpellings()}
+	return &Index{terms: newTermIndex(), words: newPostings(10, true), spellings: newSpellings()}
 }
 
 // Len returns the number of agents, private ones included.
@@ -88,7 +88,7 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	ix.addWords(slot, a, seenBy)
 	ix.agents[slot] = agent{
 		seq: a.Seq, updated: a.UpdatedAt.UnixMicro(), name: name,
-		data: ix.writer.finish(a.Summary), summarySize: uint32(len(a.Summary)),
+		data: ix.writer.finish(a.summary), summarySize: uint32(len(a.summary)),
 	}
 	return slot
 }
@@ -106,7 +106,6 @@ func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audienc
 	for _, term := range a.Terms {
 		attach(term)
 	}
-	attach(a.domain)
 	name = attach(a.name)
 	ix.writer.endSection()
 

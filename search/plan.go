@@ -15,11 +15,29 @@ const (
 	maxCorrected = 8
 )
 
-// correctionDiscount is the share of its weight that a guessed word keeps.
-var correctionDiscount = 0.5
+// The shares of its weight that a query word has when it is guessed at, light, or said more than once.
+const (
+	guessedShare  = 0.4
+	lightShare    = 0.5
+	repeatedShare = 1.3
+)
 
 // queryWord is one distinct word of a query.
-type queryWord struct{ spelling, stem []byte }
+type queryWord struct {
+	spelling, stem []byte
+	repeated       bool
+}
+
+// weight is a word's part in the score, given the number of public agents that have it.
+func (w queryWord) weight(having, agents int, share float64) int64 {
+	if lightWords[string(w.stem)] {
+		share *= lightShare
+	}
+	if w.repeated {
+		share *= repeatedShare
+	}
+	return min(int64(math.Ceil(share*float64(rarity(having, agents)))), maxWeight)
+}
 
 // queryWords leaves out stop words, unless there is nothing else. Those then match names and tags.
 func queryWords(text string) []queryWord {
@@ -32,12 +50,15 @@ func queryWords(text string) []queryWord {
 		t.read(text)
 	}
 	var words []queryWord
-	seen := map[string]bool{}
+	places := map[string]int{}
 	for data := t.data; len(data) > 0 && len(words) < maxQueryWords; {
 		var word queryWord
 		word.spelling, data = nextToken(data)
-		if word.stem = stem(word.spelling); !seen[string(word.stem)] {
-			seen[string(word.stem)] = true
+		word.stem = stem(word.spelling)
+		if i, seen := places[string(word.stem)]; seen {
+			words[i].repeated = true
+		} else {
+			places[string(word.stem)] = len(words)
 			words = append(words, word)
 		}
 	}
@@ -63,7 +84,7 @@ func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 	for i, word := range words {
 		id := s.words.find(word.stem)
 		if firstPage && s.inSight(id) {
-			mark.weights[i] = rarity(int(s.words.heads[id].public), agents)
+			mark.weights[i] = word.weight(int(s.words.heads[id].public), agents, 1)
 		}
 		if weight := mark.weights[i]; weight > 0 {
 			p.add(id, weight)
@@ -72,7 +93,7 @@ func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 		}
 	}
 	for _, i := range unknown {
-		guesses := s.guess(words[i].spelling)
+		guesses := s.guess(words[i])
 		if len(guesses) == 0 {
 			continue
 		}
@@ -82,7 +103,7 @@ func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 			shown[g] = string(guess.spelling)
 		}
 		if firstPage {
-			mark.weights[i] = -int64(math.Ceil(correctionDiscount * float64(rarity(having, agents))))
+			mark.weights[i] = -words[i].weight(having, agents, guessedShare)
 		}
 		for _, guess := range guesses {
 			if !slices.ContainsFunc(p.words, func(w weightedWord) bool { return w.id == guess.word }) {

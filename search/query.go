@@ -51,7 +51,7 @@ type Query struct {
 
 // Hit is one agent of a result.
 type Hit struct {
-	// Summary is the agent's JSON. It is shared with the index and must not be changed.
+	// Summary is the agent's JSON. It must not be changed.
 	Summary []byte
 	Score   float64
 	// MatchedSkills holds the ids of the five skills, at most, that match the text best.

@@ -33,9 +33,7 @@ func (s *searcher) match(p plan, text string) ranking {
 	if name := nameTerm(text); name != exactName {
 		r.addExact(name, exactNameScore)
 	}
-	if domain := domainTerm(text); domain != exactDomain {
-		r.addExact(domain, exactDomainScore)
-	}
+	r.addExact(domainTerm(text), exactDomainScore)
 	tally, scored := s.tally, s.scored
 	for _, word := range p.words {
 		l := s.words.list(word.id)

@@ -12,6 +12,10 @@ import "encoding/binary"
 type record []byte
 
 func (r *record) number() uint32 {
+	if first := (*r)[0]; first < 0x80 {
+		*r = (*r)[1:]
+		return uint32(first)
+	}
 	value, size := binary.Uvarint(*r)
 	*r = (*r)[size:]
 	return uint32(value)
@@ -47,16 +51,18 @@ func (w *recordWriter) id(id uint32) { w.open = binary.AppendUvarint(w.open, uin
 func (w *recordWriter) number(n int) { w.done = binary.AppendUvarint(w.done, uint64(n)) }
 
 func (w *recordWriter) text(text string) {
-	w.number(len(text))
-	w.done = append(w.done, text...)
+	w.done = appendSection(w.done, text)
 }
 
 func (w *recordWriter) endSection() {
-	w.number(len(w.open))
-	w.done, w.open = append(w.done, w.open...), w.open[:0]
+	w.done, w.open = appendSection(w.done, w.open), w.open[:0]
 }
 
-// finish returns the summary and the record in one allocation.
+func appendSection[T string | []byte](dst []byte, section T) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(section))), section...)
+}
+
+// finish returns a packed summary and the record in one allocation.
 func (w *recordWriter) finish(summary []byte) []byte {
 	data := append(append(make([]byte, 0, len(summary)+len(w.done)), summary...), w.done...)
 	w.done = w.done[:0]

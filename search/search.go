@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -116,9 +117,15 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 }
 
 func (s *searcher) hits(page []position) []Hit {
-	hits := make([]Hit, len(page))
+	size := 0
+	for _, at := range page {
+		size += unpackedSize(s.agents[at.slot].summary())
+	}
+	hits, summaries := make([]Hit, len(page)), make([]byte, 0, size)
 	for i, at := range page {
-		hits[i].Summary = s.agents[at.slot].summary()
+		start := len(summaries)
+		summaries = appendUnpacked(summaries, s.agents[at.slot].summary())
+		hits[i].Summary = slices.Clip(summaries[start:])
 	}
 	return hits
 }

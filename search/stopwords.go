@@ -26,3 +26,18 @@ var stopWords = func() map[string]bool {
 }()
 
 func isStopWord(word string) bool { return stopWords[word] }
+
+// lightWords are everyday words that frame a request and say little about its subject. Requests use
+// them far more than cards do, so their rarity among cards overrates them. They are held as stems.
+var lightWords = func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(`
+		help assist find get give tell show know look see make take use try go come let put keep ask say think wonder
+		provide offer suggest recommend include understand explain appreciate interest able possible available
+		good great best better well really right sure new different various specific particular certain
+		relevant related regarding based detailed current currently now today
+		one two first next last lot bit way thing kind type information detail`) {
+		set[string(stem([]byte(word)))] = true
+	}
+	return set
+}()

@@ -14,7 +14,7 @@ func (g *Generator) Card(i, revision int) []byte {
 
 	name := capitalised(g.words.draw(changing)) + " " + capitalised(g.words.draw(changing)) + pick(changing, nameEndings)
 	card := fmt.Appendf(make([]byte, 0, 3072), `{"name":"%s","description":"%s","version":"%d.%d.%d","documentationUrl":"%s/docs",`,
-		name, g.sentence(changing, 8, 24), fixed.IntN(3), fixed.IntN(10), revision, origin)
+		name, g.sentence(changing, 10, 30), fixed.IntN(3), fixed.IntN(10), revision, origin)
 	card = fmt.Appendf(card, `"provider":{"organization":"%s","url":"%s"},`, g.providers.draw(fixed), origin)
 	card = fmt.Appendf(card, `"capabilities":{"streaming":%t,"pushNotifications":%t},`, fixed.IntN(2) == 0, fixed.IntN(5) == 0)
 	card = fmt.Appendf(card, `"defaultInputModes":[%s],"defaultOutputModes":[%s],`, pick(fixed, modes), pick(fixed, modes))
@@ -46,7 +46,7 @@ func (g *Generator) appendSkill(card []byte, r *rand.Rand, n int) []byte {
 		tags[0] = capitalised(tags[0])
 	}
 	return fmt.Appendf(card, `{"id":"%s-%s-%d","name":"%s %s","description":"%s","tags":["%s"],"examples":["%s","%s"]}`,
-		verb, noun, n+1, capitalised(verb), noun, g.sentence(r, 7, 17), strings.Join(tags, `","`), g.sentence(r, 3, 7), g.sentence(r, 3, 7))
+		verb, noun, n+1, capitalised(verb), noun, g.sentence(r, 10, 22), strings.Join(tags, `","`), g.sentence(r, 4, 8), g.sentence(r, 4, 8))
 }
 
 func appendInterfaces(card []byte, bindings []string, origin string, current bool) []byte {

@@ -1,0 +1,149 @@
+package search
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"agentdex/card"
+)
+
+var anonymous = card.Clause{card.Public}
+
+func listingOf(seq int64, a card.Agent) card.Listing {
+	if a.ID == "" {
+		a.ID = strconv.FormatInt(seq, 10)
+	}
+	summary, err := json.Marshal(a.Summary())
+	if err != nil {
+		panic(err)
+	}
+	return card.Listing{Seq: seq, Summary: summary, Terms: card.Terms(a), Text: a.Text(), UpdatedAt: a.UpdatedAt}
+}
+
+func described(name, description string, tags ...string) card.Agent {
+	return card.Agent{Domain: "host.test", Card: card.Card{Name: name, Description: description, Tags: tags}}
+}
+
+func hidden(a card.Agent, groups ...string) card.Agent {
+	a.Private, a.Groups = true, groups
+	return a
+}
+
+// indexOf gives the agents the ids "1", "2" and so on.
+func indexOf(agents ...card.Agent) *Index {
+	ix := newIndex()
+	for i, a := range agents {
+		put(ix, int64(i+1), a)
+	}
+	return ix
+}
+
+func put(ix *Index, seq int64, a card.Agent) {
+	ix.apply(card.ListingUpdate{Put: []card.Listing{listingOf(seq, a)}})
+}
+
+func mustSearch(t testing.TB, ix *Index, q Query) Result {
+	t.Helper()
+	result, err := ix.Search(q)
+	if err != nil {
+		t.Fatalf("Search(%+v): %v", q, err)
+	}
+	return result
+}
+
+func idsOf(t testing.TB, hits []Hit) []string {
+	t.Helper()
+	var ids []string
+	for _, hit := range hits {
+		var a struct{ ID string }
+		if err := json.Unmarshal(hit.Summary, &a); err != nil {
+			t.Fatal(err)
+		}
+		ids = append(ids, a.ID)
+	}
+	return ids
+}
+
+var errFeedDown = errors.New("the feed is down")
+
+// memoryFeed is a change feed that can fail and forget.
+type memoryFeed struct {
+	mu        sync.Mutex
+	listings  map[int64]card.Listing
+	changes   []int64 // Seqs
+	forgotten int64
+	down      bool
+	reads     int
+	// afterRead, if set, runs between reading the feed and returning what was read.
+	afterRead func()
+}
+
+func newMemoryFeed() *memoryFeed { return &memoryFeed{listings: map[int64]card.Listing{}} }
+
+func (m *memoryFeed) with(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change()
+}
+
+func (m *memoryFeed) put(seq int64, a card.Agent) {
+	m.with(func() { m.listings[seq], m.changes = listingOf(seq, a), append(m.changes, seq) })
+}
+
+func (m *memoryFeed) remove(seq int64) {
+	m.with(func() {
+		delete(m.listings, seq)
+		m.changes = append(m.changes, seq)
+	})
+}
+
+// read returns with the feed unlocked, after afterRead.
+func (m *memoryFeed) read(look func()) error {
+	var after func()
+	var err error
+	m.with(func() {
+		if m.reads++; m.down {
+			err = errFeedDown
+		}
+		look()
+		after = m.afterRead
+	})
+	if after != nil {
+		after()
+	}
+	return err
+}
+
+func (m *memoryFeed) EachListing(_ context.Context, visit func(card.Listing) error) (position int64, err error) {
+	var snapshot map[int64]card.Listing
+	if err := m.read(func() { snapshot, position = maps.Clone(m.listings), int64(len(m.changes)) }); err != nil {
+		return 0, err
+	}
+	for _, seq := range slices.Sorted(maps.Keys(snapshot)) {
+		if err := visit(snapshot[seq]); err != nil {
+			return 0, err
+		}
+	}
+	return position, nil
+}
+
+func (m *memoryFeed) ListingsSince(_ context.Context, position int64, limit int) (update card.ListingUpdate, err error) {
+	err = m.read(func() {
+		end := min(int(position)+limit, len(m.changes))
+		update = card.ListingUpdate{Position: int64(end), More: end < len(m.changes), Lost: position < m.forgotten}
+		for _, seq := range m.changes[position:end] {
+			if listing, listed := m.listings[seq]; listed {
+				update.Put = append(update.Put, listing)
+			} else {
+				update.Removed = append(update.Removed, seq)
+			}
+		}
+	})
+	return update, err
+}
