@@ -81,5 +81,6 @@ var (
 	codeKeyInQuery       = define(LevelWarning, "api-key-in-query", "Take the key in a header.")
 	codeInsecureAuthURL  = define(LevelWarning, "insecure-auth-url", "Serve it over HTTPS.")
 	codeUnusableAuthURL  = define(LevelWarning, "unusable-auth-url", "Give an absolute https URL.")
+	codeUnreadAuthURL    = define(LevelWarning, "unread-auth-url", "Give the scheme one type, with its URLs where that type has them.")
 	codeOpenExtendedCard = define(LevelWarning, "extended-card-without-auth", "Declare a security scheme, or turn the extended card off.")
 )

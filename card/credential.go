@@ -75,6 +75,7 @@ type credential struct {
 func HoldsCredential(text string) bool { return findCredentials(text) != nil }
 
 func findCredentials(text string) (found []credential) {
+	text = visiblePart(text)
 	var tried uint64
 	for i := 0; i+3 < len(text); i++ {
 		for _, hint := range hintsByStart[text[i]] {

@@ -66,7 +66,7 @@ func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
 	}
 	offers = append(offers, r.offers(r.orInstead(root.field("additionalInterfaces"), grouped.extra("additionalInterfaces")), false)...)
 	if n := root.extra("interfaces"); !n.isEmpty() {
-		r.nonstandard(n, "supportedInterfaces")
+		r.nonstandard(n, root.field("supportedInterfaces"))
 		offers = append(offers, r.offers(n, false)...)
 	}
 	if hasNewer || len(offers) > 0 {
@@ -76,7 +76,7 @@ func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
 	if n.isEmpty() {
 		return nil
 	}
-	r.nonstandard(n, "url")
+	r.nonstandard(n, root.field("url"))
 	binding := cmp.Or(r.binding(n.extra("protocolBinding", "transport")), preferred)
 	return []offer{{n.extra("url").or(n), Interface{Binding: binding}}}
 }

@@ -27,6 +27,7 @@ func (r *reader) auth(root *node) Auth {
 	schemes := root.field("securitySchemes")
 	r.expect(schemes, jsontree.Object)
 	r.declareAll(&auth, schemes)
+	r.checkUnreadURLs(schemes)
 
 	var legacyRequirements []Requirement
 	if legacy := root.extra("authentication", "auth"); legacy.present() {

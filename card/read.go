@@ -37,6 +37,8 @@ type reader struct {
 	// explained holds the members outside the schema that were read.
 	explained map[*jsontree.Value]bool
 	schemes   map[string]*declaredScheme
+	// authURLs holds the authentication URLs that were read, as written.
+	authURLs map[string]bool
 	// isLegacyAuth is set while reading schemes of A2A 0.1, which has no fields for their details.
 	isLegacyAuth bool
 }
@@ -44,7 +46,7 @@ type reader struct {
 // Read extracts what the card says, field by field, and reports each deviation.
 // Where the signature holds, no unsigned member outside the schema is read.
 func (d *Document) Read(origin Origin, signature Signature) Reading {
-	r := &reader{origin: origin, explained: map[*jsontree.Value]bool{}, schemes: map[string]*declaredScheme{}}
+	r := &reader{origin: origin, explained: map[*jsontree.Value]bool{}, schemes: map[string]*declaredScheme{}, authURLs: map[string]bool{}}
 	if origin.CardURL != nil {
 		r.host = hostOf(origin.CardURL.Host)
 	}

@@ -70,7 +70,7 @@ func (r *reasons) checkAddresses(accepted, next Reading, ownSite string) {
 	// Clients also take the card's own bytes, and may follow an address that the reading dropped.
 	for _, finding := range next.Findings {
 		switch finding.Code {
-		case codeUnusableEndpoint.name, codeUnusableAuthURL.name, codeTooManyInterfaces.name, codeConflictingSpelling.name:
+		case codeUnusableEndpoint.name, codeUnusableAuthURL.name, codeUnreadAuthURL.name, codeTooManyInterfaces.name, codeConflictingSpelling.name:
 			if !slices.ContainsFunc(accepted.Findings, func(old Finding) bool { return old.Message == finding.Message }) {
 				r.add(RiskUnreadAddress, "Clients may follow a new value that the listing leaves out. %s", finding.Message)
 				return

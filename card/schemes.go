@@ -44,7 +44,6 @@ func (r *reader) scheme(name string, n *node) Scheme {
 			if r.generation != generation10 && body.parent == n && !n.field("type").present() {
 				r.add(codeSchemeShape, n, "The scheme %s has the shape of A2A 1.0, in an older card.", quoted(name))
 			}
-			r.checkWrapper(n, body, known.authType)
 			return r.schemeOfType(name, known.authType, "", body)
 		}
 	}
@@ -61,22 +60,16 @@ func (r *reader) scheme(name string, n *node) Scheme {
 	return r.schemeOfType(name, authType, word, n)
 }
 
-// checkWrapper compares the URLs of a scheme that is written in both shapes, since older clients read the other one.
-func (r *reader) checkWrapper(flat, body *node, authType AuthType) {
-	if !flat.field("type").present() {
-		return
-	}
-	quiet := reader{origin: r.origin, explained: r.explained}
-	urlsOf := func(n *node) []string {
-		return authURLs(Card{Auth: Auth{Schemes: []Scheme{
-			quiet.schemeOfType("", AuthOAuth2, "", n), quiet.schemeOfType("", AuthOpenID, "", n),
-		}}})
-	}
-	read := urlsOf(body)
-	for _, address := range urlsOf(flat) {
-		if !slices.Contains(read, address) {
-			r.add(codeConflictingSpelling, flat, "The %s scheme's older shape has another URL, %s, which was not read.", authType, quoteURL(address))
+var authURLFields = []string{"authorizationUrl", "deviceAuthorizationUrl", "tokenUrl", "refreshUrl", "openIdConnectUrl", "oauth2MetadataUrl"}
+
+// checkUnreadURLs finds the URLs that another client could take from a scheme that is written in several shapes at once.
+func (r *reader) checkUnreadURLs(n *node) {
+	for child := range n.children() {
+		isURL := slices.ContainsFunc(authURLFields, func(name string) bool { return sameName(name, child.token) })
+		if text := child.scalar(); isURL && text != "" && !r.authURLs[text] {
+			r.add(codeUnreadAuthURL, child, "The URL %s is in a part of the scheme that was not read.", quoteURL(text))
 		}
+		r.checkUnreadURLs(child)
 	}
 }
 
@@ -132,6 +125,7 @@ func impliedHTTPScheme(word string) string {
 }
 
 func (r *reader) authURL(n *node) string {
+	r.authURLs[n.scalar()] = true
 	link := r.link(n, codeUnusableAuthURL)
 	if link != "" && !strings.HasPrefix(strings.ToLower(link), "https:") {
 		r.add(codeInsecureAuthURL, n, "The value of %s is %s, so credentials would travel unencrypted.", n, quoteURL(link))

@@ -57,11 +57,11 @@ func (s *scrubber) inspect(n *node) {
 }
 
 func (s *scrubber) inspectText(at *node, text, forNUL string) string {
+	found := findCredentials(text)
 	if !isPrintableASCII(text) && strings.ContainsFunc(text, isDeceptive) {
 		s.add(codeHiddenText, at, "The text holds control or invisible characters.")
 		text = strings.ReplaceAll(text, "\x00", forNUL)
 	}
-	found := findCredentials(text)
 	if found == nil {
 		return text
 	}
@@ -114,11 +114,10 @@ func (s *scrubber) isRepeat(text string) bool {
 
 // text scrubs text that was taken from the document by other means.
 func (s *scrubber) text(text string) string {
-	text = strings.ReplaceAll(text, "\x00", "\ufffd")
 	if HoldsCredential(text) || s.isRepeat(text) {
 		return redacted
 	}
-	return text
+	return strings.ReplaceAll(text, "\x00", "\ufffd")
 }
 
 func (s *scrubber) pointer(pointer string) (clean string) {

@@ -5,7 +5,7 @@ import "slices"
 // A summary's lengths, in characters, and its lists' budgets, in bytes of JSON.
 const (
 	summaryLabel       = 120
-	summaryDescription = 300
+	summaryDescription = 200
 	summarySkillBytes  = 8 << 10
 	summaryTagBytes    = 4 << 10
 	summaryListBytes   = 2 << 10
@@ -25,9 +25,8 @@ func (a Agent) Summary() Agent {
 		Domain: a.Domain, CardURL: a.CardURL, SHA256: a.SHA256,
 		Card: Card{
 			Name: label(a.Name), Description: Cut(a.Description, summaryDescription), Version: label(a.Version),
-			Provider:         Provider{Organization: label(a.Provider.Organization), URL: a.Provider.URL},
-			DocumentationURL: a.DocumentationURL,
-			Tags:             withinBudget(a.Tags, summaryTagBytes, cutLabel),
+			Provider: Provider{Organization: label(a.Provider.Organization), URL: a.Provider.URL},
+			Tags:     withinBudget(a.Tags, summaryTagBytes, cutLabel),
 			Skills: withinBudget(a.Skills, summarySkillBytes, func(s Skill) (Skill, int) {
 				s = Skill{ID: label(s.ID), Name: label(s.Name)}
 				return s, encodedSize(s.ID) + encodedSize(s.Name) + len(`{"id":,"name":}`)

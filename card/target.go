@@ -79,13 +79,14 @@ func parseAddress(address string) (*url.URL, error) {
 	case utf8.RuneCountInString(address) > maxURLLength:
 		return nil, errURLTooLong
 	}
+	mayHoldPassword := strings.Contains(address, "@")
 	address, _, _ = strings.Cut(address, "#")
 	if isIP(address) && strings.Contains(address, ":") {
 		address = "[" + address + "]"
 	}
 	scheme := schemePrefix.FindStringSubmatch(address)
 	switch {
-	case scheme == nil || scheme[2] != "//" && strings.ContainsAny(address, "@"):
+	case scheme == nil || scheme[2] != "//" && mayHoldPassword:
 		address = "https://" + strings.TrimPrefix(address, "//")
 	case scheme[2] != "//" || defaultPorts[strings.ToLower(scheme[1])] == 0:
 		return nil, fmt.Errorf("the address starts with %s: give a domain, or a URL that starts with https://", quote(scheme[1]+":"))
@@ -94,7 +95,7 @@ func parseAddress(address string) (*url.URL, error) {
 	switch {
 	case err == nil && u.User == nil:
 		return u, nil
-	case strings.Contains(address, "@"):
+	case mayHoldPassword:
 		return nil, errUserName
 	default:
 		address, _, _ = strings.Cut(address, "?")

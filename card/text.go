@@ -29,14 +29,18 @@ func Cut(text string, runes int) string {
 
 // Plain returns text on one line, without the characters that could drive a
 // terminal or hide instructions from the people who read it.
-func Plain(text string) string {
-	visible := strings.Map(func(r rune) rune {
+func Plain(text string) string { return strings.Join(strings.Fields(visiblePart(text)), " ") }
+
+func visiblePart(text string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
 		if isInvisible(r) {
 			return -1
 		}
 		return r
 	}, text)
-	return strings.Join(strings.Fields(visible), " ")
 }
 
 func isInvisible(r rune) bool {
@@ -68,8 +72,8 @@ func fold(text string) string {
 	if isPrintableASCII(text) {
 		return strings.ToLower(text)
 	}
-	// Folding can undo a composition, so NFKC runs on both sides of it.
-	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(Plain(text))))
+	// Folding can undo a composition, so NFKC runs on both sides of it. NFKC can add spaces.
+	return Plain(norm.NFKC.String(cases.Fold().String(norm.NFKC.String(visiblePart(text)))))
 }
 
 func isPrintableASCII(text string) bool {

@@ -33,13 +33,13 @@ func (r *reader) orInstead(standard, other *node) *node {
 	if !standard.isEmpty() || other.isEmpty() {
 		return standard
 	}
-	r.nonstandard(other, standard.token)
+	r.nonstandard(other, standard)
 	return other
 }
 
-func (r *reader) nonstandard(n *node, standard string) {
+func (r *reader) nonstandard(n, standard *node) {
 	r.used(n)
-	r.add(codeNonstandardField, n, "The member %s is not standard here, and was read as %q.", n, standard)
+	r.add(codeNonstandardField, n, "The member %s is not standard here, and was read as %s.", n, quoted(standard.pointer()))
 }
 
 // used keeps a member that has a finding of its own, and those around it, from being called unknown too.
