@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
@@ -42,7 +43,7 @@ func NormalizeHost(host string) (string, error) {
 
 func asciiName(name string) (string, bool) {
 	const longestSpelling = 1024 // Punycode takes quadratic time
-	if len(name) > longestSpelling {
+	if len(name) > longestSpelling || !utf8.ValidString(name) {
 		return "", false
 	}
 	for _, dot := range []string{".", "。", "．", "｡"} {

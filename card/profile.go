@@ -157,25 +157,37 @@ func (r *reader) allOf(n *node, wantsWrapper bool) []SchemeUse {
 		r.wrongType(n, "an object")
 		return r.use(uses, n, cmp.Or(n.value.Str(), unreadableName), nil)
 	}
+	passedOver := false
 	for member := range n.children() {
+		switch {
 		// A 0.3 scheme may itself be called "schemes".
-		if member.token != "schemes" || r.schemes["schemes"] != nil && !member.is(jsontree.Object) {
-			if wantsWrapper {
-				r.add(codeSchemeShape, n, `The requirement lacks the "schemes" wrapper of A2A 1.0.`)
-			}
+		case member.token == "schemes" && (r.schemes["schemes"] == nil || member.is(jsontree.Object)):
+			uses = r.wrappedUses(uses, member)
+		case wantsWrapper && member.unsigned:
+			passedOver = true
+		case wantsWrapper:
+			r.add(codeSchemeShape, n, `The requirement lacks the "schemes" wrapper of A2A 1.0.`)
+			fallthrough
+		default:
 			uses = r.use(uses, member, member.token, r.scopes(member))
-			continue
 		}
-		r.expect(member, jsontree.Object)
-		if member.scalar() != "" {
-			uses = r.use(uses, member, member.scalar(), nil)
-		}
-		for inner := range member.children() {
-			if member.is(jsontree.Object) {
-				uses = r.use(uses, inner, inner.token, r.scopes(inner))
-			} else {
-				uses = r.use(uses, inner, cmp.Or(inner.scalar(), unreadableName), nil)
-			}
+	}
+	if passedOver && len(uses) == 0 {
+		return r.use(uses, n, unreadableName, nil)
+	}
+	return uses
+}
+
+func (r *reader) wrappedUses(uses []SchemeUse, wrapper *node) []SchemeUse {
+	r.expect(wrapper, jsontree.Object)
+	if wrapper.scalar() != "" {
+		return r.use(uses, wrapper, wrapper.scalar(), nil)
+	}
+	for n := range wrapper.children() {
+		if wrapper.is(jsontree.Object) {
+			uses = r.use(uses, n, n.token, r.scopes(n))
+		} else {
+			uses = r.use(uses, n, cmp.Or(n.scalar(), unreadableName), nil)
 		}
 	}
 	return uses

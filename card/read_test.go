@@ -147,11 +147,11 @@ func TestUnsignedMembersOutsideTheSchemaAreNotRead(t *testing.T) {
 	document := mustParse(t, edited(t, `"tags": ["planted"], "icon_url": "https://acme.com/planted", "na\u0000me": "planted",
 		"interfaces": [{"url": "https://acme.com/planted"}], "authentication": {"schemes": ["planted"]},
 		"provider": {"name": "planted"}, "skills": [{"name": "N", "skill_id": "planted", "examples": [{"n": 1, "x": "planted"}]}],
-		"url": "https://agent.acme.com/compat"`))
-	paths := []string{"/tags", "/icon_url", "/na\x00me", "/interfaces", "/authentication", "/provider/name", "/skills/0/skill_id", "/skills/0/examples/0/x", "/url", "/absent/0"}
+		"securityRequirements": [{"planted": []}], "url": "https://agent.acme.com/compat"`))
+	paths := []string{"/tags", "/icon_url", "/na\x00me", "/interfaces", "/authentication", "/provider/name", "/skills/0/skill_id", "/skills/0/examples/0/x", "/securityRequirements", "/url", "/absent/0"}
 	for status, planted := range map[Verdict]bool{Verified: false, Partial: false, Unverifiable: true} {
 		got := asJSON(t, document.Read(acme, Signature{Status: status, UnsignedPaths: paths}).Card)
-		if strings.Contains(got, "planted") != planted || !strings.Contains(got, "/compat") {
+		if strings.Contains(got, "planted") != planted || !strings.Contains(got, "/compat") || !strings.Contains(got, `"types":["unknown"]`) {
 			t.Errorf("%s: %s", status, got)
 		}
 	}

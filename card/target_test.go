@@ -45,7 +45,7 @@ func TestBadTargetsAreRefusedWithTheCause(t *testing.T) {
 	for input, says := range map[string]string{
 		" ": "empty", "https://": "empty", "ftp://acme.com": "https://", "javascript:alert(1)": "https://", "a b.com": "not a domain",
 		"https://bob:hunter2@acme.com": "user name", "bob:hunter2@acme.com": "user name", "https://bob:hunter2/x@acme.com": "user name",
-		"https://bob:hunter2#x@acme.com": "user name", "acme.com:99999": "port", "acme..com": "not a host", "127.1": "not a host", "0x7f000001": "not a host",
+		"https://bob:hunter2#x@acme.com": "user name", "acme.com:99999": "port", "acme..com": "not a host", "\xff.com": "not a host", "127.1": "not a host", "0x7f000001": "not a host",
 		"acme.com/" + strings.Repeat("a", 2048): "2,048", "acme.com/" + strings.Repeat("é", 1000): "2,048", "a.com/\x1b[2J": "not a domain",
 	} {
 		_, err := ParseTarget(input)
