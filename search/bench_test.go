@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -84,8 +85,11 @@ func BenchmarkSearch(b *testing.B) {
 	g, ix := generator(), benchIndex()
 	tag := func(tag string) card.Filter { return card.Filter{{card.NewTerm(card.KeyTag, tag)}} }
 	lastPage := func(q Query) Query {
-		q.Audience, q.Limit = anonymous, mustSearch(b, ix, q).Total-10
-		q.Cursor, q.Limit = mustSearch(b, ix, q).NextCursor, 0
+		for left := mustSearch(b, ix, q).Total - defaultLimit; left > 0; left -= q.Limit {
+			q.Limit = min(left, 1000)
+			q.Cursor = mustSearch(b, ix, q).NextCursor
+		}
+		q.Limit = defaultLimit
 		return q
 	}
 	lastListed, lastRanked := lastPage(Query{Filter: tag(g.CommonestTag())}), lastPage(Query{Text: "data search report payment"})
@@ -135,5 +139,31 @@ func BenchmarkUpdate(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		a := changes[i%len(changes)]
 		ix.replace(a.Seq, a)
+	}
+}
+
+// BenchmarkLatency reports the 99th percentile of a ranked query, idle and under 100 changes a second.
+func BenchmarkLatency(b *testing.B) {
+	for _, changing := range []bool{false, true} {
+		b.Run(fmt.Sprint("changing=", changing), func(b *testing.B) {
+			ix, r := benchIndex(), rand.New(rand.NewPCG(1, 4))
+			if changing {
+				go keepChanging(b.Context(), ix)
+			}
+			var times []time.Duration
+			for b.Loop() {
+				q, start := Query{Text: generator().Words(r, 4), Audience: anonymous}, time.Now()
+				mustSearch(b, ix, q)
+				times = append(times, time.Since(start))
+			}
+			slices.Sort(times)
+			b.ReportMetric(float64(times[len(times)*99/100]), "p99-ns")
+		})
+	}
+}
+
+func keepChanging(ctx context.Context, ix *Index) {
+	for r, tick := rand.New(rand.NewPCG(1, 5)), time.Tick(10*time.Millisecond); ctx.Err() == nil; <-tick {
+		ix.apply(card.ListingUpdate{Put: []card.Listing{synthListing(r.IntN(*benchAgents), 2)}})
 	}
 }

@@ -1,16 +1,30 @@
 package search
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"agentdex/card"
 )
 
-const buildBatchSize = 128
+const (
+	buildBatchSize = 128
+	// stallTimeout ends a snapshot on a connection that died without a word.
+	stallTimeout = 2 * time.Minute
+)
+
+var errStalled = errors.New("the database stopped sending agents")
 
 // build makes an index from one snapshot. Listings are analysed as they are read, and indexed on another core.
 func build(ctx context.Context, feed Feed) (*Index, int64, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(stallTimeout, func() { cancel(errStalled) })
+	defer watchdog.Stop()
+
 	ix := newIndex()
 	batches, done := make(chan []*analysis, 4), make(chan struct{})
 	go func() {
@@ -26,6 +40,7 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 		if batch = append(batch, analyse(listing)); len(batch) == buildBatchSize {
 			batches <- batch
 			batch = nil
+			watchdog.Reset(stallTimeout)
 		}
 		return ctx.Err()
 	})
@@ -33,7 +48,7 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	close(batches)
 	<-done
 	if err != nil {
-		return nil, 0, fmt.Errorf("build the search index: %w", err)
+		return nil, 0, fmt.Errorf("build the search index: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	ix.sortOrders()
 	return ix, position, nil

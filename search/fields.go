@@ -16,9 +16,16 @@ const (
 	fieldCount
 )
 
-// fieldSet has a bit for each field in which a word occurs. How often it occurs there is not
-// counted, while the field's length is, so repeating a word can only lower an agent's score.
-type fieldSet uint8
+// usage is how one agent uses one word. A field counts once however often the word is in it.
+type usage struct {
+	fields uint8 // a bit for each
+	times  int32
+}
+
+func (u *usage) add(in field) {
+	u.fields |= 1 << in
+	u.times++
+}
 
 // Lengths are measured against fixed typical ones and not the registry's averages. A word's impact
 // then depends on its own agent alone: it is computed once, and is the same on every replica.
@@ -35,25 +42,40 @@ var fieldModels = [fieldCount]struct{ weight, typicalLength, lengthPenalty float
 // saturation is BM25's k1.
 const saturation = 1.5
 
-// fieldWeights is what a word gains by being in each field of one agent.
-type fieldWeights [fieldCount]float64
+// An honest card uses a word up to ten times, and once more for every eight words that it has.
+const (
+	honestRepeats  = 10
+	wordsPerRepeat = 8
+)
 
-func weighFields(lengths [fieldCount]int) (weights fieldWeights) {
-	for f, m := range fieldModels {
-		weights[f] = m.weight / (1 - m.lengthPenalty + m.lengthPenalty*float64(lengths[f])/m.typicalLength)
-	}
-	return weights
+// textModel scores the words of one agent.
+type textModel struct {
+	weights        [fieldCount]float64
+	allowedRepeats float64
 }
 
-// impact is BM25F's saturated term frequency, from 1 to maxImpact.
-func (w *fieldWeights) impact(in fieldSet) uint8 {
+func newTextModel(lengths [fieldCount]int) textModel {
+	t := textModel{allowedRepeats: honestRepeats}
+	for f, m := range fieldModels {
+		// Below half the typical length, a field gains nothing by saying less.
+		relativeLength := max(float64(lengths[f])/m.typicalLength, 0.5)
+		// The conversion keeps processors that fuse operations from rounding differently.
+		t.weights[f] = m.weight / (1 - m.lengthPenalty + float64(m.lengthPenalty*relativeLength))
+		t.allowedRepeats += float64(lengths[f]) / wordsPerRepeat
+	}
+	return t
+}
+
+// impact is BM25F's saturated term frequency, from 1 to maxImpact, lowered for a word that is overused.
+func (t *textModel) impact(u usage) uint8 {
 	frequency := 0.0
-	for f, weight := range w {
-		if in&(1<<f) != 0 {
+	for f, weight := range t.weights {
+		if u.fields&(1<<f) != 0 {
 			frequency += weight
 		}
 	}
-	return uint8(math.Ceil(maxImpact * frequency / (saturation + frequency)))
+	honesty := min(t.allowedRepeats/float64(u.times), 1)
+	return uint8(math.Ceil(maxImpact * honesty * frequency / (saturation + frequency)))
 }
 
 const (

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"agentdex/card"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -124,6 +126,22 @@ func TestCallersShareAReadThatBeganAfterThem(t *testing.T) {
 		close(proceed)
 		if callers.Wait(); feed.reads != 2 {
 			t.Errorf("the feed was read %d times, want 2", feed.reads)
+		}
+	})
+}
+
+// silentFeed is a connection that has died without a word.
+type silentFeed struct{ Feed }
+
+func (silentFeed) EachListing(ctx context.Context, _ func(card.Listing) error) (int64, error) {
+	<-ctx.Done()
+	return 0, ctx.Err()
+}
+
+func TestStalledBuildIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if err := NewFollower(silentFeed{}, quiet).CatchUp(t.Context()); !errors.Is(err, errStalled) {
+			t.Errorf("got %v", err)
 		}
 	})
 }

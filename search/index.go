@@ -24,7 +24,7 @@ type Index struct {
 	// The rest is the writer's working memory.
 	writer    recordWriter
 	wordsSeen []uint32
-	fieldsOf  []fieldSet // by word id; all empty between agents
+	usages    []usage // by word id; all empty between agents
 }
 
 type agent struct {
@@ -64,13 +64,20 @@ func (ix *Index) apply(update card.ListingUpdate) {
 func (ix *Index) replace(seq int64, next *analysis) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
-	if at, found := ix.seek(orderSeq, position{seq: seq}); found {
-		slot := ix.orders[orderSeq][at]
-		ix.leaveOrders(slot)
-		ix.vacate(slot)
+	at, known := ix.seek(orderSeq, position{seq: seq})
+	if !known {
+		if next != nil {
+			ix.joinOrders(ix.occupy(next))
+		}
+		return
 	}
-	if next != nil {
-		ix.joinOrders(ix.occupy(next))
+	slot := ix.orders[orderSeq][at]
+	places := ix.placesOf(slot)
+	ix.vacate(slot)
+	if next == nil {
+		ix.leaveOrders(places)
+	} else {
+		ix.moveInOrders(ix.occupy(next), places)
 	}
 }
 
@@ -135,15 +142,15 @@ func (ix *Index) addWords(slot uint32, a *analysis, seenBy audience) {
 	}
 	ix.writer.number(len(a.Text.Skills))
 	for _, skill := range a.Text.Skills {
-		ix.writer.text(skill.ID)
+		ix.writer.text(card.Cut(skill.ID, maxSkillIDCharacters))
 		writeSection(passagesPerHeading)
 		writeSection(passagesPerSkill - passagesPerHeading)
 	}
 	writeSection(len(passages))
 
-	weights := weighFields(a.lengths)
-	ix.drainWords(func(word uint32, in fieldSet) {
-		ix.words.add(word, newEntry(slot, weights.impact(in)), seenBy.public, len(ix.agents))
+	model := newTextModel(a.lengths)
+	ix.drainWords(func(word uint32, u usage) {
+		ix.words.add(word, newEntry(slot, model.impact(u)), seenBy.public, len(ix.agents))
 	})
 }
 
@@ -152,7 +159,7 @@ func (ix *Index) acquireSpelling(token []byte, seenBy audience) uint32 {
 	id, added := ix.spellings.acquire(token, seenBy)
 	if added {
 		ix.spellings.uses[id].owner, _ = ix.words.intern(stem(token))
-		ix.fieldsOf = extended(ix.fieldsOf, ix.words.limit())
+		ix.usages = extended(ix.usages, ix.words.limit())
 		ix.shapes = extended(ix.shapes, ix.spellings.limit())
 		ix.shapes[id] = shapeOf(token)
 	}
@@ -162,16 +169,16 @@ func (ix *Index) acquireSpelling(token []byte, seenBy audience) uint32 {
 // noteWord collects the distinct words of one agent, for drainWords.
 func (ix *Index) noteWord(spelling uint32, in field) {
 	word := ix.spellings.uses[spelling].owner
-	if ix.fieldsOf[word] == 0 {
+	if ix.usages[word].times == 0 {
 		ix.wordsSeen = append(ix.wordsSeen, word)
 	}
-	ix.fieldsOf[word] |= 1 << in
+	ix.usages[word].add(in)
 }
 
-func (ix *Index) drainWords(visit func(word uint32, in fieldSet)) {
+func (ix *Index) drainWords(visit func(word uint32, u usage)) {
 	for _, word := range ix.wordsSeen {
-		visit(word, ix.fieldsOf[word])
-		ix.fieldsOf[word] = 0
+		visit(word, ix.usages[word])
+		ix.usages[word] = usage{}
 	}
 	ix.wordsSeen = ix.wordsSeen[:0]
 }
@@ -200,7 +207,7 @@ func (ix *Index) vacate(slot uint32) {
 			ix.shapes[id] = 0
 		}
 	}
-	ix.drainWords(func(word uint32, _ fieldSet) { ix.words.remove(word, slot, seenBy.public, len(ix.agents)) })
+	ix.drainWords(func(word uint32, _ usage) { ix.words.remove(word, slot, seenBy.public, len(ix.agents)) })
 
 	ix.agents[slot] = agent{}
 	ix.occupied.remove(slot)

@@ -49,7 +49,11 @@ func (ix *Index) positionOf(o order, slot uint32) position {
 }
 
 func (ix *Index) seek(o order, p position) (at int, found bool) {
-	return slices.BinarySearchFunc(ix.orders[o], p, func(slot uint32, p position) int { return ix.positionOf(o, slot).compare(p) })
+	return ix.seekIn(ix.orders[o], o, p)
+}
+
+func (ix *Index) seekIn(slots []uint32, o order, p position) (at int, found bool) {
+	return slices.BinarySearchFunc(slots, p, func(slot uint32, p position) int { return ix.positionOf(o, slot).compare(p) })
 }
 
 func (ix *Index) joinOrders(slot uint32) {
@@ -59,10 +63,32 @@ func (ix *Index) joinOrders(slot uint32) {
 	}
 }
 
-func (ix *Index) leaveOrders(slot uint32) {
+func (ix *Index) placesOf(slot uint32) (places [orderCount]int) {
 	for o := range orderCount {
-		at, _ := ix.seek(o, ix.positionOf(o, slot))
+		places[o], _ = ix.seek(o, ix.positionOf(o, slot))
+	}
+	return places
+}
+
+func (ix *Index) leaveOrders(places [orderCount]int) {
+	for o, at := range places {
 		ix.orders[o] = slices.Delete(ix.orders[o], at, at+1)
+	}
+}
+
+// moveInOrders shifts only the agents between a changed one's old place and its new one.
+func (ix *Index) moveInOrders(slot uint32, old [orderCount]int) {
+	for o := range orderCount {
+		slots, from, p := ix.orders[o], old[o], ix.positionOf(o, slot)
+		to, _ := ix.seekIn(slots[:from], o, p)
+		if to < from {
+			copy(slots[to+1:], slots[to:from])
+		} else {
+			passed, _ := ix.seekIn(slots[from+1:], o, p)
+			to += passed
+			copy(slots[from:to], slots[from+1:])
+		}
+		slots[to] = slot
 	}
 }
 

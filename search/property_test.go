@@ -69,18 +69,20 @@ type scanned struct {
 }
 
 func scannedOf(listing card.Listing) scanned {
-	a, fields, start := analyse(listing), map[string]fieldSet{}, 0
+	a, usages, start := analyse(listing), map[string]usage{}, 0
 	for _, p := range a.passages {
 		for data := a.tokens.data[start:p.end]; len(data) > 0; {
 			var token []byte
 			token, data = nextToken(data)
-			fields[string(token)] |= 1 << p.field
+			u := usages[string(token)]
+			u.add(p.field)
+			usages[string(token)] = u
 		}
 		start = p.end
 	}
-	s, weights := scanned{Listing: listing, impacts: map[string]int64{}}, weighFields(a.lengths)
-	for word, in := range fields {
-		s.impacts[word] = int64(weights.impact(in))
+	s, model := scanned{Listing: listing, impacts: map[string]int64{}}, newTextModel(a.lengths)
+	for word, u := range usages {
+		s.impacts[word] = int64(model.impact(u))
 	}
 	return s
 }

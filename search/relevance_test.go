@@ -63,7 +63,7 @@ func TestTextFindsItsAgent(t *testing.T) {
 
 func TestTextWithoutAMatchingWord(t *testing.T) {
 	ix := indexOf(described("One", "Writes the C++ for you"), described("Two", "Writes C# in 2024"))
-	for query, want := range map[string]int{"": 2, " \t": 2, "the": 0, "?!*": 0, "\x00\xff": 0, "c": 0, "c++": 1, "C#": 1, "2025": 0} {
+	for query, want := range map[string]int{"": 2, "  ": 2, "the": 0, "?!*": 0, "\x00\xff": 0, "c": 0, "c++": 1, "C#": 1, "2025": 0} {
 		if got := mustSearch(t, ix, Query{Text: query}).Total; got != want {
 			t.Errorf("%q matches %d agents, want %d", query, got, want)
 		}
@@ -111,14 +111,15 @@ func TestBetterAgentComesFirst(t *testing.T) {
 		query         string
 		worse, better card.Agent
 	}{
-		"name over description": {"ledger", described("Book Keeper", "Ledger tool"), described("Ledger Tool", "Book keeper")},
-		"more words":            {words, described("X", "expense report"), described("X", "expense policy")},
-		"rarer word":            {"common rare", described("X", "common"), described("X", "rare")},
-		"exact name":            {`"Éxpense  policy"`, described("Expense Policy Pro", words, "expense", "policy"), described("expense_policy", "")},
-		"exact domain":          {"https://ACME.test/", described("Acme Test", "acme.test", "acme", "test"), onDomain},
-		"domain over name":      {"acme.test", described("acme.test", "acme.test"), onDomain},
-		"repeated words":        {words, described(repeated, repeated, repeated), honest},
-		"piled tags":            {words, described(honest.Name, honest.Description, pile...), honest},
+		"name over description":   {"ledger", described("Book Keeper", "Ledger tool"), described("Ledger Tool", "Book keeper")},
+		"more words":              {words, described("X", "expense report"), described("X", "expense policy")},
+		"rarer word":              {"common rare", described("X", "common"), described("X", "rare")},
+		"exact name":              {`"Éxpense  policy"`, described("Expense Policy Pro", words, "expense", "policy"), described("expense_policy", "")},
+		"exact domain":            {"https://ACME.test/", described("Acme Test", "acme.test", "acme", "test"), onDomain},
+		"domain over name":        {"acme.test", described("acme.test", "acme.test"), onDomain},
+		"repeated words":          {words, described(repeated, repeated, repeated), honest},
+		"repeated in more fields": {words, described("Expense Policy Pro", repeated, "expense", "policy"), described("Auditor", honest.Description, "expense", "policy")},
+		"piled tags":              {words, described(honest.Name, honest.Description, pile...), honest},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustSearch(t, indexOf(tc.worse, tc.better, described("Y", "common")), Query{Text: tc.query})

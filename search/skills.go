@@ -2,6 +2,8 @@ package search
 
 const (
 	maxMatchedSkills = 5
+	// maxSkillIDCharacters cuts an id where a summary does.
+	maxSkillIDCharacters = 120
 	// headingBoost favours a word in a skill's name or tags over one in its description or examples.
 	headingBoost = 2
 )
