@@ -155,7 +155,9 @@ func (c *KeyCache) update(ctx context.Context, at keyAddress, refresh bool) keyE
 }
 
 // noKeySetCodes are the egress errors that show that a URL does not lead to a key set.
-var noKeySetCodes = []string{"plain-http", "bad-url", "bad-redirect", "redirect-loop", "too-many-redirects", "too-large"}
+var noKeySetCodes = []string{
+	"plain-http", "bad-url", "bad-redirect", "redirect-loop", "too-many-redirects", "body-too-large", "decompressed-too-large",
+}
 
 // fetch returns the entry that replaces old, or an error when the host gave no definite answer.
 func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyEntry, error) {

@@ -97,7 +97,9 @@ type vector struct {
 
 func loadVectors(t testing.TB) []vector {
 	t.Helper()
-	read := func(path ...string) []byte { return must(os.ReadFile(filepath.Join("testdata/vectors", filepath.Join(path...)))) }
+	read := func(path ...string) []byte {
+		return must(os.ReadFile(filepath.Join("testdata/vectors", filepath.Join(path...))))
+	}
 	var vectors []vector
 	for _, row := range strings.Split(strings.TrimSpace(string(read("expected.tsv"))), "\n")[1:] {
 		cells := strings.Split(row, "\t")
