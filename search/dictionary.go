@@ -6,27 +6,26 @@ import (
 )
 
 // dictionary gives each distinct text a small id, from 1, and reuses the ids and bytes of deleted texts.
-// Unlike a map of strings it holds no pointers for the collector to follow, and takes under half the room.
+// Unlike a map of strings it gives the collector nothing to trace.
 type dictionary struct {
 	seed    maphash.Seed
 	table   []uint32 // ids, by linear probing; 0 is empty
 	spans   []span   // by id
-	arena   []byte
+	texts   arena
 	freeIDs []uint32
-	holes   map[uint32][]uint32 // offsets of unused arena, by size
 }
 
-type span struct{ offset, length, hash uint32 }
+type span struct {
+	extent
+	hash uint32
+}
 
 func newDictionary() dictionary {
-	return dictionary{seed: maphash.MakeSeed(), table: make([]uint32, 16), spans: make([]span, 1), holes: map[uint32][]uint32{}}
+	return dictionary{seed: maphash.MakeSeed(), table: make([]uint32, 16), spans: make([]span, 1), texts: newArena()}
 }
 
 // text is valid until the dictionary next changes.
-func (d *dictionary) text(id uint32) []byte {
-	s := d.spans[id]
-	return d.arena[s.offset : s.offset+s.length]
-}
+func (d *dictionary) text(id uint32) []byte { return d.texts.bytes(d.spans[id].extent) }
 
 // limit is one more than the highest id ever given.
 func (d *dictionary) limit() int { return len(d.spans) }
@@ -47,7 +46,7 @@ func (d *dictionary) intern(text []byte) (id uint32, added bool) {
 		id = uint32(len(d.spans))
 		d.spans = extended(d.spans, len(d.spans)+1)
 	}
-	d.spans[id] = span{d.store(text), uint32(len(text)), hash}
+	d.spans[id] = span{d.texts.store(text), hash}
 	d.table[cell] = id
 	if len(d.spans)*3 > len(d.table)*2 {
 		d.doubleTable()
@@ -66,7 +65,7 @@ func (d *dictionary) delete(id uint32) {
 		}
 	}
 	d.table[gap] = 0
-	d.holes[roomFor(s.length)] = append(d.holes[roomFor(s.length)], s.offset)
+	d.texts.free(s.extent)
 	d.spans[id] = span{}
 	d.freeIDs = append(d.freeIDs, id)
 }
@@ -83,19 +82,6 @@ func (d *dictionary) probe(text []byte, hash uint32) uint32 {
 	}
 }
 
-func (d *dictionary) store(text []byte) (offset uint32) {
-	room := roomFor(uint32(len(text)))
-	if holes := d.holes[room]; len(holes) > 0 {
-		offset = pop(&holes)
-		d.holes[room] = holes
-	} else {
-		offset = uint32(len(d.arena))
-		d.arena = extended(d.arena, len(d.arena)+int(room))
-	}
-	copy(d.arena[offset:], text)
-	return offset
-}
-
 func (d *dictionary) doubleTable() {
 	old := d.table
 	d.table = make([]uint32, 2*len(old))
@@ -104,23 +90,4 @@ func (d *dictionary) doubleTable() {
 			d.table[d.probe(d.text(id), d.spans[id].hash)] = id
 		}
 	}
-}
-
-// roomFor rounds a length up to one of few sizes, so that holes are soon filled.
-func roomFor(length uint32) uint32 {
-	step := uint32(4)
-	for step*8 < length {
-		step *= 2
-	}
-	return (length + step - 1) / step * step
-}
-
-// pop takes the last element off a stack, or returns 0 for an empty one.
-func pop(stack *[]uint32) uint32 {
-	if len(*stack) == 0 {
-		return 0
-	}
-	last := (*stack)[len(*stack)-1]
-	*stack = (*stack)[:len(*stack)-1]
-	return last
 }

@@ -37,7 +37,7 @@ func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]Face
 func (s *searcher) countByAgent(lists []*shortlist) {
 	s.ids = s.ids[:0]
 	for slot := range s.matches.slots() {
-		r := s.agents[slot].record()
+		r := s.record(slot)
 		for terms := r.section(); len(terms) > 0; {
 			id := terms.number()
 			if s.tally[id]++; s.tally[id] == 1 {

@@ -12,6 +12,7 @@ type Index struct {
 	mu sync.RWMutex
 	// An agent's slot is its place in agents and in every bitset. Slots differ between replicas, so no result may depend on them.
 	agents    []agent
+	records   arena
 	freeSlots []uint32
 	occupied  bitset
 	orders    [orderCount][]uint32
@@ -30,17 +31,23 @@ type Index struct {
 type agent struct {
 	seq, updated int64
 	// data is the packed summary and then the record.
-	data        []byte
+	data        extent
 	summarySize uint32
 	name        uint32 // term id
 }
 
-func (a *agent) summary() packedSummary { return a.data[:a.summarySize] }
+func (ix *Index) summary(slot uint32) packedSummary {
+	a := &ix.agents[slot]
+	return ix.records.bytes(a.data)[:a.summarySize]
+}
 
-func (a *agent) record() record { return a.data[a.summarySize:] }
+func (ix *Index) record(slot uint32) record {
+	a := &ix.agents[slot]
+	return ix.records.bytes(a.data)[a.summarySize:]
+}
 
 func newIndex() *Index {
-	return &Index{terms: newTermIndex(), words: newPostings(10, true), spellings: newSpellings()}
+	return &Index{records: newArena(), terms: newTermIndex(), words: newPostings(10, true), spellings: newSpellings()}
 }
 
 // Len returns the number of agents, private ones included.
@@ -91,11 +98,12 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	ix.occupied = extended(ix.occupied, int(slot/blockSize)+1)
 	ix.occupied.add(slot)
 
+	ix.writer.done = append(ix.writer.done[:0], a.summary...)
 	name, seenBy := ix.addTerms(slot, a)
 	ix.addWords(slot, a, seenBy)
 	ix.agents[slot] = agent{
 		seq: a.Seq, updated: a.UpdatedAt.UnixMicro(), name: name,
-		data: ix.writer.finish(a.summary), summarySize: uint32(len(a.summary)),
+		data: ix.records.store(ix.writer.done), summarySize: uint32(len(a.summary)),
 	}
 	return slot
 }
@@ -185,7 +193,7 @@ func (ix *Index) drainWords(visit func(word uint32, u usage)) {
 
 // vacate undoes occupy.
 func (ix *Index) vacate(slot uint32) {
-	r := ix.agents[slot].record()
+	r := ix.record(slot)
 	terms := r.section().appendIDs(nil)
 	seenBy := ix.terms.audienceOf(terms)
 	for _, id := range r.section().appendIDs(nil) {
@@ -209,6 +217,7 @@ func (ix *Index) vacate(slot uint32) {
 	}
 	ix.drainWords(func(word uint32, _ usage) { ix.words.remove(word, slot, seenBy.public, len(ix.agents)) })
 
+	ix.records.free(ix.agents[slot].data)
 	ix.agents[slot] = agent{}
 	ix.occupied.remove(slot)
 	ix.freeSlots = append(ix.freeSlots, slot)

@@ -34,7 +34,7 @@ func assertEmpty(t *testing.T, ix *Index) {
 }
 
 func TestMemoryStaysFlatWhileEveryWordIsReplaced(t *testing.T) {
-	const agents = 500
+	const agents = 2000
 	w, ix, seq := world{rand.New(rand.NewPCG(1, 1))}, newIndex(), int64(0)
 	churn := func(rounds int64) int64 {
 		for range rounds * agents {
@@ -47,7 +47,7 @@ func TestMemoryStaysFlatWhileEveryWordIsReplaced(t *testing.T) {
 		return liveHeap()
 	}
 	empty := liveHeap()
-	if early, late := churn(5)-empty, churn(40)-empty; late > early+early/8 || ix.Len() != agents {
+	if early, late := churn(3)-empty, churn(20)-empty; late > early+early/8 || ix.Len() != agents {
 		t.Errorf("the index of %d agents grew from %d to %d bytes", ix.Len(), early, late)
 	}
 }
@@ -71,6 +71,10 @@ func TestHugeCardCostsInProportionAndLeavesNothing(t *testing.T) {
 	}
 	ix.apply(card.ListingUpdate{Removed: []int64{1}})
 	assertEmpty(t, ix)
+	put(ix, 2, a)
+	if got := mustSearch(t, ix, Query{Text: "w0x0"}).Total; got != 1 {
+		t.Errorf("the card gives %d hits when it returns", got)
+	}
 }
 
 // A failure here means that summaries have changed form, and that phrases should follow.

@@ -61,10 +61,3 @@ func (w *recordWriter) endSection() {
 func appendSection[T string | []byte](dst []byte, section T) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(section))), section...)
 }
-
-// finish returns a packed summary and the record in one allocation.
-func (w *recordWriter) finish(summary []byte) []byte {
-	data := append(append(make([]byte, 0, len(summary)+len(w.done)), summary...), w.done...)
-	w.done = w.done[:0]
-	return data
-}

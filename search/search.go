@@ -119,12 +119,12 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 func (s *searcher) hits(page []position) []Hit {
 	size := 0
 	for _, at := range page {
-		size += unpackedSize(s.agents[at.slot].summary())
+		size += unpackedSize(s.summary(at.slot))
 	}
 	hits, summaries := make([]Hit, len(page)), make([]byte, 0, size)
 	for i, at := range page {
 		start := len(summaries)
-		summaries = appendUnpacked(summaries, s.agents[at.slot].summary())
+		summaries = appendUnpacked(summaries, s.summary(at.slot))
 		hits[i].Summary = slices.Clip(summaries[start:])
 	}
 	return hits

@@ -26,7 +26,7 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 	}
 	best := newShortlist(maxMatchedSkills, nil)
 	for i, at := range page {
-		r := s.agents[at.slot].record()
+		r := s.record(at.slot)
 		for range r.skills() {
 			skill++
 			id, heading, body := r.section(), r.section(), r.section()
