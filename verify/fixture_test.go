@@ -29,6 +29,9 @@ var sampleCards = map[string]string{
 		"tokenUrl":"https://agent.example.com/token","scopes":{"read":"Read","book":""},"pkceRequired":false}}}}}`),
 	"params": `{"name":"Tides","supportedInterfaces":[{"url":"https://agent.example.com/a2a"}],"skills":[],"capabilities":{"extensions":[
 		{"uri":"urn:x","required":false,"params":{"\ufb33":100,"😀":1e21,"n":[0.0000001,-0.0,1.50,null,{}]}}]}}`,
+	"mistyped": `{"name":"Tides","version":1.50,"provider":"Ports","defaultInputModes":"text","capabilities":{"streaming":"False","pushNotifications":0},
+		"icon_url":"i","iconUrl":null,"skills":["tides",{"id":7,"tags":[["a",null,true],null],"examples":[{"q":"?"}]}],"securitySchemes":[
+		{"oauth2SecurityScheme":{"flows":{"password":{"tokenUrl":"p"},"client_credentials":{"token_url":"c","scopes":["read"]}}}}]}`,
 	"legacy": `{"name":"Tidé","url":"https://agent.example.com/a2a","protocolVersion":"0.3.0","skills":[{"id":"t","tags":[]}],
 		"securitySchemes":{"key":{"type":"apiKey","in":"header","name":"X-Key"}},"security":[{"key":[]}]}`,
 }

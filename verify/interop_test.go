@@ -11,22 +11,25 @@ import (
 	"testing"
 )
 
+const scriptVerifier = "../interop/verify-card.mjs"
+
+func writeTemp(t *testing.T, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func TestJavaScriptSDKAcceptsSignedCardsAndNotEditedOnes(t *testing.T) {
 	for _, alg := range generatedAlgorithms {
-		dir := t.TempDir()
-		write := func(name string, data []byte) string {
-			path := filepath.Join(dir, name)
-			if err := os.WriteFile(path, data, 0o600); err != nil {
-				t.Fatal(err)
-			}
-			return path
-		}
 		signer := Signer{Key: must(GenerateKey(alg)), KeySetURL: testKeyURL}
-		args := []string{"../interop/verify-card.mjs", write("jwks", signer.KeySet())}
+		args := []string{scriptVerifier, writeTemp(t, "jwks", signer.KeySet())}
 		var want []string
 		for name, body := range sampleCards {
 			signed := must(signer.Sign([]byte(body)))
-			honest, edited := write(name, signed), write(name+"-edited", bytes.Replace(signed, []byte(`"Tid`), []byte(`"Rid`), 1))
+			honest, edited := writeTemp(t, name, signed), writeTemp(t, name+"-edited", bytes.Replace(signed, []byte(`"Tid`), []byte(`"Rid`), 1))
 			args = append(args, honest, edited)
 			want = append(want, "accepted "+honest+"\n", "rejected "+edited+":")
 		}

@@ -10,9 +10,10 @@ import (
 
 // shape says which members a part of a card may have. A nil shape is free JSON.
 type shape struct {
-	fields map[string]field // a message's fields
-	each   *shape           // the items of a list, or the values of a map
-	kind   jsontree.Kind
+	fields  map[string]field // a message's fields
+	each    *shape           // the items of a list, or the values of a map
+	kind    jsontree.Kind
+	choices []string // the fields of a protobuf oneof, in order
 }
 
 // field is a named member of a message.
@@ -33,28 +34,36 @@ func present(s *shape) field       { return field{shape: s} }
 func implicit(s *shape) field      { return field{shape: s, implicit: true} }
 func unless(fallback string) field { return field{omits: is(jsontree.String, fallback)} }
 
-func is(kind jsontree.Kind, text string) func(*jsontree.Value) bool {
-	return func(v *jsontree.Value) bool { return v.Kind == kind && v.Text == text }
+func oneOf(choices []string, f fields) *shape {
+	return &shape{kind: jsontree.Object, fields: f, choices: choices}
+}
+
+func is(kind jsontree.Kind, literal string) func(*jsontree.Value) bool {
+	return func(v *jsontree.Value) bool { return v.Kind == kind && v.Text == literal }
 }
 
 var (
 	free         = field{}
-	implicitText = implicit(&shape{kind: jsontree.String})
-	implicitList = implicit(listOf(nil))
-	implicitMap  = implicit(mapOf(nil))
-	implicitFlag = field{shape: &shape{kind: jsontree.Bool}, implicit: true, omits: is(jsontree.Bool, "false")}
-	provider     = present(message(fields{"url": free, "organization": free}))
+	text         = present(&shape{kind: jsontree.String})
+	flag         = present(&shape{kind: jsontree.Bool})
+	texts        = present(listOf(text.shape))
+	textMap      = present(mapOf(text.shape))
+	implicitText = implicit(text.shape)
+	implicitList = implicit(texts.shape)
+	implicitMap  = implicit(textMap.shape)
+	implicitFlag = field{shape: flag.shape, implicit: true, omits: is(jsontree.Bool, "false")}
+	provider     = present(message(fields{"url": text, "organization": text}))
 )
 
 // cardV1 follows a2a.proto of A2A 1.0.1.
 var cardV1 = message(fields{
-	"name": free, "description": free, "version": free, "documentationUrl": free, "iconUrl": free,
-	"defaultInputModes": free, "defaultOutputModes": free, "signatures": free, "provider": provider,
+	"name": text, "description": text, "version": text, "documentationUrl": text, "iconUrl": text,
+	"defaultInputModes": texts, "defaultOutputModes": texts, "signatures": free, "provider": provider,
 	"supportedInterfaces": present(listOf(message(fields{
-		"url": free, "protocolBinding": free, "protocolVersion": free, "tenant": implicitText,
+		"url": text, "protocolBinding": text, "protocolVersion": text, "tenant": implicitText,
 	}))),
 	"capabilities": present(message(fields{
-		"streaming": free, "pushNotifications": free, "extendedAgentCard": free,
+		"streaming": flag, "pushNotifications": flag, "extendedAgentCard": flag,
 		"extensions": implicit(listOf(message(fields{
 			"uri": implicitText, "description": implicitText, "required": implicitFlag, "params": free,
 		}))),
@@ -62,7 +71,7 @@ var cardV1 = message(fields{
 	"securitySchemes":      implicit(mapOf(schemeV1)),
 	"securityRequirements": requirementsV1,
 	"skills": present(listOf(message(fields{
-		"id": free, "name": free, "description": free, "tags": free,
+		"id": text, "name": text, "description": text, "tags": texts,
 		"examples": implicitList, "inputModes": implicitList, "outputModes": implicitList,
 		"securityRequirements": requirementsV1,
 	}))),
@@ -72,22 +81,27 @@ var requirementsV1 = implicit(listOf(message(fields{
 	"schemes": implicit(mapOf(message(fields{"list": implicitList}))),
 })))
 
-var schemeV1 = message(fields{
-	"apiKeySecurityScheme":        present(message(fields{"description": implicitText, "location": free, "name": free})),
-	"httpAuthSecurityScheme":      present(message(fields{"description": implicitText, "scheme": free, "bearerFormat": implicitText})),
-	"openIdConnectSecurityScheme": present(message(fields{"description": implicitText, "openIdConnectUrl": free})),
+var (
+	schemeOrder = []string{"apiKeySecurityScheme", "httpAuthSecurityScheme", "oauth2SecurityScheme", "openIdConnectSecurityScheme", "mtlsSecurityScheme"}
+	flowOrder   = []string{"authorizationCode", "clientCredentials", "implicit", "password", "deviceCode"}
+)
+
+var schemeV1 = oneOf(schemeOrder, fields{
+	"apiKeySecurityScheme":        present(message(fields{"description": implicitText, "location": text, "name": text})),
+	"httpAuthSecurityScheme":      present(message(fields{"description": implicitText, "scheme": text, "bearerFormat": implicitText})),
+	"openIdConnectSecurityScheme": present(message(fields{"description": implicitText, "openIdConnectUrl": text})),
 	"mtlsSecurityScheme":          present(message(fields{"description": implicitText})),
 	"oauth2SecurityScheme": present(message(fields{
 		"description": implicitText, "oauth2MetadataUrl": implicitText,
-		"flows": present(message(fields{
+		"flows": present(oneOf(flowOrder, fields{
 			"authorizationCode": present(message(fields{
-				"authorizationUrl": free, "tokenUrl": free, "refreshUrl": implicitText, "scopes": free, "pkceRequired": implicitFlag,
+				"authorizationUrl": text, "tokenUrl": text, "refreshUrl": implicitText, "scopes": textMap, "pkceRequired": implicitFlag,
 			})),
-			"clientCredentials": present(message(fields{"tokenUrl": free, "refreshUrl": implicitText, "scopes": free})),
+			"clientCredentials": present(message(fields{"tokenUrl": text, "refreshUrl": implicitText, "scopes": textMap})),
 			"implicit":          present(message(fields{"authorizationUrl": implicitText, "refreshUrl": implicitText, "scopes": implicitMap})),
 			"password":          present(message(fields{"tokenUrl": implicitText, "refreshUrl": implicitText, "scopes": implicitMap})),
 			"deviceCode": present(message(fields{
-				"deviceAuthorizationUrl": free, "tokenUrl": free, "refreshUrl": implicitText, "scopes": free,
+				"deviceAuthorizationUrl": text, "tokenUrl": text, "refreshUrl": implicitText, "scopes": textMap,
 			})),
 		})),
 	})),

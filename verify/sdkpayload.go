@@ -10,16 +10,16 @@ import (
 )
 
 // sdkPayloads returns the distinct payloads that the current SDKs compute when they verify a card.
-// JS and Python parse the card into their own types first, which respells some names and numbers.
+// JS and Python parse the card into their own types first, which changes some names and values.
 func sdkPayloads(content *jsontree.Value) ([]*payload, error) {
 	type reading struct {
 		form    form
 		content *jsontree.Value
 	}
-	parsed := withCamelCase(content, cardV1)
+	parsed := asParsed(content, cardV1)
 	readings := []reading{{formRaw, content}, {formV1JCS, parsed}, {formV1Py.withNumbers(pythonFloat), parsed}}
 	if content.Get("url") != nil { // Python 0.3 reads no card without one
-		readings = append(readings, reading{formV03Py.withNumbers(pythonNumber), withCamelCase(content, cardV03)})
+		readings = append(readings, reading{formV03Py.withNumbers(pythonNumber), asParsed(content, cardV03)})
 	}
 	var distinct []*payload
 	for _, r := range readings {
@@ -37,25 +37,6 @@ func sdkPayloads(content *jsontree.Value) ([]*payload, error) {
 func (f form) withNumbers(number func(string) (string, error)) form {
 	f.dialect.number = number
 	return f
-}
-
-// withCamelCase copies v, with each field that it has only under its protobuf name renamed.
-func withCamelCase(v *jsontree.Value, s *shape) *jsontree.Value {
-	if s == nil {
-		return v
-	}
-	renamed := &jsontree.Value{Kind: v.Kind, Text: v.Text}
-	for _, item := range v.Items {
-		renamed.Items = append(renamed.Items, withCamelCase(item, s.item()))
-	}
-	for _, m := range v.Members {
-		if alias := s.protoAlias(m.Name); alias != "" && v.Get(alias) == nil {
-			m.Name = alias
-		}
-		field, _ := s.member(m.Name)
-		renamed.Members = append(renamed.Members, jsontree.Member{Name: m.Name, Value: withCamelCase(m.Value, field.shape)})
-	}
-	return renamed
 }
 
 // pythonFloat writes a number as Python writes a float, which is all that a protobuf Struct holds.
