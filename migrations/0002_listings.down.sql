@@ -1,0 +1,1 @@
+DROP TABLE changes, feed, term_counts, listing_terms, listings;

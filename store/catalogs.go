@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Catalog is the state of following the catalogues of one origin.
+type Catalog struct {
+	Origin         string
+	Host           string
+	NextAt         time.Time
+	Ticket         int64
+	PrivateNetwork bool
+	// Curated is set where a curator registered the domain.
+	Curated bool
+	State   CatalogState
+}
+
+// CatalogState is what the last reading found.
+type CatalogState struct {
+	Documents map[string]CatalogDocument `json:"documents,omitempty"`
+	// Handled maps each card URL that was registered to its queries. Only new entries are
+	// registered, so an agent that a curator deletes stays deleted.
+	Handled map[string][]string `json:"handled,omitempty"`
+}
+
+// CatalogDocument is what one document said, kept to answer for it after a 304.
+type CatalogDocument struct {
+	ETag         string         `json:"etag,omitempty"`
+	LastModified string         `json:"lastModified,omitempty"`
+	Entries      []CatalogEntry `json:"entries,omitempty"`
+	// Links are the catalogues that it points at.
+	Links []string `json:"links,omitempty"`
+}
+
+// CatalogEntry is one agent of a catalogue. The URL of an inline card is the catalogue's, with a fragment.
+type CatalogEntry struct {
+	URL     string   `json:"url"`
+	Queries []string `json:"queries,omitempty"`
+}
+
+var catalogColumns = []string{"origin", "host", "next_at", "ticket", "private_network", "curated", "state"}
+
+const leasedCatalog = `origin, host, next_at, nextval('tickets'), private_network, curated, state`
+
+// Catalog reads an origin's state with a new ticket, or gives ErrNotFound.
+func (s *Store) Catalog(ctx context.Context, origin string) (Catalog, error) {
+	return one[Catalog](ctx, s.queries, `SELECT `+leasedCatalog+` FROM catalogs WHERE origin = $1`, origin)
+}
+
+// LeaseCatalogs takes the origins that are most overdue.
+func (s *Store) LeaseCatalogs(ctx context.Context, lease Lease) ([]Catalog, error) {
+	return all[Catalog](ctx, s.queries, `UPDATE catalogs SET next_at = now() + $2 WHERE origin = `+due("catalogs", "origin", "host")+`
+		RETURNING `+leasedCatalog, lease.args()...)
+}
+
+// SaveCatalog writes an origin's state, or gives ErrNotFound where a newer reading has overtaken it.
+func (q queries) SaveCatalog(ctx context.Context, c Catalog) error {
+	return q.execOne(ctx, upsert("catalogs", catalogColumns)+` WHERE catalogs.ticket < excluded.ticket`,
+		c.Origin, c.Host, c.NextAt, c.Ticket, c.PrivateNetwork, c.Curated, c.State)
+}
+
+// DropUnusedCatalog stops following an origin that no agent is on or came from.
+func (q queries) DropUnusedCatalog(ctx context.Context, origin, site, host string) error {
+	return q.exec(ctx, `DELETE FROM catalogs WHERE origin = $1
+		AND NOT EXISTS (SELECT FROM agents WHERE site = $2 AND domain = $3)
+		AND NOT EXISTS (SELECT FROM agents WHERE catalog = $1 AND catalog <> '')`, origin, site, host)
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// DomainRules is what curators, operators and owners have laid down for a host.
+type DomainRules struct {
+	// Block is the reason for which the host, or a parent of it, is blocked; "" where it is not.
+	Block    string
+	Verified bool
+	// TrustedKeys is a key set, or nil.
+	TrustedKeys  []byte
+	KeysRequired bool
+}
+
+func (d *DomainRules) fields() []any {
+	return []any{&d.Block, &d.Verified, &d.TrustedKeys, &d.KeysRequired}
+}
+
+// domainRulesSQL selects the fields of DomainRules for the host in an SQL expression.
+func domainRulesSQL(host string) string {
+	return `CASE WHEN EXISTS (SELECT FROM blocks) THEN coalesce((SELECT reason FROM blocks WHERE domain = ANY (ARRAY (
+			SELECT array_to_string(labels[i:], '.') FROM string_to_array(` + host + `, '.') labels, generate_subscripts(labels, 1) i)) LIMIT 1), '') ELSE '' END,
+		EXISTS (SELECT FROM proofs WHERE domain = ` + host + `),
+		(SELECT key_set FROM trusted_keys WHERE domain = ` + host + `),
+		EXISTS (SELECT FROM trusted_keys WHERE domain = ` + host + ` AND required)`
+}
+
+// DomainRules reads the rules for a host.
+func (q queries) DomainRules(ctx context.Context, host string) (DomainRules, error) {
+	return one[DomainRules](ctx, q, `SELECT `+domainRulesSQL("$1::text"), host)
+}
+
+// Admission is what decides whether a card URL may become a new agent.
+type Admission struct {
+	Rules DomainRules
+	// Delisted is set where the owner has delisted the URL, with its query or without.
+	Delisted bool
+	// Public and Private say whether agents of each kind are at the URL already.
+	Public, Private bool
+	// Ticket orders a fetch that begins now.
+	Ticket int64
+}
+
+// Admission reads the state of a card URL.
+func (q queries) Admission(ctx context.Context, host, identity string) (Admission, error) {
+	var a Admission
+	err := q.db.QueryRow(ctx, `SELECT `+domainRulesSQL("$1::text")+`,
+			EXISTS (SELECT FROM delistings WHERE identity IN ($2, split_part($2, '?', 1))),
+			EXISTS (SELECT FROM agents WHERE identity = $2 AND NOT private),
+			EXISTS (SELECT FROM agents WHERE identity = $2 AND private),
+			nextval('tickets')`, host, identity).
+		Scan(append(a.Rules.fields(), &a.Delisted, &a.Public, &a.Private, &a.Ticket)...)
+	return a, err
+}
+
+// CountSite counts the public or the private agents of a registrable domain, up to limit.
+// Rejected and delisted ones take no room, so that a stranger cannot use up an owner's quota for good.
+func (q queries) CountSite(ctx context.Context, site string, private bool, limit int) (int, error) {
+	return scalar[int](ctx, q, `SELECT count(*) FROM (SELECT FROM agents a WHERE site = $1 AND private = $2 AND status <> 'rejected'
+		AND NOT EXISTS (SELECT FROM delistings d WHERE d.identity = a.identity) LIMIT $3) counted`, site, private, limit)
+}
+
+// SetDelisted records or lifts an owner's delisting of a card URL.
+func (q queries) SetDelisted(ctx context.Context, identity string, delisted bool) error {
+	if delisted {
+		return q.exec(ctx, `INSERT INTO delistings VALUES ($1) ON CONFLICT DO NOTHING`, identity)
+	}
+	return q.exec(ctx, `DELETE FROM delistings WHERE identity = $1`, identity)
+}
+
+// Block keeps a domain and its subdomains out of the registry.
+type Block struct {
+	Domain    string    `json:"domain"`
+	Reason    string    `json:"reason"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// PutBlock blocks a domain, or changes the reason.
+func (q queries) PutBlock(ctx context.Context, domain, reason string) error {
+	return q.exec(ctx, `INSERT INTO blocks (domain, reason) VALUES ($1, $2) ON CONFLICT (domain) DO UPDATE SET reason = $2`, domain, reason)
+}
+
+// DeleteBlock lifts a block, or gives ErrNotFound.
+func (q queries) DeleteBlock(ctx context.Context, domain string) error {
+	return q.execOne(ctx, `DELETE FROM blocks WHERE domain = $1`, domain)
+}
+
+// Blocks reads every block.
+func (q queries) Blocks(ctx context.Context) ([]Block, error) {
+	return all[Block](ctx, q, `SELECT domain, reason, created_at FROM blocks ORDER BY domain`)
+}
+
+// TrustedKeys is the key set that the operator trusts for one host.
+type TrustedKeys struct {
+	Domain   string
+	KeySet   []byte
+	Required bool
+}
+
+// PutTrustedKeys sets or replaces a host's trusted keys.
+func (q queries) PutTrustedKeys(ctx context.Context, keys TrustedKeys) error {
+	return q.exec(ctx, upsert("trusted_keys", []string{"domain", "key_set", "required"}), keys.Domain, keys.KeySet, keys.Required)
+}
+
+// DeleteTrustedKeys withdraws a host's trusted keys, or gives ErrNotFound.
+func (q queries) DeleteTrustedKeys(ctx context.Context, domain string) error {
+	return q.execOne(ctx, `DELETE FROM trusted_keys WHERE domain = $1`, domain)
+}
+
+// AllTrustedKeys reads the trusted keys of every host.
+func (q queries) AllTrustedKeys(ctx context.Context) ([]TrustedKeys, error) {
+	return all[TrustedKeys](ctx, q, `SELECT domain, key_set, required FROM trusted_keys ORDER BY domain`)
+}

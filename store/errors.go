@@ -1,0 +1,42 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// ErrNotFound reports that no row matched.
+var ErrNotFound = pgx.ErrNoRows
+
+// IsDuplicate reports whether err is a clash with a unique index.
+func IsDuplicate(err error) bool { return sqlState(err) == "23505" }
+
+// IsUnavailable reports whether err means that Postgres cannot be reached just now.
+func IsUnavailable(err error) bool {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return true
+	}
+	if state := sqlState(err); state != "" {
+		// Connection faults, lack of resources, shutdown, a standby, and the idle-transaction timeout.
+		return strings.HasPrefix(state, "08") || strings.HasPrefix(state, "53") || strings.HasPrefix(state, "57") ||
+			state == "25006" || state == "25P03"
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || pgconn.SafeToRetry(err) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func isDeadlock(err error) bool { return sqlState(err) == "40P01" }
+
+func sqlState(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
+	}
+	return ""
+}

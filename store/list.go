@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"agentdex/card"
+)
+
+// ListQuery asks for one page of the listings that meet a filter.
+type ListQuery struct {
+	Filter card.Filter
+	// Audience is nil to see everything. Otherwise it holds card.Public and the viewer's groups.
+	Audience card.Clause
+	After    int64
+	Limit    int
+}
+
+// ListPage is one page of listings, in order of registration.
+type ListPage struct {
+	Summaries [][]byte
+	Total     int
+	// Next is the After of the next page, or 0 on the last.
+	Next int64
+}
+
+// List reads a page and its exact total through the term index.
+func (s *Store) List(ctx context.Context, query ListQuery) (ListPage, error) {
+	sql, args := query.statement()
+	rows, _ := s.db.Query(ctx, sql, args...)
+	var (
+		page      ListPage
+		seq, last int64
+		summary   []byte
+	)
+	_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &summary}, func() error {
+		switch {
+		case summary == nil: // the one row of an empty page
+		case len(page.Summaries) == query.Limit:
+			page.Next = last
+		default:
+			page.Summaries, last = append(page.Summaries, summary), seq
+		}
+		return nil
+	})
+	return page, err
+}
+
+// listSQL gathers the arguments of a statement as its text is built. Values never enter the text.
+type listSQL struct{ args []any }
+
+func (b *listSQL) arg(value any) string {
+	b.args = append(b.args, value)
+	return fmt.Sprintf("$%d", len(b.args))
+}
+
+func (b *listSQL) meets(table string, clause card.Clause) string {
+	if len(clause) == 1 {
+		return table + `.term = ` + b.arg(string(clause[0]))
+	}
+	return table + `.term = ANY (` + b.arg(termStrings(clause)) + `)`
+}
+
+func (b *listSQL) also(clause card.Clause) string {
+	return `EXISTS (SELECT FROM listing_terms other WHERE other.agent = t.agent AND ` + b.meets("other", clause) + `)`
+}
+
+// seesPrivate is the condition under which the audience sees the private listing t.
+func (b *listSQL) seesPrivate(audience card.Clause) string {
+	groups := slices.DeleteFunc(slices.Clone(audience), func(term card.Term) bool { return term == card.Public })
+	switch {
+	case audience == nil:
+		return `true`
+	case len(groups) == 0:
+		return `false`
+	default:
+		return b.also(groups)
+	}
+}
+
+func (q ListQuery) statement() (string, []any) {
+	var b listSQL
+	source, counted := `listings t WHERE true`, `'`+string(card.Public)+`'`
+	if len(q.Filter) > 0 {
+		conditions := []string{b.meets("t", q.Filter[0])}
+		for _, clause := range q.Filter[1:] {
+			conditions = append(conditions, b.also(clause))
+		}
+		source, counted = `listing_terms t WHERE `+strings.Join(conditions, ` AND `), `$1`
+	}
+	seesPrivate := b.seesPrivate(q.Audience)
+	matches := `SELECT DISTINCT t.agent FROM ` + source + ` AND (NOT t.private OR ` + seesPrivate + `)`
+	total := `SELECT count(*) FROM (` + matches + `) matches`
+	simple := len(q.Filter) == 0 || len(q.Filter) == 1 && len(q.Filter[0]) == 1
+	if simple {
+		total = `SELECT coalesce((SELECT listings FROM term_counts WHERE term = ` + counted + `), 0) + count(*)
+			FROM ` + source + ` AND t.private AND ` + seesPrivate
+	}
+	// With the limit in the text, Postgres settles on one plan and stops planning each call.
+	sql := `SELECT total.n, coalesce(page.agent, 0), (SELECT summary FROM listings WHERE agent = page.agent)
+		FROM (` + total + `) total (n)
+		LEFT JOIN (` + matches + ` AND t.agent > ` + b.arg(q.After) + fmt.Sprintf(` ORDER BY t.agent LIMIT %d) page ON true`, q.Limit+1) + `
+		ORDER BY page.agent`
+	if simple {
+		return sql, b.args
+	}
+	// The best join order depends on how common each term is, so these are planned for their values.
+	return sql, append([]any{pgx.QueryExecModeCacheDescribe}, b.args...)
+}

@@ -1,0 +1,134 @@
+// Package store holds all of the registry's SQL.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	defaultPoolSize = 16
+	connectTimeout  = 5 * time.Second
+)
+
+// Store is the registry's database.
+type Store struct {
+	queries
+	pool    *pgxpool.Pool
+	changes broadcast
+}
+
+// queries holds the statements that run both inside and outside a transaction.
+type queries struct {
+	db interface {
+		Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+		QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+		SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
+	}
+}
+
+// Open brings the schema up to date and connects.
+func Open(ctx context.Context, databaseURL string) (*Store, error) {
+	if err := Migrate(ctx, databaseURL); err != nil {
+		return nil, err
+	}
+	config, err := parseURL(databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	config.AfterConnect = prepareConnection
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return &Store{queries: queries{pool}, pool: pool}, nil
+}
+
+func parseURL(databaseURL string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		// pgx's message quotes the URL, and cannot always find the password in a malformed one.
+		return nil, errors.New("the database URL cannot be read: write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
+	}
+	if !strings.Contains(databaseURL, "pool_max_conns") {
+		config.MaxConns = defaultPoolSize
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	return config, nil
+}
+
+func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
+	types := conn.TypeMap()
+	types.RegisterType(&pgtype.Type{Name: "json", OID: pgtype.JSONOID, Codec: &pgtype.JSONCodec{
+		Marshal:   func(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) },
+		Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) },
+	}})
+	types.RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
+	// A paused process must not keep its row locks, and compiling these short queries costs more than running them.
+	_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'; SET jit = off`)
+	return err
+}
+
+// Close ends every connection.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping reports whether Postgres answers.
+func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+
+// Now is the present, at the precision and in the zone that stored times come back in.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+func (q queries) exec(ctx context.Context, sql string, args ...any) error {
+	_, err := q.db.Exec(ctx, sql, args...)
+	return err
+}
+
+// execOne runs a statement that must touch a row, and gives ErrNotFound where it touches none.
+func (q queries) execOne(ctx context.Context, sql string, args ...any) error {
+	tag, err := q.db.Exec(ctx, sql, args...)
+	if err == nil && tag.RowsAffected() == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// all reads each row into a struct whose fields are in the order of the columns.
+func all[T any](ctx context.Context, q queries, sql string, args ...any) ([]T, error) {
+	rows, _ := q.db.Query(ctx, sql, args...) // rows carries the error
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+}
+
+// one is all for a single row.
+func one[T any](ctx context.Context, q queries, sql string, args ...any) (T, error) {
+	rows, _ := q.db.Query(ctx, sql, args...)
+	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[T])
+}
+
+// scalar reads a single value.
+func scalar[T any](ctx context.Context, q queries, sql string, args ...any) (T, error) {
+	var value T
+	err := q.db.QueryRow(ctx, sql, args...).Scan(&value)
+	return value, err
+}
+
+// placeholders returns "$1, $2, …, $n".
+func placeholders(n int) string {
+	marks := make([]string, n)
+	for i := range marks {
+		marks[i] = fmt.Sprintf("$%d", i+1)
+	}
+	return strings.Join(marks, ", ")
+}

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Token is a named API token. Only the hash of its secret is kept.
+type Token struct {
+	Name      string     `json:"name"`
+	Role      string     `json:"role"`
+	Groups    []string   `json:"groups,omitempty"`
+	CreatedAt time.Time  `json:"createdAt"`
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	RevokedAt *time.Time `json:"revokedAt,omitempty"`
+}
+
+const tokenColumns = `name, role, groups, created_at, expires_at, revoked_at`
+
+// AddToken stores a token. A name is never used twice, so that the audit log is unambiguous.
+func (q queries) AddToken(ctx context.Context, t Token, hash []byte) error {
+	return q.exec(ctx, `INSERT INTO tokens (`+tokenColumns+`, hash) VALUES (`+placeholders(7)+`)`,
+		t.Name, t.Role, t.Groups, t.CreatedAt, t.ExpiresAt, t.RevokedAt, hash)
+}
+
+// TokenByHash reads a token, or gives ErrNotFound.
+func (q queries) TokenByHash(ctx context.Context, hash []byte) (Token, error) {
+	return one[Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens WHERE hash = $1`, hash)
+}
+
+// Tokens reads every token, oldest first.
+func (q queries) Tokens(ctx context.Context) ([]Token, error) {
+	return all[Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens ORDER BY created_at, name`)
+}
+
+// RevokeToken ends a token, or gives ErrNotFound.
+func (q queries) RevokeToken(ctx context.Context, name string) error {
+	return q.execOne(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE name = $1`, name)
+}

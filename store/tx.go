@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"agentdex/card"
+)
+
+// Classes of advisory lock.
+const (
+	lockMigration = 0x61646578 + iota
+	lockSite
+)
+
+const deadlockRetries = 3
+
+// Tx is one transaction. Save, Delete and Audit are held back and sent with the commit,
+// so the transaction's own reads do not see them.
+type Tx struct {
+	queries
+	writes     pgx.Batch
+	changes    []Change
+	termCounts map[card.Term]int32
+}
+
+// Transact runs work in a transaction, and runs it again after a deadlock.
+func (s *Store) Transact(ctx context.Context, work func(*Tx) error) error {
+	for attempt := 0; ; attempt++ {
+		if err := s.transactOnce(ctx, work); !isDeadlock(err) || attempt == deadlockRetries {
+			return err
+		}
+	}
+}
+
+func (s *Store) transactOnce(ctx context.Context, work func(*Tx) error) error {
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	if _, err := conn.Exec(ctx, `BEGIN`); err != nil {
+		return err
+	}
+	tx := &Tx{queries: queries{conn}, termCounts: map[card.Term]int32{}}
+	if err = work(tx); err == nil {
+		// The feed is locked and released within one round trip, so a stalled process holds up no other writer.
+		tx.queueChanges()
+		tx.writes.Queue(`COMMIT`).Exec(checkCommitted)
+		err = conn.SendBatch(ctx, &tx.writes).Close()
+	}
+	if err != nil {
+		_, _ = conn.Exec(ctx, `ROLLBACK`) // where this fails, Release discards the connection
+	}
+	return err
+}
+
+// LockSite makes the transaction the only one that adds agents to a registrable domain, or changes the rules for it.
+func (tx *Tx) LockSite(ctx context.Context, site string) error {
+	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, hashtext($2))`, lockSite, site)
+}
+
+// checkCommitted catches the COMMIT of a failed transaction, which Postgres answers without an error.
+func checkCommitted(tag pgconn.CommandTag) error {
+	if tag.String() != "COMMIT" {
+		return pgx.ErrTxCommitRollback
+	}
+	return nil
+}

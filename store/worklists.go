@@ -1,0 +1,63 @@
+package store
+
+import "context"
+
+// Worklist names a set of agents that curators look after.
+type Worklist string
+
+// The worklists.
+const (
+	WorklistWaiting   Worklist = "waiting"
+	WorklistFailing   Worklist = "failing"
+	WorklistSuspended Worklist = "suspended"
+	WorklistRejected  Worklist = "rejected"
+	WorklistGone      Worklist = "gone"
+	WorklistDelisted  Worklist = "delisted"
+)
+
+// Worklists holds every worklist.
+var Worklists = []Worklist{WorklistWaiting, WorklistFailing, WorklistSuspended, WorklistRejected, WorklistGone, WorklistDelisted}
+
+const isDelisted = `(NOT w.private AND EXISTS (SELECT FROM delistings d WHERE d.identity = w.identity))`
+
+// worklistSQL holds conditions on the agents table, as w.
+var worklistSQL = map[Worklist]string{
+	WorklistWaiting: `w.waiting_version > 0 AND w.status IN ('pending', 'listed') AND NOT w.withdrawn AND NOT ` + isDelisted,
+	WorklistFailing: `w.seq IN (SELECT agent FROM crawls WHERE failures > 0)`,
+	// A block or a demand for a signature suspends an agent too.
+	WorklistSuspended: `(w.status = 'suspended' OR w.status = 'listed' AND NOT w.gone AND NOT w.withdrawn
+		AND NOT EXISTS (SELECT FROM listings WHERE agent = w.seq)) AND NOT ` + isDelisted,
+	WorklistRejected: `w.status = 'rejected'`,
+	WorklistGone:     `(w.gone OR w.withdrawn)`,
+	WorklistDelisted: isDelisted,
+}
+
+// WorklistPage reads up to limit agents of a worklist, in order of registration, and its size.
+func (s *Store) WorklistPage(ctx context.Context, list Worklist, after int64, limit int) ([]*Record, int, error) {
+	type found struct {
+		Total int
+		Seqs  []int64
+	}
+	members := ` FROM agents w WHERE ` + worklistSQL[list]
+	page, err := one[found](ctx, s.queries, `SELECT (SELECT count(*)`+members+`), ARRAY (SELECT w.seq`+members+` AND w.seq > $1 ORDER BY w.seq LIMIT $2)`, after, limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	records, err := s.Records(ctx, Selection{`a.seq = ANY ($1)`, []any{page.Seqs}}, ToShow)
+	return records, page.Total, err
+}
+
+// Backlog is how much work is outstanding.
+type Backlog struct {
+	Reviews int
+	Failing int
+	// CrawlLagSeconds is how long the most overdue poll has waited.
+	CrawlLagSeconds float64
+}
+
+// Backlog measures the outstanding work.
+func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
+	return one[Backlog](ctx, s.queries, `SELECT (SELECT count(*) FROM agents w WHERE `+worklistSQL[WorklistWaiting]+`),
+		(SELECT count(*) FROM crawls WHERE failures > 0),
+		(SELECT greatest(extract(epoch FROM now() - min(next_at)), 0)::float8 FROM crawls)`)
+}
