@@ -1,0 +1,178 @@
+package registry
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// admitted is how an application ended. The flags are set on a refusal too.
+type admitted struct {
+	record  *store.Record
+	created bool
+	// hostAnswered is set where a fetch was made and got an HTTP answer, and hadCard where that was a card.
+	hostAnswered, hadCard bool
+}
+
+func (a *admitted) note(seen *observation) {
+	a.hadCard = seen.failure == nil
+	a.hostAnswered = a.hadCard || seen.failure.Status != 0 && seen.failure.Status != http.StatusTooManyRequests
+}
+
+func blocked(host string, rules store.DomainRules) *Error {
+	return Errorf(Forbidden, "%s is blocked in this registry: %s", host, rules.Block)
+}
+
+// admit registers one card URL, as a new agent or as a refresh of the one that the caller knows there.
+func (r *Registry) admit(ctx context.Context, app application) (admitted, error) {
+	admission, err := r.store.Admission(ctx, app.target.Host, app.identity())
+	if err := firstOf(err, app.barred(admission)); err != nil {
+		return admitted{}, err
+	}
+	if admission.Public || admission.Private {
+		records, err := r.store.Records(ctx, store.ByIdentity(app.identity()), store.ToShow)
+		if err != nil {
+			return admitted{}, err
+		}
+		if known := app.choose(records); known != nil {
+			return r.admitKnown(ctx, app, known)
+		}
+	}
+	return r.admitNew(ctx, app, admission)
+}
+
+// barred refuses a URL that a curator or its owner has ruled out.
+func (a application) barred(admission store.Admission) error {
+	switch {
+	case admission.Rules.Block != "":
+		return blocked(a.target.Host, admission.Rules)
+	case admission.Delisted && !a.private && a.caller.Domain != a.target.Host:
+		return Errorf(Conflict, "the owner of %s has delisted this agent; only a registration with the owner's token lists it again", a.target.Host)
+	}
+	return nil
+}
+
+// choose returns the agent, among those at a URL, that an application is about.
+// A private agent that the caller does not know is never it: to them the URL is free.
+func (a application) choose(records []*store.Record) *store.Record {
+	eligible := a.caller.knows
+	switch {
+	case a.catalog != "":
+		eligible = func(record *store.Record) bool { return !record.Private }
+	case a.restricts && a.caller.Role < Curator:
+		// Others' agents are not theirs to hide or to give credentials.
+		eligible = func(record *store.Record) bool {
+			return record.Private == a.private && (!record.Private || a.caller.registered(record))
+		}
+	}
+	var chosen *store.Record
+	for _, record := range records {
+		if eligible(record) && (chosen == nil || record.Private && !chosen.Private) {
+			chosen = record
+		}
+	}
+	return chosen
+}
+
+func (r *Registry) admitNew(ctx context.Context, app application, admission store.Admission) (result admitted, err error) {
+	poll := store.Poll{
+		Ticket: admission.Ticket, CardURL: app.target.URL.String(), Host: app.target.Host,
+		PrivateNetwork: app.privateNetwork, Credentials: app.credentials,
+	}
+	seen := app.inline
+	if seen != nil {
+		seen.poll = poll
+	} else if seen, err = r.fetch(ctx, poll, fetchOptions{noFallback: !app.target.IsDomain}); err != nil {
+		return result, err
+	}
+	seen.triedNewer = true
+	result.note(seen)
+	if err := r.examineAlone(ctx, seen, admission.Rules); err != nil {
+		return result, err
+	}
+	err = r.transact(ctx, app.caller, func(tx *txn) error {
+		result.record, result.created, err = tx.insert(ctx, app, seen)
+		return err
+	})
+	return result, err
+}
+
+// examineAlone judges a fetch that no stored version bears on, and refuses a card that cannot be listed.
+func (r *Registry) examineAlone(ctx context.Context, seen *observation, rules store.DomainRules) error {
+	if err := r.examine(ctx, seen, &store.Record{Domain: seen.poll.Host, Rules: rules}); err != nil {
+		return err
+	}
+	return r.refusal(seen, rules)
+}
+
+// refusal returns why the card of an examined fetch cannot be listed, with all of its findings.
+func (r *Registry) refusal(seen *observation, rules store.DomainRules) error {
+	if seen.failure != nil {
+		return refused(seen.poll.Host, []card.Finding{seen.failure.Finding})
+	}
+	if seen.candidate == nil {
+		return nil
+	}
+	reading := seen.candidate.Reading
+	findings := slices.Concat(reading.Findings, r.demands(rules, reading.Signature))
+	if _, unfit := card.FirstError(findings); unfit {
+		return refused(seen.poll.Host, findings)
+	}
+	return nil
+}
+
+// insert stores a new agent, or returns the one that another registration has just stored.
+func (tx *txn) insert(ctx context.Context, app application, seen *observation) (*store.Record, bool, error) {
+	site := card.Site(app.target.Host)
+	if err := tx.LockSite(ctx, site); err != nil {
+		return nil, false, err
+	}
+	admission, err := tx.Admission(ctx, app.target.Host, app.identity())
+	if err := firstOf(err, app.barred(admission), tx.registry.refusal(seen, admission.Rules)); err != nil {
+		return nil, false, err
+	}
+	if admission.Public || admission.Private {
+		records, err := tx.LockAll(ctx, store.ByIdentity(app.identity()))
+		if known := app.choose(records); err != nil || known != nil {
+			return known, false, err
+		}
+	}
+	if !app.unlimited {
+		if err := tx.checkQuota(ctx, site, app.private); err != nil {
+			return nil, false, err
+		}
+	}
+	if admission.Delisted && !app.private {
+		if err := tx.SetDelisted(ctx, app.identity(), false); err != nil {
+			return nil, false, err
+		}
+	}
+	record := &store.Record{
+		ID: newID(), Identity: app.identity(), Domain: app.target.Host, Site: site, Status: card.Pending,
+		Private: app.private, Groups: app.groups, Credentials: app.credentials, PrivateNetwork: app.privateNetwork,
+		RegisteredBy: app.caller.Subject, Catalog: app.catalog, Queries: app.queries, CreatedAt: seen.check.At,
+		Rules: admission.Rules, PrivateTwin: admission.Private, Crawl: store.Crawl{Idle: true},
+	}
+	if record.Seq, err = tx.NextSeq(ctx); err != nil {
+		return nil, false, err
+	}
+	tx.registry.apply(record, seen)
+	if app.listAtOnce && record.Accepted == nil {
+		accept(record)
+		tx.registry.schedule(record, seen, true)
+	}
+	tx.audit("agent.register", record.ID, record.CardURL, "")
+	return record, true, tx.save(record)
+}
+
+func (tx *txn) checkQuota(ctx context.Context, site string, private bool) error {
+	quota := tx.registry.config.Quota
+	count, err := tx.CountSite(ctx, site, private, quota)
+	if err == nil && count >= quota {
+		return Errorf(Forbidden, "%s and its subdomains have reached the quota of %d agents; a curator can register more", site, quota)
+	}
+	return err
+}

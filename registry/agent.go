@@ -1,0 +1,67 @@
+package registry
+
+import (
+	"context"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// load reads an agent that passes a test, and gives the same error for all others as for none.
+func (r *Registry) load(ctx context.Context, caller Caller, id string, depth store.Depth, allowed func(Caller, *store.Record) bool) (*store.Record, error) {
+	if caller.Domain == "" {
+		if err := r.Admit(caller); err != nil {
+			return nil, err
+		}
+	}
+	if !isID(id) {
+		return nil, errNoAgent
+	}
+	record, err := r.store.Record(ctx, store.ByID(id), depth)
+	if err == nil && !allowed(caller, record) {
+		return nil, errNoAgent
+	}
+	return record, orNotFound(err, errNoAgent)
+}
+
+// Agent returns one agent in full.
+func (r *Registry) Agent(ctx context.Context, caller Caller, id string) (card.Agent, error) {
+	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	if err != nil {
+		return card.Agent{}, err
+	}
+	return r.view(caller, record), nil
+}
+
+// Standing is where a registration stands. It holds nothing of the card.
+type Standing struct {
+	ID      string        `json:"id"`
+	Domain  string        `json:"domain"`
+	CardURL string        `json:"cardUrl"`
+	Status  card.Status   `json:"status"`
+	Reason  string        `json:"reason,omitempty"`
+	Waiting *card.Waiting `json:"waiting,omitempty"`
+	// Rejection is the reason for which the live card was rejected as a change.
+	Rejection string         `json:"rejection,omitempty"`
+	Problem   []card.Finding `json:"problem,omitempty"`
+}
+
+// Standing tells whoever has an agent's id where it stands, even while it is not on show.
+// Anyone can register a public card again and learn as much.
+func (r *Registry) Standing(ctx context.Context, caller Caller, id string) (Standing, error) {
+	record, err := r.load(ctx, caller, id, store.ToDecide, func(caller Caller, record *store.Record) bool {
+		return caller.manages(record) || caller.knows(record) && r.Admit(caller) == nil
+	})
+	if err != nil {
+		return Standing{}, err
+	}
+	agent := r.view(caller, record)
+	standing := Standing{
+		ID: agent.ID, Domain: agent.Domain, CardURL: agent.CardURL, Status: agent.Status, Reason: agent.StatusReason,
+		Waiting: agent.Waiting, Problem: agent.Crawl.Problem,
+	}
+	if live := record.Version(record.Crawl.LiveVersion); live != nil && live.State == store.VersionRejected && record.Accepted != nil {
+		standing.Rejection = live.Decision
+	}
+	return standing, nil
+}

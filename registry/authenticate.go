@@ -1,0 +1,78 @@
+package registry
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"strings"
+	"time"
+
+	"agentdex/store"
+)
+
+const (
+	tokenPrefix = "adx_"
+	// configuredAdmin cannot be a stored token's subject, as it lacks "token:".
+	configuredAdmin = "admin-token"
+)
+
+var errBadToken = Errorf(Unauthenticated, "the token is unknown, expired or revoked")
+
+func newSecret() string { return tokenPrefix + strings.ToLower(rand.Text()) }
+
+// newID is unguessable, since knowing an agent's id is enough to ask for its status.
+func newID() string { return strings.ToLower(rand.Text()[:20]) }
+
+// hashSecret needs no salt or stretching, as stored secrets are random and long.
+func hashSecret(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+// Authenticate returns the caller that a bearer token stands for, and the anonymous one for "".
+func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, error) {
+	switch {
+	case bearer == "":
+		return Caller{}, nil
+	case r.config.Identify != nil && strings.Count(bearer, ".") == 2 && !r.isAdminToken(hashSecret(bearer)):
+		return r.config.Identify(ctx, bearer)
+	default:
+		return r.callerByHash(ctx, hashSecret(bearer))
+	}
+}
+
+func (r *Registry) isAdminToken(hash []byte) bool {
+	return r.config.AdminToken != "" && subtle.ConstantTimeCompare(hash, hashSecret(r.config.AdminToken)) == 1
+}
+
+func (r *Registry) callerByHash(ctx context.Context, hash []byte) (Caller, error) {
+	if r.isAdminToken(hash) {
+		return Caller{Subject: configuredAdmin, Role: Admin, tokenHash: hash}, nil
+	}
+	token, err := r.store.TokenByHash(ctx, hash)
+	if errors.Is(err, store.ErrNotFound) {
+		return r.ownerByHash(ctx, hash)
+	}
+	if err != nil {
+		return Caller{}, err
+	}
+	caller := Caller{Subject: "token:" + token.Name, Groups: token.Groups, tokenHash: hash}
+	if token.ExpiresAt != nil {
+		caller.Expires = *token.ExpiresAt
+	}
+	if token.RevokedAt != nil || token.ExpiresAt != nil && time.Now().After(caller.Expires) {
+		return Caller{}, errBadToken
+	}
+	caller.Role, err = ParseRole(token.Role)
+	return caller, err
+}
+
+func (r *Registry) ownerByHash(ctx context.Context, hash []byte) (Caller, error) {
+	proof, err := r.store.ProofByToken(ctx, hash)
+	if err != nil {
+		return Caller{}, orNotFound(err, errBadToken)
+	}
+	return Caller{Subject: "owner:" + proof.Domain, Domain: proof.Domain, provenAt: proof.ProvenAt, tokenHash: hash}, nil
+}

@@ -1,0 +1,42 @@
+package registry
+
+import (
+	"context"
+
+	"agentdex/store"
+)
+
+// Block keeps a domain and its subdomains out of the registry.
+type Block = store.Block
+
+// Block takes a domain's agents off show and refuses new ones. It is for curators.
+func (r *Registry) Block(ctx context.Context, caller Caller, domain, reason string) error {
+	domain, err := parseDomain(domain)
+	if err := firstOf(caller.need(Curator), err, requireText("reason", reason, maxReason)); err != nil {
+		return err
+	}
+	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
+		tx.audit("domain.block", domain, "", reason)
+		return tx.PutBlock(ctx, domain, reason)
+	}})
+}
+
+// Unblock lifts a block, and each agent stands as it did before. It is for curators.
+func (r *Registry) Unblock(ctx context.Context, caller Caller, domain string) error {
+	domain, err := parseDomain(domain)
+	if err := firstOf(caller.need(Curator), err); err != nil {
+		return err
+	}
+	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
+		tx.audit("domain.unblock", domain, "", "")
+		return orNotFound(tx.DeleteBlock(ctx, domain), Errorf(NotFound, "%s has no block of its own", domain))
+	}})
+}
+
+// Blocks lists the blocked domains. It is for curators.
+func (r *Registry) Blocks(ctx context.Context, caller Caller) ([]Block, error) {
+	if err := caller.need(Curator); err != nil {
+		return nil, err
+	}
+	return r.store.Blocks(ctx)
+}

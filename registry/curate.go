@@ -1,0 +1,129 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// Suspend takes a listed agent off show until it is restored. It is for curators.
+func (r *Registry) Suspend(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
+	if err := firstOf(caller.need(Curator), requireText("reason", reason, maxReason)); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		if record.Accepted == nil {
+			return Errorf(Conflict, "the agent was never listed: reject it instead")
+		}
+		record.Status, record.Reason = card.Suspended, reason
+		tx.audit("agent.suspend", id, record.CardURL, reason)
+		return nil
+	})
+}
+
+// Restore lists a suspended agent again, or returns what was rejected to the review queue. It is for curators.
+func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
+	if err := firstOf(caller.need(Curator), checkText("reason", reason, maxReason)); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		live := record.Version(record.Crawl.LiveVersion)
+		switch {
+		case record.Status == card.Suspended:
+			record.Status = card.Listed
+		case record.Status == card.Rejected:
+			record.Status, record.Waiting.State = card.Pending, store.VersionWaiting
+		case live != nil && live.State == store.VersionRejected:
+			record.Waiting, live.State, record.Behind = live, store.VersionWaiting, false
+		default:
+			status, why := r.standing(record)
+			return Errorf(Conflict, "no curator has suspended or rejected this agent. It is %s. %s", status, why)
+		}
+		record.Reason = ""
+		tx.audit("agent.restore", id, record.CardURL, reason)
+		return nil
+	})
+}
+
+// Delete removes an agent and its history. It is for curators.
+func (r *Registry) Delete(ctx context.Context, caller Caller, id, reason string) error {
+	if err := firstOf(caller.need(Curator), checkText("reason", reason, maxReason)); err != nil {
+		return err
+	}
+	return r.transact(ctx, caller, func(tx *txn) error {
+		record, err := tx.lockReadable(ctx, id)
+		if err != nil {
+			return err
+		}
+		tx.delete(record)
+		tx.audit("agent.delete", id, record.CardURL, reason)
+		return nil
+	})
+}
+
+// Curation changes what curators say of an agent. A nil field stays as it is.
+type Curation struct {
+	Featured *bool     `json:"featured,omitempty"`
+	Tags     *[]string `json:"curatorTags,omitempty"`
+	Note     *string   `json:"curatorNote,omitempty"`
+	// Private is true by default where Groups names any.
+	Private *bool     `json:"private,omitempty"`
+	Groups  *[]string `json:"groups,omitempty"`
+}
+
+// Curate features, tags, annotates or hides an agent. It is for curators.
+func (r *Registry) Curate(ctx context.Context, caller Caller, id string, change Curation) (card.Agent, error) {
+	if err := caller.need(Curator); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		assign(&record.Featured, change.Featured)
+		assign(&record.CuratorTags, change.Tags)
+		assign(&record.CuratorNote, change.Note)
+		if err := firstOf(checkNames("tag", record.CuratorTags), checkText("note", record.CuratorNote, maxReason)); err != nil {
+			return err
+		}
+		if change.Featured != nil || change.Tags != nil || change.Note != nil {
+			tx.audit("agent.curate", id, fmt.Sprintf("featured: %t; tags: %s; note: %s", record.Featured, strings.Join(record.CuratorTags, ", "), record.CuratorNote), "")
+		}
+		groups := record.Groups
+		if change.Private != nil && !*change.Private {
+			groups = nil
+		}
+		assign(&groups, change.Groups)
+		private, err := isPrivate(change.Private, groups, record.Private)
+		if err != nil {
+			return err
+		}
+		return tx.setVisibility(ctx, record, private, groups)
+	})
+}
+
+func assign[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private bool, groups []string) error {
+	if record.Private == private && slices.Equal(record.Groups, groups) {
+		return nil
+	}
+	if record.Private && !private {
+		admission, err := tx.Admission(ctx, record.Domain, record.Identity)
+		if err != nil {
+			return err
+		}
+		if admission.Public {
+			return Errorf(Conflict, "a public agent has the same card URL: delete one of the two first")
+		}
+		record.Delisted = admission.Delisted
+	}
+	record.Private, record.Groups = private, groups
+	tx.audit("agent.visibility", record.ID, fmt.Sprintf("private: %t; groups: %s", private, strings.Join(groups, ", ")), "")
+	return nil
+}

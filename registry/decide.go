@@ -1,0 +1,188 @@
+package registry
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// goneAfter is how long an agent stays on show without a good fetch.
+const goneAfter = 7 * 24 * time.Hour
+
+func isOverdue(crawl store.Crawl, now time.Time) bool { return now.Sub(crawl.GoodAt) >= goneAfter }
+
+// apply brings a locked record into line with an observation. It does no I/O.
+// It reports false, and changes nothing, where a newer fetch has overtaken this one.
+func (r *Registry) apply(record *store.Record, seen *observation) bool {
+	crawl := &record.Crawl
+	if seen.poll.Ticket <= crawl.Ticket || seen.isKnownBody() && seen.poll.LiveVersion != crawl.LiveVersion {
+		return false
+	}
+	isNew := crawl.Ticket == 0
+	setDerived(record, seen.rederived)
+	if seen.failure != nil {
+		recordFailure(record, seen)
+	} else {
+		r.judge(record, seen)
+	}
+	now := seen.check.At
+	if record.Accepted != nil && (seen.answer().Status == http.StatusGone || isOverdue(*crawl, now) && !seen.outage) {
+		record.Gone = true
+	}
+	crawl.Ticket, crawl.CheckedAt, crawl.Recent = seen.poll.Ticket, now, crawl.Recent.With(seen.check)
+	crawl.NoAnswer = seen.failure != nil && seen.failure.Connect
+	if seen.triedNewer {
+		crawl.NewerTriedAt = now
+	}
+	r.schedule(record, seen, isNew)
+	return true
+}
+
+func setDerived(record *store.Record, rederived map[int]store.Derived) {
+	for _, version := range heldVersions(record) {
+		if derived, ok := rederived[version.Number]; ok {
+			version.Derived = derived
+		}
+	}
+}
+
+func recordFailure(record *store.Record, seen *observation) {
+	problem := []card.Finding{seen.failure.Finding}
+	if seen.failure.Status == http.StatusOK {
+		refuse(record, seen, problem)
+		return
+	}
+	seen.check.Outcome = card.OutcomeFailed
+	record.Crawl.Failures++
+	record.Crawl.Problem = problem
+}
+
+// refuse notes a live card that cannot be listed. Nothing of it is kept but its errors,
+// and without validators it is fetched whole, and judged afresh, next time.
+func refuse(record *store.Record, seen *observation, problem []card.Finding) {
+	seen.check.Outcome = card.OutcomeRefused
+	record.Behind = true
+	record.Crawl.Failures++
+	record.Crawl.Problem, record.Crawl.Served, record.Crawl.LiveVersion = problem, store.Served{}, 0
+}
+
+// judge decides what the live card is to the agent: its accepted version, one that waits, or one that was rejected.
+func (r *Registry) judge(record *store.Record, seen *observation) {
+	crawl := &record.Crawl
+	live := record.Version(crawl.LiveVersion)
+	if seen.candidate != nil {
+		live = findSame(record, seen.candidate)
+	}
+	if problem := r.errorsOf(record.Rules, live.Reading); len(problem) > 0 {
+		refuse(record, seen, problem)
+		return
+	}
+	if live.Number == 0 {
+		record.Add(live)
+	}
+	seen.check.Outcome = seen.unchangedOutcome()
+	if live.Number != crawl.LiveVersion {
+		seen.check.Outcome = card.OutcomeChanged
+	}
+	record.CardURL = seen.fetched.URL.String()
+	crawl.LiveVersion, crawl.Served, crawl.Failures, crawl.Problem = live.Number, seen.served(), 0, nil
+	if record.Waiting != nil && record.Waiting != live && record.Waiting.State == store.VersionWaiting {
+		record.Waiting.State = store.VersionSuperseded
+	}
+	record.Waiting, record.Behind = nil, false
+	switch {
+	case live == record.Accepted:
+		record.Gone, crawl.GoodAt = false, seen.check.At
+	case live.State == store.VersionRejected && record.Accepted != nil:
+		record.Behind = true
+	case live.State == store.VersionRejected:
+		record.Waiting, record.Status, record.Reason = live, card.Rejected, live.Decision
+	default:
+		live.State, record.Waiting, crawl.GoodAt = store.VersionWaiting, live, seen.check.At
+		r.review(record)
+	}
+}
+
+// findSame returns the stored version that a fetched card is, or else a copy of the candidate.
+func findSame(record *store.Record, candidate *store.Version) *store.Version {
+	rejected := slices.DeleteFunc(slices.Clone(record.Versions), func(v *store.Version) bool { return v.State != store.VersionRejected })
+	for _, version := range append(heldVersions(record), rejected...) {
+		if isSame(version, candidate) {
+			return version
+		}
+	}
+	return new(*candidate)
+}
+
+// isSame allows for servers that sign afresh on each request.
+func isSame(stored, fetched *store.Version) bool {
+	if hostOf(stored.URL) != hostOf(fetched.URL) {
+		return false // the agent has moved, and other keys are allowed now
+	}
+	if stored.SHA256 == fetched.SHA256 {
+		return true
+	}
+	was, is := stored.Reading.Signature, fetched.Reading.Signature
+	if stored.ContentHash != fetched.ContentHash || is.Status == card.Unsigned {
+		return false
+	}
+	keysAway := stored.KeysLostAt != nil && fetched.KeysLostAt != nil && is.Status == card.Unverifiable
+	return keysAway && was.KeyID == is.KeyID || was.Status == is.Status && was.KeySource == is.KeySource && sameKey(was, is)
+}
+
+func sameKey(a, b card.Signature) bool {
+	return a.KeyID == b.KeyID && a.KeyThumbprint == b.KeyThumbprint
+}
+
+// review accepts the waiting version unless there is a reason for it to wait.
+func (r *Registry) review(record *store.Record) {
+	if record.Waiting.Reasons = r.reviewReasons(record, record.Waiting); len(record.Waiting.Reasons) == 0 {
+		accept(record)
+	}
+}
+
+// accept puts the waiting version in the accepted one's place.
+func accept(record *store.Record) {
+	next := record.Waiting
+	if record.Accepted == nil {
+		record.Status, record.Reason = card.Listed, ""
+	} else if !sameEndpoint(record.Accepted.Reading.Card, next.Reading.Card) {
+		record.Probe = nil
+	}
+	next.State, next.AcceptedAt = store.VersionAccepted, new(store.Now())
+	record.Accepted, record.Waiting = next, nil
+	if record.Crawl.Failures == 0 {
+		record.Gone = false
+	}
+}
+
+func sameEndpoint(a, b card.Card) bool {
+	return len(a.Interfaces) > 0 && len(b.Interfaces) > 0 && a.Interfaces[0] == b.Interfaces[0]
+}
+
+// schedule sets the next poll, and whether an unchanged card will then leave anything to decide.
+func (r *Registry) schedule(record *store.Record, seen *observation, isNew bool) {
+	crawl, outcome := &record.Crawl, seen.answer()
+	outcome.Failures, outcome.Idle, outcome.First = crawl.Failures, !r.onShow(record), isNew
+	wait := r.config.Poll.NextPoll(outcome)
+
+	crawl.KeySets, crawl.SettledRevision = map[string]string{}, card.Revision
+	if crawl.Failures > 0 || record.Behind || record.Gone || crawl.GoodAt != crawl.CheckedAt {
+		crawl.SettledRevision = 0
+	}
+	for _, version := range heldVersions(record) {
+		maps.Copy(crawl.KeySets, version.KeySets)
+		if version.KeysLostAt != nil {
+			crawl.SettledRevision = 0
+			// Waiting as long again as the keys have been away backs off without a counter.
+			if crawl.Failures == 0 {
+				wait = min(wait, max(crawl.CheckedAt.Sub(*version.KeysLostAt), r.config.Poll.Min))
+			}
+		}
+	}
+	crawl.NextAt = crawl.CheckedAt.Add(wait)
+}

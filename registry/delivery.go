@@ -1,0 +1,104 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"agentdex/crawler"
+	"agentdex/crawler/egress"
+	"agentdex/store"
+)
+
+// deliveryBackoff spaces the attempts at one event.
+var deliveryBackoff = crawler.Policy{Min: time.Second, Default: time.Second, Max: time.Hour}
+
+// event is a webhook's payload, in the shape that Standard Webhooks recommends.
+type event struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      *Change   `json:"data,omitempty"`
+}
+
+// deliver sends a subscriber its next changes, one at a time. It goes no further than one that fails.
+func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
+	filter, err := parseWebhookFilter(hook.Filter)
+	if err != nil {
+		return err
+	}
+	reader := newFeedReader(r.store, filter, audienceOf(hook.Groups, ""))
+	reader.position = hook.Position
+	page, err := reader.next(ctx, MaxLimit)
+	if errors.Is(err, errFeedExpired) {
+		return r.deliverReset(ctx, hook)
+	}
+	if err != nil {
+		return err
+	}
+	for _, change := range page.Changes {
+		if sent, err := r.attempt(ctx, &hook, change.position, event{Type: "agent." + string(change.Type), Timestamp: change.At, Data: &change}); !sent {
+			return err
+		}
+	}
+	hook.Position = reader.position
+	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
+}
+
+// deliverReset tells a subscriber that has fallen behind the feed's retention to list the agents again.
+func (r *Registry) deliverReset(ctx context.Context, hook store.Webhook) error {
+	feed, err := r.store.Feed(ctx)
+	if err != nil {
+		return err
+	}
+	if sent, err := r.attempt(ctx, &hook, feed.Head, event{Type: "feed.reset", Timestamp: store.Now()}); !sent {
+		return err
+	}
+	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
+}
+
+// attempt sends one event and records how that went. It reports whether the next may follow.
+func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, position int64, payload event) (bool, error) {
+	answer, failure := r.send(ctx, *hook, fmt.Sprintf("msg_%s_%d", hook.ID, position), payload)
+	wait := r.leaseTime()
+	if failure == nil {
+		hook.Position, hook.Failures, hook.LastError = position, 0, ""
+	} else {
+		hook.Failures, hook.LastError = hook.Failures+1, failure.Error()
+		answer.Failures = hook.Failures
+		wait = deliveryBackoff.NextPoll(answer)
+	}
+	err := r.store.AdvanceWebhook(ctx, *hook, wait)
+	return failure == nil && err == nil, ignoreMissing(err)
+}
+
+func (r *Registry) send(ctx context.Context, hook store.Webhook, id string, payload event) (crawler.Outcome, error) {
+	body, err := json.Marshal(payload)
+	if err != nil {
+		return crawler.Outcome{}, err
+	}
+	signer, err := webhooks.NewWebhook(hook.Secret)
+	if err != nil {
+		return crawler.Outcome{}, err
+	}
+	now := time.Now()
+	signature, err := signer.Sign(id, now, body)
+	if err != nil {
+		return crawler.Outcome{}, err
+	}
+	response, err := r.egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Body: body, Private: true, NoRedirects: true, Header: http.Header{
+		"Content-Type": {"application/json"}, "Webhook-Id": {id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
+	}})
+	if err != nil {
+		return crawler.Outcome{}, err
+	}
+	if response.Status/100 != 2 {
+		err = fmt.Errorf("the receiver answered %d", response.Status)
+	}
+	return crawler.Outcome{Header: response.Header, Status: response.Status}, err
+}

@@ -1,0 +1,113 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+	"time"
+
+	"agentdex/card"
+	"agentdex/internal/cursor"
+	"agentdex/search"
+	"agentdex/store"
+)
+
+// Sizes of a page.
+const (
+	DefaultLimit = 20
+	MaxLimit     = 100
+)
+
+// Page asks for one page of a list. A Limit of 0 is DefaultLimit.
+type Page struct {
+	Limit  int
+	Cursor string
+}
+
+func pageSize(limit int) (int, error) {
+	switch {
+	case limit == 0:
+		return DefaultLimit, nil
+	case limit < 0 || limit > MaxLimit:
+		return 0, Errorf(Invalid, "limit must be from 1 to %d", MaxLimit)
+	}
+	return limit, nil
+}
+
+// start reads a page's size, and its position into position where it has a cursor.
+func (p Page) start(scope string, position *int64) (int, error) {
+	if p.Cursor != "" {
+		if err := cursor.Decode(scope, p.Cursor, position); err != nil {
+			return 0, err
+		}
+	}
+	return pageSize(p.Limit)
+}
+
+// AgentList is one page of agents, as the JSON of their summaries.
+type AgentList struct {
+	Summaries  [][]byte
+	Total      int
+	NextCursor string
+}
+
+// AppendJSON appends the list as the API gives it.
+func (l AgentList) AppendJSON(dst []byte) []byte {
+	dst = append(append(dst, `{"agents":[`...), bytes.Join(l.Summaries, []byte{','})...)
+	dst = strconv.AppendInt(append(dst, `],"total":`...), int64(l.Total), 10)
+	if l.NextCursor != "" {
+		dst = strconv.AppendQuote(append(dst, `,"nextCursor":`...), l.NextCursor)
+	}
+	return append(dst, '}')
+}
+
+// List reads the agents that meet a filter from Postgres, in order of registration.
+func (r *Registry) List(ctx context.Context, caller Caller, filter card.Filter, page Page) (AgentList, error) {
+	query, scope := store.ListQuery{Filter: filter, Audience: caller.audience()}, "agents?"+filter.String()
+	limit, err := page.start(scope, &query.After)
+	if err := firstOf(r.Admit(caller), err); err != nil {
+		return AgentList{}, err
+	}
+	query.Limit = limit
+	found, err := r.store.List(ctx, query)
+	list := AgentList{Summaries: found.Summaries, Total: found.Total}
+	if found.Next != 0 {
+		list.NextCursor = cursor.Encode(scope, found.Next)
+	}
+	return list, err
+}
+
+// index returns the search index for a page of a given size.
+func (r *Registry) index(caller Caller, limit *int) (*search.Index, error) {
+	size, err := pageSize(*limit)
+	if err := firstOf(r.Admit(caller), err); err != nil {
+		return nil, err
+	}
+	if !r.follower.Ready() {
+		return nil, errIndexLoading
+	}
+	*limit = size
+	return r.follower.Index(), nil
+}
+
+var errIndexLoading = &Error{Kind: Unavailable, Message: "the search index is still loading; try again shortly", RetryAfter: time.Second}
+
+// Search ranks the agents that the caller may see. It reads memory alone, so it answers while Postgres is down.
+func (r *Registry) Search(caller Caller, query search.Query) (search.Result, error) {
+	index, err := r.index(caller, &query.Limit)
+	if err != nil {
+		return search.Result{}, err
+	}
+	query.Audience = caller.audience()
+	return index.Search(query)
+}
+
+// Tags lists the tags of the agents that the caller may see, by count.
+func (r *Registry) Tags(caller Caller, query search.TagQuery) (search.TagPage, error) {
+	index, err := r.index(caller, &query.Limit)
+	if err != nil {
+		return search.TagPage{}, err
+	}
+	query.Audience = caller.audience()
+	return index.Tags(query)
+}

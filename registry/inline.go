@@ -1,0 +1,61 @@
+package registry
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"agentdex/card"
+	"agentdex/card/catalog"
+	"agentdex/crawler"
+	"agentdex/crawler/egress"
+)
+
+// fetchInline fetches a card that lives inside a catalogue. Its URL is the catalogue's, with its identifier as the fragment.
+func (r *Registry) fetchInline(ctx context.Context, source crawler.Source) (crawler.Fetched, error) {
+	cardURL := source.Target.URL
+	address, _, _ := strings.Cut(cardURL.String(), "#")
+	response, validators, err := r.inspector.Fetcher.Get(ctx, address, source.Validators, source.Private)
+	if err != nil {
+		return crawler.Fetched{}, err
+	}
+	if response.Status == http.StatusNotModified {
+		return crawler.Fetched{URL: cardURL, Response: response, NotModified: true, SHA256: source.KnownSHA256, Validators: validators}, nil
+	}
+	missing := &crawler.Failure{Status: http.StatusGone, Finding: card.Finding{
+		Level: card.LevelError, Code: "catalog-entry-missing", Message: "The catalogue no longer holds this card.", Remedy: "Put the entry back, with the same identifier.",
+	}}
+	parsed, err := catalog.Parse(response.Body, response.URL)
+	if err != nil {
+		missing.Status, missing.Message = http.StatusOK, "The card cannot be read, because "+err.Error()+"."
+		return crawler.Fetched{}, missing
+	}
+	i := slices.IndexFunc(parsed.Agents, func(e catalog.Entry) bool { return e.URL == nil && e.Identifier == cardURL.Fragment })
+	if i < 0 {
+		return crawler.Fetched{}, missing
+	}
+	fetched, err := inlineCard(cardURL, response, parsed.Agents[i].Data, source.KnownSHA256)
+	fetched.Validators = validators
+	return fetched, err
+}
+
+// inlineCard presents a card from a catalogue as if it had been served alone.
+func inlineCard(cardURL *url.URL, from *egress.Response, body []byte, knownSHA256 string) (crawler.Fetched, error) {
+	response, sum := *from, sha256.Sum256(body)
+	response.Body = body
+	fetched := crawler.Fetched{URL: cardURL, Response: &response, SHA256: hex.EncodeToString(sum[:])}
+	if fetched.SHA256 == knownSHA256 {
+		return fetched, nil
+	}
+	var err error
+	fetched.Document, err = card.Parse(body)
+	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
+		return crawler.Fetched{}, &crawler.Failure{Finding: refusal.Finding, Status: http.StatusOK}
+	}
+	return fetched, err
+}

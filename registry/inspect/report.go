@@ -1,0 +1,91 @@
+package inspect
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"time"
+
+	"agentdex/card"
+	"agentdex/crawler"
+	"agentdex/verify"
+)
+
+// Report tells a publisher what a registry would make of a card.
+type Report struct {
+	IsCard   bool `json:"isCard"`
+	Listable bool `json:"listable"`
+	// Agent is nil for what is no card. It has no id and no status.
+	Agent    *card.Agent    `json:"agent"`
+	Findings []card.Finding `json:"findings"`
+	// Serving is set for a live card.
+	Serving *crawler.Serving `json:"serving,omitempty"`
+}
+
+// Add joins more findings to a report, and judges again whether the card is listable.
+func (r *Report) Add(findings ...card.Finding) {
+	r.Findings = gravestFirst(r.Findings, findings)
+	_, refused := card.FirstError(r.Findings)
+	r.Listable = r.IsCard && !refused
+}
+
+// CheckLive fetches a card as a registration would, and reports on it and on how it is served.
+func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted verify.KeySet, private bool) Report {
+	source := crawler.Source{Target: target, NoFallback: !target.IsDomain, Private: private}
+	fetched, err := i.Fetcher.Fetch(ctx, source)
+	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
+		return Report{Findings: []card.Finding{failure.Finding}}
+	}
+	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
+	serving, findings := i.Fetcher.Serving(ctx, source, fetched)
+	report.Serving = &serving
+	report.Add(findings...)
+	return report
+}
+
+// File is a card that is checked without any request.
+type File struct {
+	Body []byte
+	// Host is where it would be served, and KeySet is that host's. Both may be nil.
+	Host   *card.Target
+	KeySet *verify.KeySet
+	// Trusted and AllowsPrivate are the operator's, and may be empty.
+	Trusted       verify.KeySet
+	AllowsPrivate func(host string) bool
+}
+
+// CheckFile reports on a card's bytes.
+func CheckFile(ctx context.Context, file File) Report {
+	document, err := card.Parse(file.Body)
+	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
+		return Report{Findings: []card.Finding{refusal.Finding}}
+	}
+	place := Place{Trusted: file.Trusted, AllowsPrivate: file.AllowsPrivate}
+	if file.Host != nil {
+		place.URL = file.Host.URL
+	}
+	if file.KeySet != nil {
+		place.Keys = fixedKeys(*file.KeySet)
+	}
+	sum := sha256.Sum256(file.Body)
+	return place.report(ctx, document, hex.EncodeToString(sum[:]))
+}
+
+// fixedKeys answers for every key-set URL that the verifier allows.
+type fixedKeys verify.KeySet
+
+func (k fixedKeys) KeySet(context.Context, string, bool) (verify.KeySet, error) {
+	return verify.KeySet(k), nil
+}
+
+func (p Place) report(ctx context.Context, document *card.Document, sha string) Report {
+	reading := p.Read(document, p.Verify(ctx, document))
+	agent := &card.Agent{SHA256: sha, Card: reading.Card, Signature: reading.Signature, Health: card.HealthUnknown, UpdatedAt: time.Now().UTC()}
+	if p.URL != nil {
+		agent.Domain, agent.CardURL = p.URL.Hostname(), p.URL.String()
+	}
+	report := Report{IsCard: true, Agent: agent}
+	report.Add(reading.Findings...)
+	return report
+}

@@ -1,0 +1,107 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"agentdex/card"
+	"agentdex/crawler"
+	"agentdex/crawler/egress"
+	"agentdex/store"
+)
+
+// observation is one fetch of a card and all that was derived from it, outside any transaction.
+type observation struct {
+	poll  store.Poll
+	check card.Check
+	// triedNewer is set where the newer well-known path had its turn.
+	triedNewer bool
+
+	// One of fetched and failure holds the result.
+	fetched crawler.Fetched
+	failure *crawler.Failure
+
+	// candidate is the body as a version, and nil where the body is the one known.
+	candidate *store.Version
+	// rederived holds fresh readings of the stored versions, by number.
+	rederived map[int]store.Derived
+	// outage is set where the failure may lie with the registry's own network.
+	outage bool
+}
+
+// fetchOptions say how far a fetch looks beyond its URL.
+type fetchOptions struct{ preferNewer, noFallback bool }
+
+// fetch gets a card conditionally. A failure is part of the observation; the error is ctx's own.
+func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (*observation, error) {
+	start := store.Now()
+	seen := &observation{poll: poll, triedNewer: options.preferNewer}
+	source, err := r.source(poll, options)
+	if err == nil && source.Target.URL.Fragment != "" {
+		seen.fetched, err = r.fetchInline(ctx, source)
+	} else if err == nil {
+		seen.fetched, err = r.inspector.Fetcher.Fetch(ctx, source)
+	}
+	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
+		seen.failure, err = failure, nil
+	}
+	seen.check = card.Check{At: store.Now(), Millis: int(time.Since(start).Milliseconds())}
+	return seen, firstOf(ctx.Err(), err)
+}
+
+func (r *Registry) source(poll store.Poll, options fetchOptions) (crawler.Source, error) {
+	cardURL, err := url.Parse(poll.CardURL)
+	if err != nil {
+		return crawler.Source{}, err
+	}
+	source := crawler.Source{
+		Target:      card.Target{URL: cardURL, Host: poll.Host},
+		Validators:  crawler.Validators{ETag: poll.ETag, LastModified: poll.LastModified},
+		KnownSHA256: poll.SHA256,
+		PreferNewer: options.preferNewer, NoFallback: options.noFallback, Private: poll.PrivateNetwork,
+	}
+	if poll.Credentials != nil {
+		source.Credentials, err = r.unseal(poll.Credentials, cardURL)
+	}
+	return source, err
+}
+
+// isKnownBody reports whether the host served what it served last time.
+func (o *observation) isKnownBody() bool { return o.failure == nil && o.fetched.Document == nil }
+
+func (o *observation) unchangedOutcome() card.Outcome {
+	if o.fetched.NotModified {
+		return card.OutcomeNotModified
+	}
+	return card.OutcomeUnchanged
+}
+
+// served describes the fetched body.
+func (o *observation) served() store.Served {
+	served := store.Served{
+		SHA256: o.fetched.SHA256, ETag: o.fetched.Validators.ETag, LastModified: o.fetched.Validators.LastModified,
+		Lifetime: egress.Printable(o.fetched.Response.Header.Get("Cache-Control")),
+	}
+	if o.fetched.NotModified && served.Lifetime == "" {
+		served.Lifetime = o.poll.Lifetime
+	}
+	return served
+}
+
+// answer returns what the schedule needs of the host's answer.
+func (o *observation) answer() crawler.Outcome {
+	if o.failure != nil {
+		return crawler.Outcome{Header: o.failure.Header, Status: o.failure.Status}
+	}
+	header := o.fetched.Response.Header
+	if lifetime := o.served().Lifetime; lifetime != "" && header.Get("Cache-Control") == "" {
+		header = header.Clone()
+		header.Set("Cache-Control", lifetime)
+	}
+	return crawler.Outcome{Header: header, Status: o.fetched.Response.Status}
+}
+
+func lifetimeHeader(lifetime string) http.Header { return http.Header{"Cache-Control": {lifetime}} }

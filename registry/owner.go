@@ -1,0 +1,141 @@
+package registry
+
+import (
+	"context"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+func notOwner(caller Caller) error {
+	switch {
+	case !caller.Authenticated():
+		return Errorf(Unauthenticated, "this needs the token of the domain's owner: prove the domain to get one")
+	case caller.Domain == "":
+		return Errorf(Forbidden, "this needs the token of the domain's owner: prove the domain to get one")
+	}
+	return Errorf(Forbidden, "this token is for %s alone", caller.Domain)
+}
+
+// Delist takes an agent off show for its owner. It stays off, whoever registers it, until its owner does.
+func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
+	if caller.Domain == "" {
+		return card.Agent{}, notOwner(caller)
+	}
+	if err := checkText("reason", reason, maxReason); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		if !caller.owns(record) {
+			return notOwner(caller)
+		}
+		record.Delisted = true
+		tx.audit("agent.delist", id, record.CardURL, reason)
+		return tx.SetDelisted(ctx, record.Identity, true)
+	})
+}
+
+// Move gives an agent another card URL, and keeps its id and history. It is for curators, and for
+// an owner, who shows the token for the new domain as targetOwner unless the domain stays the same.
+func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, address string) (card.Agent, error) {
+	if err := caller.needCuratorOrOwner(); err != nil {
+		return card.Agent{}, err
+	}
+	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	if err != nil {
+		return card.Agent{}, err
+	}
+	target, err := card.ParseTarget(address)
+	if err != nil {
+		return card.Agent{}, invalid(err)
+	}
+	if err := mayMove(caller, targetOwner, record, target); err != nil {
+		return card.Agent{}, err
+	}
+	// The mover speaks for the new domain, so its own delisting does not bar them.
+	app := application{caller: Caller{Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.usesPrivateNetwork()}
+	if caller.Role >= Curator {
+		app.caller = caller
+	}
+	admission, err := r.store.Admission(ctx, target.Host, target.Identity())
+	if err := firstOf(err, app.barred(admission)); err != nil {
+		return card.Agent{}, err
+	}
+	poll := store.Poll{Ticket: admission.Ticket, CardURL: target.URL.String(), Host: target.Host, PrivateNetwork: app.privateNetwork}
+	if hostOf(record.CardURL) == target.URL.Host && caller.Role >= Curator {
+		poll.Credentials = record.Credentials
+	}
+	seen, err := r.fetch(ctx, poll, fetchOptions{noFallback: !target.IsDomain})
+	if err != nil {
+		return card.Agent{}, err
+	}
+	if err := r.examineAlone(ctx, seen, admission.Rules); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		if err := mayMove(caller, targetOwner, record, target); err != nil {
+			return err
+		}
+		return tx.move(ctx, record, app, seen)
+	})
+}
+
+func mayMove(caller, targetOwner Caller, record *store.Record, target card.Target) error {
+	switch {
+	case caller.Role < Curator && !caller.owns(record):
+		return notOwner(caller)
+	case caller.Role < Curator && target.Host != caller.Domain && target.Host != targetOwner.Domain:
+		return Errorf(Forbidden, "prove %s too, and show its token as the target's", target.Host)
+	case record.Rules.Block != "":
+		return blocked(record.Domain, record.Rules)
+	case target.Identity() == record.Identity:
+		return Errorf(Conflict, "the agent is at this URL already")
+	}
+	return nil
+}
+
+func (tx *txn) move(ctx context.Context, record *store.Record, app application, seen *observation) error {
+	host, site := app.target.Host, card.Site(app.target.Host)
+	if err := tx.LockSite(ctx, site); err != nil {
+		return err
+	}
+	admission, err := tx.Admission(ctx, host, app.identity())
+	if err := firstOf(err, app.barred(admission), tx.registry.refusal(seen, admission.Rules)); err != nil {
+		return err
+	}
+	if !record.Private {
+		if err := firstOf(tx.clearUnlisted(ctx, app.identity()), tx.SetDelisted(ctx, app.identity(), false)); err != nil {
+			return err
+		}
+	}
+	if site != record.Site && tx.caller.Role < Curator {
+		if err := tx.checkQuota(ctx, site, record.Private); err != nil {
+			return err
+		}
+	}
+	tx.audit("agent.move", record.ID, record.CardURL+" to "+seen.fetched.URL.String(), "")
+	record.Identity, record.Domain, record.Site = app.identity(), host, site
+	record.Rules, record.PrivateTwin, record.Delisted = admission.Rules, admission.Private, false
+	record.Credentials, record.PrivateNetwork = seen.poll.Credentials, app.privateNetwork
+	record.Catalog, record.Withdrawn, record.Queries = "", false, nil
+	// A fresh ticket outdates every fetch of the old URL that is under way.
+	seen.poll.Ticket = admission.Ticket
+	tx.registry.apply(record, seen)
+	return nil
+}
+
+// clearUnlisted makes way at a URL by deleting a registration that was never listed, so that a stranger's cannot stop a move.
+func (tx *txn) clearUnlisted(ctx context.Context, identity string) error {
+	records, err := tx.LockAll(ctx, store.ByIdentity(identity))
+	for _, record := range records {
+		switch {
+		case record.Private:
+		case record.Accepted != nil:
+			return Errorf(Conflict, "the agent %s is at that URL already; a curator can delete it", record.ID)
+		default:
+			tx.delete(record)
+			tx.audit("agent.delete", record.ID, record.CardURL, "another agent moved to its URL")
+		}
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package registry
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"agentdex/card"
+	"agentdex/crawler"
+	"agentdex/store"
+)
+
+const (
+	proofLabel = "_agentdex."
+	proofPath  = "/.well-known/agentdex-proof.txt"
+	// proofGrace is how long a proof stands while it cannot be looked for.
+	proofGrace = 3 * 24 * time.Hour
+)
+
+// Challenge tells a publisher how to prove a domain: publish Value as a TXT record at DNSName,
+// or as a line of the file at FileURL, then present Secret.
+type Challenge struct {
+	Domain  string `json:"domain"`
+	Secret  string `json:"secret"`
+	Value   string `json:"value"`
+	DNSName string `json:"dnsName"`
+	FileURL string `json:"fileUrl"`
+}
+
+// Ownership is a proven domain and the token for it, which is shown this once.
+type Ownership struct {
+	Domain string `json:"domain"`
+	// Method is "dns" or "file".
+	Method string `json:"method"`
+	Token  string `json:"token"`
+}
+
+// proofValue is a hash of the secret, so reading a published proof yields no token.
+func proofValue(domain, secret string) string {
+	sum := sha256.Sum256([]byte(domain + " " + secret))
+	return "agentdex-proof=" + hex.EncodeToString(sum[:16])
+}
+
+func proofFileURL(domain string) string { return "https://" + domain + proofPath }
+
+// Challenge begins the proof of a domain, or with a secret, repeats its steps. It stores nothing.
+func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, error) {
+	domain, err := parseDomain(domain)
+	if err := firstOf(r.admitRegistrant(caller), err, checkText("secret", secret, maxName)); err != nil {
+		return Challenge{}, err
+	}
+	if secret == "" {
+		secret = newSecret()
+	}
+	return Challenge{Domain: domain, Secret: secret, Value: proofValue(domain, secret), DNSName: proofLabel + domain, FileURL: proofFileURL(domain)}, nil
+}
+
+// Prove looks for the value that belongs to a secret, and returns a token for that domain alone.
+// Proving again with the same secret replaces the token.
+func (r *Registry) Prove(ctx context.Context, caller Caller, domain, secret string) (Ownership, error) {
+	challenge, err := r.Challenge(caller, domain, secret)
+	if err := firstOf(err, requireText("secret", secret, maxName)); err != nil {
+		return Ownership{}, err
+	}
+	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.usesPrivateNetwork()}
+	looks := r.lookForProof(ctx, proof)
+	if proof.Method = looks.found(); proof.Method == "" {
+		return Ownership{}, Errorf(Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
+	}
+	token, now := newSecret(), store.Now()
+	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = hashSecret(token), now, now, r.nextProofCheck()
+	return Ownership{Domain: proof.Domain, Method: proof.Method, Token: token}, r.changeRules(ctx, caller, rulesChange{
+		domain: proof.Domain,
+		write: func(tx *txn) error {
+			tx.audit("domain.prove", proof.Domain, proof.Method, "")
+			return tx.PutProof(ctx, proof)
+		},
+		adjust: func(record *store.Record) {
+			if record.Status == card.Pending {
+				r.review(record)
+			}
+		},
+	})
+}
+
+func (r *Registry) nextProofCheck() time.Time {
+	return store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{}))
+}
+
+// recheckProof ends a proof, and its token, once the value is no longer published.
+func (r *Registry) recheckProof(ctx context.Context, proof store.Proof) error {
+	looks := r.lookForProof(ctx, proof)
+	switch method := looks.found(); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case method != "":
+		proof.Method, proof.SeenAt = method, store.Now()
+	case looks.absentFrom(proof.Method) || time.Since(proof.SeenAt) > proofGrace && !r.inOutage(ctx):
+		return ignoreMissing(r.changeRules(ctx, system, rulesChange{domain: proof.Domain, write: func(tx *txn) error {
+			tx.audit("domain.lapse", proof.Domain, proof.Method, looks.String())
+			return tx.DeleteProof(ctx, proof)
+		}}))
+	}
+	proof.NextAt = r.nextProofCheck()
+	return r.store.RescheduleProof(ctx, proof)
+}

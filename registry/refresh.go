@@ -1,0 +1,87 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// anonymousRefreshGap is the least time between two anonymous refreshes of one agent.
+const anonymousRefreshGap = time.Minute
+
+var errRefreshedRecently = &Error{
+	Kind: TooMany, RetryAfter: anonymousRefreshGap,
+	Message: "without a token, an agent can be refreshed once a minute; try again then",
+}
+
+// Refresh fetches an agent's card now. A fetch that fails is no error: it shows in the agent's crawl state.
+func (r *Registry) Refresh(ctx context.Context, caller Caller, id string) (card.Agent, error) {
+	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	if err != nil {
+		return card.Agent{}, err
+	}
+	poll, err := r.startRefresh(ctx, caller, record)
+	if err != nil {
+		return card.Agent{}, err
+	}
+	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: true})
+	if err != nil {
+		return card.Agent{}, err
+	}
+	if record, err = r.conclude(ctx, caller, seen, nil); err != nil {
+		return card.Agent{}, orNotFound(err, errNoAgent)
+	}
+	return r.view(caller, record), nil
+}
+
+func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *store.Record) (store.Poll, error) {
+	if record.Rules.Block != "" {
+		return store.Poll{}, blocked(record.Domain, record.Rules)
+	}
+	if caller.Role > Anonymous || caller.owns(record) {
+		poll, err := r.store.StartRefresh(ctx, record.Seq, 0)
+		return poll, orNotFound(err, errNoAgent)
+	}
+	poll, err := r.store.StartRefresh(ctx, record.Seq, anonymousRefreshGap)
+	return poll, orNotFound(err, errRefreshedRecently)
+}
+
+// conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.
+// then, which may be nil, sees the decided record before it is saved, and can refuse the whole.
+func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observation, then func(*txn, *store.Record) error) (*store.Record, error) {
+	record, err := r.store.Record(ctx, store.BySeq(seen.poll.Seq), store.ToDecide)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.examine(ctx, seen, record); err != nil {
+		return nil, err
+	}
+	var applied bool
+	err = r.transact(ctx, caller, func(tx *txn) (err error) {
+		if record, err = tx.Lock(ctx, store.BySeq(seen.poll.Seq)); err != nil {
+			return err
+		}
+		applied = r.apply(record, seen)
+		if then != nil {
+			if err := then(tx, record); err != nil {
+				return err
+			}
+		}
+		return tx.save(record)
+	})
+	if err == nil && applied {
+		r.config.OnCheck(seen.check.Outcome)
+	}
+	return record, err
+}
+
+// ignoreMissing lets background work pass over what was deleted or overtaken meanwhile.
+func ignoreMissing(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}

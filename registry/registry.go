@@ -1,0 +1,115 @@
+// Package registry holds the rules: what is registered, what waits for review, who owns
+// a domain, and who may see and do what. Every interface of agentdex calls it.
+package registry
+
+import (
+	"cmp"
+	"context"
+	"crypto/cipher"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"agentdex/card"
+	"agentdex/crawler"
+	"agentdex/crawler/egress"
+	"agentdex/registry/inspect"
+	"agentdex/search"
+	"agentdex/store"
+)
+
+// Review says what waits for a curator.
+type Review string
+
+// The review modes.
+const (
+	// ReviewRisky holds new agents and risky changes.
+	ReviewRisky Review = "risky"
+	// ReviewAll holds new agents and every change.
+	ReviewAll Review = "all"
+	// ReviewNew holds new agents alone.
+	ReviewNew Review = "new"
+	// ReviewNone holds nothing.
+	ReviewNone Review = "none"
+)
+
+// Defaults of Config.
+const (
+	DefaultQuota         = 25
+	DefaultCrawlWorkers  = 512
+	DefaultFeedRetention = 7 * 24 * time.Hour
+)
+
+// Config is an operator's choices. The zero value of each field is its default.
+type Config struct {
+	Review Review
+	// ListProven lists the new agents of proven domains without review.
+	ListProven bool
+	// RequireSignature accepts only cards whose signature is verified.
+	RequireSignature bool
+	// Private closes the whole registry to anonymous callers.
+	Private bool
+	// Quota is how many agents callers other than curators can register under one registrable domain.
+	Quota int
+
+	// AdminToken is accepted beside the stored tokens.
+	AdminToken string
+	// Identify reads a bearer JWT of the OIDC issuer; nil where there is none.
+	Identify func(ctx context.Context, jwt string) (Caller, error)
+	// CredentialsKey is the secret that fetch credentials are encrypted with.
+	CredentialsKey string
+
+	Poll          crawler.Policy
+	CrawlWorkers  int
+	NoProbe       bool
+	FeedRetention time.Duration
+
+	// OnCheck is told how each check of a card ended.
+	OnCheck func(card.Outcome)
+	Log     *slog.Logger
+}
+
+// Registry is safe for concurrent use, and any number of them can share one database.
+type Registry struct {
+	config    Config
+	store     *store.Store
+	egress    *egress.Client
+	inspector *inspect.Inspector
+	follower  *search.Follower
+	sealer    cipher.AEAD
+	outage    outageWatch
+	log       *slog.Logger
+}
+
+// New returns a registry. Search needs Follow to be running, and polling needs Crawl.
+func New(db *store.Store, client *egress.Client, config Config) (*Registry, error) {
+	config.Review = cmp.Or(config.Review, ReviewRisky)
+	config.Quota = cmp.Or(config.Quota, DefaultQuota)
+	config.Poll = cmp.Or(config.Poll, crawler.Policy{Min: 5 * time.Minute, Default: time.Hour, Max: 24 * time.Hour})
+	config.CrawlWorkers = cmp.Or(config.CrawlWorkers, DefaultCrawlWorkers)
+	config.FeedRetention = cmp.Or(config.FeedRetention, DefaultFeedRetention)
+	config.Log = cmp.Or(config.Log, slog.Default())
+	if config.OnCheck == nil {
+		config.OnCheck = func(card.Outcome) {}
+	}
+	if !slices.Contains([]Review{ReviewRisky, ReviewAll, ReviewNew, ReviewNone}, config.Review) {
+		return nil, fmt.Errorf("the review mode %q is unknown: use risky, all, new or none", config.Review)
+	}
+	sealer, err := newSealer(config.CredentialsKey)
+	if err != nil {
+		return nil, err
+	}
+	return &Registry{
+		config: config, store: db, egress: client, inspector: inspect.New(client),
+		follower: search.NewFollower(db, config.Log), sealer: sealer, log: config.Log,
+	}, nil
+}
+
+// IsPrivate reports whether the whole registry is closed to anonymous callers.
+func (r *Registry) IsPrivate() bool { return r.config.Private }
+
+// SharedSecret returns a value that is the same on every replica. The first caller's proposal becomes it.
+func (r *Registry) SharedSecret(ctx context.Context, name string, proposal []byte) ([]byte, error) {
+	return r.store.SettingOrInit(ctx, "secret:"+name, proposal)
+}

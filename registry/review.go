@@ -1,0 +1,178 @@
+package registry
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agentdex/card"
+	"agentdex/internal/cursor"
+	"agentdex/store"
+)
+
+// Worklist names a set of agents that curators look after.
+type Worklist = store.Worklist
+
+// Worklists holds each of them: waiting, failing, suspended, rejected, gone and delisted.
+var Worklists = store.Worklists
+
+// AgentPage is one page of a worklist, with each agent in full.
+type AgentPage struct {
+	Agents     []card.Agent `json:"agents"`
+	Total      int          `json:"total"`
+	NextCursor string       `json:"nextCursor,omitempty"`
+}
+
+// ReviewItem is a version that waits: the agent as it stands, and what would change.
+type ReviewItem struct {
+	Agent card.Agent `json:"agent"`
+	card.Waiting
+	// New is set for an agent that was never listed. Changes then holds its whole card.
+	New      bool              `json:"new"`
+	Changes  []card.Difference `json:"changes"`
+	Findings []card.Finding    `json:"findings"`
+}
+
+// ReviewPage is one page of the review queue.
+type ReviewPage struct {
+	Reviews    []ReviewItem `json:"reviews"`
+	Total      int          `json:"total"`
+	NextCursor string       `json:"nextCursor,omitempty"`
+}
+
+func (r *Registry) worklist(ctx context.Context, caller Caller, list Worklist, page Page) (records []*store.Record, total int, next string, err error) {
+	var after int64
+	scope := "worklist:" + string(list)
+	limit, err := page.start(scope, &after)
+	if err := firstOf(caller.need(Curator), err); err != nil {
+		return nil, 0, "", err
+	}
+	if !slices.Contains(Worklists, list) {
+		return nil, 0, "", Errorf(Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), maxName), Worklists)
+	}
+	if records, total, err = r.store.WorklistPage(ctx, list, after, limit+1); len(records) > limit {
+		records, next = records[:limit], cursor.Encode(scope, records[limit-1].Seq)
+	}
+	return records, total, next, err
+}
+
+// Worklist returns the agents of one worklist. It is for curators.
+func (r *Registry) Worklist(ctx context.Context, caller Caller, list Worklist, page Page) (AgentPage, error) {
+	records, total, next, err := r.worklist(ctx, caller, list, page)
+	result := AgentPage{Agents: []card.Agent{}, Total: total, NextCursor: next}
+	for _, record := range records {
+		result.Agents = append(result.Agents, r.agent(record))
+	}
+	return result, err
+}
+
+// Reviews returns the new agents and the changes that wait. It is for curators.
+func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (ReviewPage, error) {
+	records, total, next, err := r.worklist(ctx, caller, store.WorklistWaiting, page)
+	result := ReviewPage{Reviews: []ReviewItem{}, Total: total, NextCursor: next}
+	for _, record := range records {
+		agent := r.agent(record)
+		if agent.Waiting == nil {
+			continue // decided since the page was chosen
+		}
+		var before card.Reading
+		if record.Accepted != nil {
+			before = record.Accepted.Reading
+		}
+		item := ReviewItem{
+			Agent: agent, Waiting: *agent.Waiting, New: record.Accepted == nil,
+			Changes: card.Diff(before, record.Waiting.Reading), Findings: record.Waiting.Reading.Findings,
+		}
+		if item.New && record.PrivateTwin && !record.Private {
+			item.Reasons = append(slices.Clone(item.Reasons), reasonPrivateTwin)
+		}
+		result.Reviews = append(result.Reviews, item)
+	}
+	return result, err
+}
+
+// waitingVersion returns the waiting version, provided that it is the one that the caller saw.
+func waitingVersion(record *store.Record, sha256 string) (*store.Version, error) {
+	switch {
+	case sha256 == "":
+		return nil, Errorf(Invalid, "give the sha256 of the version that you reviewed")
+	case record.Waiting == nil:
+		return nil, Errorf(Conflict, "no version of this agent waits for review")
+	case !strings.EqualFold(record.Waiting.SHA256, sha256):
+		return nil, Errorf(Conflict, "that is not the version that waits; the card may have changed since you saw it, so review it again")
+	}
+	return record.Waiting, nil
+}
+
+// needCuratorOrOwner lets an owner's token through to the check against the agent's domain.
+func (c Caller) needCuratorOrOwner() error {
+	if c.Domain != "" {
+		return nil
+	}
+	return c.need(Curator)
+}
+
+// Approve accepts the waiting version with this hash. It is for curators, and for the
+// domain's owner where it is a change that is newer than their proof.
+func (r *Registry) Approve(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
+	if err := firstOf(caller.needCuratorOrOwner(), checkText("reason", reason, maxReason)); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		if caller.Role < Curator && !caller.owns(record) {
+			return notOwner(caller)
+		}
+		version, err := waitingVersion(record, sha256)
+		if err != nil {
+			return err
+		}
+		if caller.Role < Curator {
+			if err := r.ownerMayApprove(caller, record); err != nil {
+				return err
+			}
+		}
+		if problem := r.errorsOf(record.Rules, version.Reading); len(problem) > 0 {
+			return refused(record.Domain, problem)
+		}
+		version.Decision = reason
+		accept(record)
+		tx.audit("agent.approve", id, version.SHA256, reason)
+		return nil
+	})
+}
+
+func (r *Registry) ownerMayApprove(owner Caller, record *store.Record) error {
+	switch {
+	case record.Accepted == nil:
+		return Errorf(Forbidden, "a new agent needs a curator's approval")
+	case r.config.Review == ReviewAll:
+		return Errorf(Forbidden, "in this registry every change needs a curator's approval")
+	case !owner.provenAt.Before(record.Waiting.SeenAt):
+		return Errorf(Forbidden, "the proof of %s is newer than this change, so a curator must approve it", owner.Domain)
+	// Whoever takes over a lapsed domain can prove it first and publish a card after.
+	case record.Gone && !owner.provenAt.Before(*record.Accepted.AcceptedAt):
+		return Errorf(Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
+	}
+	return nil
+}
+
+// Reject turns down the waiting version with this hash. It does not wait again when it is fetched again.
+func (r *Registry) Reject(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
+	if err := firstOf(caller.need(Curator), requireText("reason", reason, maxReason)); err != nil {
+		return card.Agent{}, err
+	}
+	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+		version, err := waitingVersion(record, sha256)
+		if err != nil {
+			return err
+		}
+		version.State, version.Decision, record.Crawl.SettledRevision = store.VersionRejected, reason, 0
+		if record.Accepted == nil {
+			record.Status, record.Reason = card.Rejected, reason
+		} else {
+			record.Waiting, record.Behind = nil, true
+		}
+		tx.audit("agent.reject", id, version.SHA256, reason)
+		return nil
+	})
+}

@@ -1,0 +1,59 @@
+package registry
+
+import (
+	"context"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// parseDomain reads a domain as a person would type it.
+func parseDomain(input string) (string, error) {
+	target, err := card.ParseTarget(input)
+	switch {
+	case err != nil:
+		return "", invalid(err)
+	case !target.IsDomain:
+		return "", Errorf(Invalid, "give a domain alone, such as %s, without a path", target.Host)
+	}
+	return target.Host, nil
+}
+
+// rulesChange is a change to a domain's rules.
+type rulesChange struct {
+	domain string
+	// subdomains is set where the rule reaches them too.
+	subdomains bool
+	write      func(*txn) error
+	// adjust, which may be nil, sees each agent under the new rules.
+	adjust func(*store.Record)
+}
+
+// changeRules writes a change and republishes the agents that it reaches, in one transaction.
+func (r *Registry) changeRules(ctx context.Context, caller Caller, change rulesChange) error {
+	selection := store.ByDomain(change.domain)
+	if change.subdomains {
+		selection = store.Under(change.domain)
+	}
+	return r.transact(ctx, caller, func(tx *txn) error {
+		if err := tx.LockSite(ctx, card.Site(change.domain)); err != nil {
+			return err
+		}
+		if err := change.write(tx); err != nil {
+			return err
+		}
+		records, err := tx.LockAll(ctx, selection)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if change.adjust != nil {
+				change.adjust(record)
+			}
+			if err := tx.save(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

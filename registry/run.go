@@ -1,0 +1,105 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"agentdex/card"
+	"agentdex/crawler"
+	"agentdex/store"
+)
+
+const (
+	// A lease that runs out costs a second fetch and no more, so it can be short.
+	minLease, maxLease = 15 * time.Second, time.Minute
+	// sideWorkers serve each kind of background work other than polls.
+	sideWorkers   = 64
+	pruneInterval = 10 * time.Minute
+)
+
+// Follow builds the search index and keeps it current, until ctx ends.
+func (r *Registry) Follow(ctx context.Context) {
+	var tasks sync.WaitGroup
+	tasks.Go(func() { r.store.Listen(ctx) })
+	r.follower.Run(ctx, r.store.Changed)
+	tasks.Wait()
+}
+
+// WaitReady returns once Follow has built the search index.
+func (r *Registry) WaitReady(ctx context.Context) error { return r.follower.WaitReady(ctx) }
+
+// Ready gives an error while the search index is loading. It does not ask Postgres,
+// as a replica that has lost it still answers searches.
+func (r *Registry) Ready() error {
+	if !r.follower.Ready() {
+		return errIndexLoading
+	}
+	return nil
+}
+
+// Crawl does the background work until ctx ends: it polls cards and catalogues,
+// probes endpoints, checks proofs again and delivers webhooks.
+func (r *Registry) Crawl(ctx context.Context) {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	unchanged := make(chan store.Unchanged, unchangedBatch)
+	tasks.Go(func() { r.saveUnchanged(ctx, unchanged) })
+	tasks.Go(func() {
+		defer close(unchanged)
+		work(ctx, r, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Host },
+			func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) })
+	})
+	tasks.Go(func() {
+		work(ctx, r, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Host }, r.pollCatalog)
+	})
+	tasks.Go(func() {
+		work(ctx, r, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)
+	})
+	tasks.Go(func() {
+		work(ctx, r, "webhooks", sideWorkers, r.store.LeaseWebhooks, func(w store.Webhook) string { return w.ID }, r.deliver)
+	})
+	if !r.config.NoProbe {
+		tasks.Go(func() {
+			work(ctx, r, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, r.probe)
+		})
+	}
+	for ctx.Err() == nil {
+		if err := r.store.Prune(ctx, time.Now().Add(-r.config.FeedRetention)); err != nil && ctx.Err() == nil {
+			r.log.Warn("pruning failed; trying again later", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(pruneInterval, r.config.FeedRetention)):
+		}
+	}
+}
+
+func (r *Registry) leaseTime() time.Duration { return min(max(r.config.Poll.Min, minLease), maxLease) }
+
+func work[Job any](ctx context.Context, r *Registry, name string, workers int,
+	lease func(context.Context, store.Lease) ([]Job, error), host func(Job) string, do func(context.Context, Job) error,
+) {
+	scheduler := crawler.Scheduler[Job]{
+		Lease: func(ctx context.Context, limit int, busy []string) ([]Job, error) {
+			return lease(ctx, store.Lease{Limit: limit, For: r.leaseTime(), Busy: busy})
+		},
+		LeaseTime: r.leaseTime(), Host: host, Work: do, Workers: workers, Log: r.log.With("work", name),
+	}
+	scheduler.Run(ctx)
+}
+
+// Reconcile has every card judged again where the reader, or a setting that decides what is listed,
+// differs from the last start. Call it before Crawl.
+func (r *Registry) Reconcile(ctx context.Context) error {
+	rules := fmt.Appendf(nil, "revision=%d review=%s listProven=%t requireSignature=%t",
+		card.Revision, r.config.Review, r.config.ListProven, r.config.RequireSignature)
+	return r.transact(ctx, system, func(tx *txn) error {
+		changed, err := tx.PutSetting(ctx, "rules", rules)
+		if err != nil || !changed {
+			return err
+		}
+		return tx.UnsettleAll(ctx)
+	})
+}

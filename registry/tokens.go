@@ -1,0 +1,95 @@
+package registry
+
+import (
+	"context"
+	"time"
+
+	"agentdex/store"
+)
+
+// Token describes a named API token.
+type Token = store.Token
+
+// NewToken is a token together with its secret, which is shown this once.
+type NewToken struct {
+	Token
+	Secret string `json:"token"`
+}
+
+// TokenRequest asks for a token.
+type TokenRequest struct {
+	Name      string     `json:"name"`
+	Role      string     `json:"role"`
+	Groups    []string   `json:"groups,omitempty"`
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+}
+
+// CreateToken makes a named token. It is for admins.
+func (r *Registry) CreateToken(ctx context.Context, caller Caller, request TokenRequest) (NewToken, error) {
+	_, badRole := ParseRole(request.Role)
+	if err := firstOf(caller.need(Admin), requireText("name", request.Name, maxName), badRole, checkNames("group", request.Groups)); err != nil {
+		return NewToken{}, err
+	}
+	if request.ExpiresAt != nil && request.ExpiresAt.Before(time.Now()) {
+		return NewToken{}, Errorf(Invalid, "expiresAt is in the past")
+	}
+	var token NewToken
+	err := r.transact(ctx, caller, func(tx *txn) (err error) {
+		token, err = tx.addToken(ctx, request)
+		return err
+	})
+	if store.IsDuplicate(err) {
+		return NewToken{}, Errorf(Conflict, "a token named %q exists or has existed: choose another name", request.Name)
+	}
+	return token, err
+}
+
+func (tx *txn) addToken(ctx context.Context, request TokenRequest) (NewToken, error) {
+	token := NewToken{
+		Token:  Token{Name: request.Name, Role: request.Role, Groups: request.Groups, CreatedAt: store.Now(), ExpiresAt: request.ExpiresAt},
+		Secret: newSecret(),
+	}
+	tx.audit("token.create", request.Name, request.Role, "")
+	return token, tx.AddToken(ctx, token.Token, hashSecret(token.Secret))
+}
+
+// EnsureAdminToken makes the first admin token, unless one is configured or any token was ever made.
+// It calls show before it commits, so that no token is stored that nobody has seen.
+func (r *Registry) EnsureAdminToken(ctx context.Context, show func(secret string)) error {
+	if r.config.AdminToken != "" {
+		return nil
+	}
+	err := r.transact(ctx, system, func(tx *txn) error {
+		if tokens, err := tx.Tokens(ctx); err != nil || len(tokens) > 0 {
+			return err
+		}
+		token, err := tx.addToken(ctx, TokenRequest{Name: "admin", Role: Admin.String()})
+		if err == nil {
+			show(token.Secret)
+		}
+		return err
+	})
+	if store.IsDuplicate(err) {
+		return nil // another replica made it
+	}
+	return err
+}
+
+// Tokens lists the named tokens. It is for admins.
+func (r *Registry) Tokens(ctx context.Context, caller Caller) ([]Token, error) {
+	if err := caller.need(Admin); err != nil {
+		return nil, err
+	}
+	return r.store.Tokens(ctx)
+}
+
+// RevokeToken ends a token and its sessions. It is for admins.
+func (r *Registry) RevokeToken(ctx context.Context, caller Caller, name string) error {
+	if err := firstOf(caller.need(Admin), checkText("name", name, maxName)); err != nil {
+		return err
+	}
+	return r.transact(ctx, caller, func(tx *txn) error {
+		tx.audit("token.revoke", name, "", "")
+		return orNotFound(tx.RevokeToken(ctx, name), Errorf(NotFound, "there is no token named %q", name))
+	})
+}

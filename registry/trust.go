@@ -1,0 +1,80 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"agentdex/store"
+	"agentdex/verify"
+)
+
+// TrustedKeys is the key set that the operator trusts for one host.
+type TrustedKeys struct {
+	Domain string          `json:"domain"`
+	KeySet json.RawMessage `json:"keySet"`
+	// Required refuses the host's cards unless one of these keys signed them.
+	Required bool `json:"required"`
+}
+
+// Trust sets a host's trusted keys, and verifies its cards again. It is for admins.
+func (r *Registry) Trust(ctx context.Context, caller Caller, keys TrustedKeys) (TrustedKeys, error) {
+	domain, err := parseDomain(keys.Domain)
+	if err := firstOf(caller.need(Admin), err); err != nil {
+		return TrustedKeys{}, err
+	}
+	keySet, err := verify.PublicKeySet(keys.KeySet)
+	if err != nil {
+		return TrustedKeys{}, invalid(err)
+	}
+	return TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required}, r.changeTrust(ctx, caller, domain, keySet, func(tx *txn) error {
+		tx.audit("domain.trust", domain, fmt.Sprintf("required: %t; keys: %s", keys.Required, keySet), "")
+		return tx.PutTrustedKeys(ctx, store.TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required})
+	})
+}
+
+// Distrust withdraws a host's trusted keys, and verifies its cards again. It is for admins.
+func (r *Registry) Distrust(ctx context.Context, caller Caller, domain string) error {
+	domain, err := parseDomain(domain)
+	if err := firstOf(caller.need(Admin), err); err != nil {
+		return err
+	}
+	return r.changeTrust(ctx, caller, domain, nil, func(tx *txn) error {
+		tx.audit("domain.distrust", domain, "", "")
+		return orNotFound(tx.DeleteTrustedKeys(ctx, domain), Errorf(NotFound, "%s has no trusted keys", domain))
+	})
+}
+
+// changeTrust verifies the stored cards under the coming keys first, so that the keys and the verdicts change in one commit.
+// Each agent is then due for a full check, which covers any version that arrived in between.
+func (r *Registry) changeTrust(ctx context.Context, caller Caller, domain string, keySet []byte, change func(*txn) error) error {
+	records, err := r.store.Records(ctx, store.ByDomain(domain), store.ToDecide)
+	if err != nil {
+		return err
+	}
+	rederived := map[int64]map[int]store.Derived{}
+	for _, record := range records {
+		record.Rules.TrustedKeys = keySet
+		if rederived[record.Seq], err = r.rederive(ctx, record); err != nil {
+			return err
+		}
+	}
+	return r.changeRules(ctx, caller, rulesChange{
+		domain: domain,
+		write:  func(tx *txn) error { return firstOf(change(tx), tx.UnsettleDomain(ctx, domain)) },
+		adjust: func(record *store.Record) { setDerived(record, rederived[record.Seq]) },
+	})
+}
+
+// TrustedKeys lists the trusted keys of every host. It is for curators.
+func (r *Registry) TrustedKeys(ctx context.Context, caller Caller) ([]TrustedKeys, error) {
+	if err := caller.need(Curator); err != nil {
+		return nil, err
+	}
+	stored, err := r.store.AllTrustedKeys(ctx)
+	keys := make([]TrustedKeys, len(stored))
+	for i, s := range stored {
+		keys[i] = TrustedKeys{Domain: s.Domain, KeySet: s.KeySet, Required: s.Required}
+	}
+	return keys, err
+}

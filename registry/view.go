@@ -1,0 +1,89 @@
+package registry
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// standing returns an agent's status as callers see it, and the reason where it is not listed.
+func (r *Registry) standing(record *store.Record) (card.Status, string) {
+	switch {
+	case record.Delisted:
+		return card.Delisted, "The domain's owner has delisted it."
+	case record.Rules.Block != "":
+		return card.Suspended, "Its domain is blocked: " + record.Rules.Block
+	case record.Withdrawn && (record.Status == card.Listed || record.Status == card.Pending):
+		return card.Gone, "The catalogue that it came from no longer names it."
+	case record.Status == card.Pending:
+		return card.Pending, "It waits for a curator's review."
+	case record.Status != card.Listed:
+		return record.Status, record.Reason
+	case record.Gone && record.Waiting != nil && record.Crawl.Failures == 0:
+		return card.Gone, "It has come back with a different card, which waits for review."
+	case record.Gone:
+		return card.Gone, "Its card has been withdrawn, or has not been fetched for seven days."
+	}
+	if cause, unfit := card.FirstError(r.errorsOf(record.Rules, record.Accepted.Reading)); unfit {
+		return card.Suspended, cause.Message
+	}
+	return card.Listed, ""
+}
+
+func (r *Registry) onShow(record *store.Record) bool {
+	status, _ := r.standing(record)
+	return status == card.Listed
+}
+
+// agent returns all that is known of an agent, whoever asks.
+func (r *Registry) agent(record *store.Record) card.Agent {
+	version, crawl := record.Shown(), record.Crawl
+	agent := card.Agent{
+		ID: record.ID, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
+		Card: version.Reading.Card, Signature: version.Reading.Signature, Findings: version.Reading.Findings,
+		DomainVerified: record.Rules.Verified, Health: card.HealthUnknown, Probe: record.Probe,
+		ChangeWaiting: record.Accepted != nil && record.Waiting != nil, Behind: record.Behind,
+		Featured: record.Featured, CuratorTags: record.CuratorTags, CuratorNote: record.CuratorNote,
+		Private: record.Private, Groups: record.Groups, Queries: record.Queries,
+		UpdatedAt: *cmp.Or(version.AcceptedAt, &version.SeenAt), CreatedAt: record.CreatedAt,
+		Crawl: &card.Crawl{
+			LastCheckedAt: crawl.CheckedAt, LastGoodAt: crawl.GoodAt, NextCheckAt: crawl.NextAt,
+			Failures: crawl.Failures, Problem: crawl.Problem, Recent: crawl.Recent.Checks(),
+		},
+	}
+	agent.Status, agent.StatusReason = r.standing(record)
+	if record.Probe != nil {
+		agent.Health = record.Probe.Health
+	}
+	if waiting := record.Waiting; waiting != nil && waiting.State == store.VersionWaiting {
+		agent.Waiting = &card.Waiting{SHA256: waiting.SHA256, Since: waiting.SeenAt, Reasons: waiting.Reasons}
+	}
+	return agent
+}
+
+// view returns an agent as one caller may see it.
+func (r *Registry) view(caller Caller, record *store.Record) card.Agent {
+	agent := r.agent(record)
+	if caller.manages(record) {
+		return agent
+	}
+	agent.Groups = nil
+	if agent.Waiting != nil {
+		agent.Waiting.Reasons = withoutValues(agent.Waiting.Reasons)
+	}
+	return agent
+}
+
+// NewListing returns an agent in the form that the indexes hold.
+func NewListing(record *store.Record, agent card.Agent) (*card.Listing, error) {
+	summary, err := json.Marshal(agent.Summary())
+	terms := card.Terms(agent)
+	if record.Private && record.RegisteredBy != "" {
+		terms = append(terms, registrantTerm(record.RegisteredBy))
+		slices.Sort(terms)
+	}
+	return &card.Listing{Seq: record.Seq, Summary: summary, Terms: terms, Text: agent.Text(), UpdatedAt: agent.UpdatedAt}, err
+}
