@@ -15,6 +15,9 @@ const (
 // Policy bounds the time between two polls of a card.
 type Policy struct{ Min, Default, Max time.Duration }
 
+// DefaultPolicy is that of a registry whose operator sets none.
+var DefaultPolicy = Policy{Min: 5 * time.Minute, Default: time.Hour, Max: 24 * time.Hour}
+
 // Outcome is how the last poll of a card went.
 type Outcome struct {
 	// Header is that of the last answer, and may be nil.

@@ -70,17 +70,6 @@ func (c *Client) Close() {
 // AllowsPrivate reports whether the allowlist names a host or holds its address literal.
 func (c *Client) AllowsPrivate(host string) bool { return c.options.AllowPrivate.AllowsHost(host) }
 
-// DialContext opens a guarded TCP connection to host:port. Errors are *Error.
-func (c *Client) DialContext(ctx context.Context, address string, private bool) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
-	defer cancel()
-	conn, failure := c.dial(ctx, address, reachFor(private))
-	if failure != nil {
-		return nil, c.noAnswerError(ctx, failure).at(Printable(address))
-	}
-	return conn, nil
-}
-
 // LookupTXT returns a name's TXT records, and none when the name does not exist. Errors are *Error.
 func (c *Client) LookupTXT(ctx context.Context, name string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)

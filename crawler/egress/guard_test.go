@@ -85,7 +85,7 @@ func TestPrivateLiteralsAreNeverDialled(t *testing.T) {
 			if failure.Connect {
 				t.Errorf("%s: a refusal counts as a network failure", host)
 			}
-			_, err = client.DialContext(t.Context(), host+":443", true)
+			_, err = client.HTTPClient(true).Get("https://" + host + "/")
 			wantError(t, err, "private-address")
 		}
 		if len(fake.dialed) > 0 {

@@ -1,12 +1,10 @@
 package egress
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -54,10 +52,7 @@ func (c *Client) requestToken(ctx context.Context, client *OAuthCredential, priv
 	// The library tries HTTP Basic, then the form body: one timeout covers both.
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{
-		Transport:     tokenTransport{c, private},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, c.HTTPClient(private))
 	config := clientcredentials.Config{TokenURL: client.TokenURL, ClientID: client.ClientID, ClientSecret: client.ClientSecret, Scopes: client.Scopes}
 	token, err := config.Token(ctx)
 	if err == nil && !strings.Contains(token.AccessToken, " ") && httpguts.ValidHeaderFieldValue(token.AccessToken) {
@@ -83,25 +78,4 @@ func tokenRefusal(err error) *Error {
 	}
 	return &Error{Code: "oauth-token-refused", Message: message,
 		Remedy: "Check the client id, the secret and the scopes, and that the token URL answers without a redirect."}
-}
-
-// tokenTransport takes the OAuth library's requests through the guard.
-type tokenTransport struct {
-	client  *Client
-	private bool
-}
-
-func (t tokenTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	defer r.Body.Close()
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return nil, err
-	}
-	response, err := t.client.Do(r.Context(), Request{
-		Method: r.Method, URL: r.URL.String(), Header: r.Header, Body: body, Private: t.private, NoRedirects: true,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{StatusCode: response.Status, Header: response.Header, Body: io.NopCloser(bytes.NewReader(response.Body))}, nil
 }
