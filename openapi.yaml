@@ -200,7 +200,9 @@ paths:
           description: The card as its host served it.
           content: {application/json: {}}
         "304": {$ref: "#/components/responses/NotModified"}
-        default: {$ref: "#/components/responses/Failed"}
+        # Not "default", under which generated clients would parse the card as a problem.
+        4XX: {$ref: "#/components/responses/Failed"}
+        5XX: {$ref: "#/components/responses/Failed"}
 
   /v1/agents/{id}/versions:
     get:

@@ -1,0 +1,66 @@
+package api
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"agentdex/card"
+	"agentdex/registry"
+)
+
+// call is a request that has passed the gate. It stands in for echo's context, so that the
+// generated code binds the query as card.ParseQuery read it, and the body strictly.
+type call struct {
+	echo.Context
+	caller registry.Caller
+	filter card.Filter
+	query  url.Values
+}
+
+func (c *call) QueryParams() url.Values { return c.query }
+
+func (c *call) Bind(body any) error { return readBody(c.Request().Body, body) }
+
+type callKey struct{}
+
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+func callerOf(ctx context.Context) registry.Caller { return callOf(ctx).caller }
+
+// enter identifies the caller, charges the rate limit and reads the query.
+func (s *server) enter(op *operation) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			request, header := c.Request(), c.Response().Header()
+			// Only a read that succeeds may be kept. Answers to writes can hold secrets.
+			header["Cache-Control"] = noStore
+			if op.publicRead {
+				allowAnyOrigin(header)
+			}
+			caller, err := s.Gate.Enter(request, op.cost)
+			if err != nil {
+				return err
+			}
+			entered := &call{Context: c, caller: caller}
+			if entered.filter, entered.query, err = op.readQuery(request.URL.RawQuery); err != nil {
+				return err
+			}
+			c.SetRequest(request.WithContext(context.WithValue(request.Context(), callKey{}, entered)))
+			return next(entered)
+		}
+	}
+}
+
+// given returns an optional parameter's value, which is zero where it was left out.
+func given[T any](parameter *T) (value T) {
+	if parameter != nil {
+		value = *parameter
+	}
+	return value
+}
+
+func pageOf(limit *int, cursor *string) registry.Page {
+	return registry.Page{Limit: given(limit), Cursor: given(cursor)}
+}

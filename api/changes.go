@@ -1,0 +1,49 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"agentdex/api/rest"
+	"agentdex/registry"
+)
+
+func (s *server) ListChanges(ctx context.Context, request rest.ListChangesRequestObject) (rest.ListChangesResponseObject, error) {
+	entered, params := callOf(ctx), request.Params
+	query := registry.ChangeQuery{Filter: entered.filter, Page: pageOf(params.Limit, params.Cursor), Wait: time.Duration(given(params.Wait)) * time.Second}
+	waiting, cancel := s.untilDraining(ctx)
+	defer cancel()
+	page, err := s.Registry.Changes(waiting, entered.caller, query)
+	if err != nil && s.draining() {
+		// The shutdown cut a read short, where it was meant to end only the wait.
+		query.Wait = 0
+		page, err = s.Registry.Changes(ctx, entered.caller, query)
+	}
+	return rest.ListChanges200JSONResponse(page), err
+}
+
+func (s *server) untilDraining(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-s.Draining:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+func (s *server) ListWebhooks(ctx context.Context, _ rest.ListWebhooksRequestObject) (rest.ListWebhooksResponseObject, error) {
+	webhooks, err := s.Registry.Webhooks(ctx, callerOf(ctx))
+	return rest.ListWebhooks200JSONResponse{Webhooks: webhooks}, err
+}
+
+func (s *server) CreateWebhook(ctx context.Context, request rest.CreateWebhookRequestObject) (rest.CreateWebhookResponseObject, error) {
+	webhook, err := s.Registry.CreateWebhook(ctx, callerOf(ctx), *request.Body)
+	return rest.CreateWebhook201JSONResponse(webhook), err
+}
+
+func (s *server) DeleteWebhook(ctx context.Context, request rest.DeleteWebhookRequestObject) (rest.DeleteWebhookResponseObject, error) {
+	return rest.DeleteWebhook204Response{}, s.Registry.DeleteWebhook(ctx, callerOf(ctx), request.ID)
+}

@@ -1,0 +1,51 @@
+package api
+
+import (
+	"context"
+	"strings"
+
+	"agentdex/api/rest"
+	"agentdex/card"
+	"agentdex/search"
+)
+
+func (s *server) Search(ctx context.Context, request rest.SearchRequestObject) (rest.SearchResponseObject, error) {
+	entered, params := callOf(ctx), request.Params
+	query := search.Query{
+		Text: given(params.Q), Filter: entered.filter, Sort: given(params.Sort),
+		FacetLimit: given(params.FacetLimit), Limit: given(params.Limit), Cursor: given(params.Cursor),
+	}
+	for _, keys := range params.Facet {
+		for key := range strings.SplitSeq(keys, ",") {
+			query.Facets = append(query.Facets, card.Key(strings.TrimSpace(key)))
+		}
+	}
+	result, err := s.Registry.Search(entered.caller, query)
+	return spliced(result.AppendJSON), err
+}
+
+func (s *server) ListAgents(ctx context.Context, request rest.ListAgentsRequestObject) (rest.ListAgentsResponseObject, error) {
+	list, err := s.Registry.List(ctx, callerOf(ctx), callOf(ctx).filter, pageOf(request.Params.Limit, request.Params.Cursor))
+	return spliced(list.AppendJSON), err
+}
+
+func (s *server) ListTags(ctx context.Context, request rest.ListTagsRequestObject) (rest.ListTagsResponseObject, error) {
+	params := request.Params
+	page, err := s.Registry.Tags(callerOf(ctx), search.TagQuery{Prefix: given(params.Prefix), Limit: given(params.Limit), Cursor: given(params.Cursor)})
+	return rest.ListTags200JSONResponse(page), err
+}
+
+func (s *server) GetAgent(ctx context.Context, request rest.GetAgentRequestObject) (rest.GetAgentResponseObject, error) {
+	agent, err := s.Registry.Agent(ctx, callerOf(ctx), request.ID)
+	return rest.GetAgent200JSONResponse(agent), err
+}
+
+func (s *server) GetCard(ctx context.Context, request rest.GetCardRequestObject) (rest.GetCardResponseObject, error) {
+	served, err := s.Registry.Card(ctx, callerOf(ctx), request.ID, given(request.Params.SHA256))
+	return servedCard(served), err
+}
+
+func (s *server) ListVersions(ctx context.Context, request rest.ListVersionsRequestObject) (rest.ListVersionsResponseObject, error) {
+	versions, err := s.Registry.Versions(ctx, callerOf(ctx), request.ID)
+	return rest.ListVersions200JSONResponse{Versions: versions}, err
+}

@@ -1,0 +1,38 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+
+	"agentdex/registry"
+)
+
+// spliced is an answer that appends JSON which was encoded ahead.
+type spliced func(dst []byte) []byte
+
+func (a spliced) VisitSearchResponse(w http.ResponseWriter) error { return a.write(w) }
+
+func (a spliced) VisitListAgentsResponse(w http.ResponseWriter) error { return a.write(w) }
+
+func (a spliced) write(w http.ResponseWriter) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	body := a(buffer.AvailableBuffer())
+	*buffer = *bytes.NewBuffer(body) // so that the pool keeps what it grew to
+	w.Header()["Content-Type"] = jsonType
+	_, err := w.Write(body)
+	return err
+}
+
+// servedCard is a card's bytes, which no encoder may touch.
+type servedCard registry.CardBytes
+
+func (a servedCard) VisitGetCardResponse(w http.ResponseWriter) error {
+	header := w.Header()
+	header["Content-Type"] = jsonType
+	header.Set("ETag", `"`+a.SHA256+`"`)
+	// The bytes are a stranger's, and come from the catalogue's own origin.
+	header.Set("Content-Security-Policy", "default-src 'none'; sandbox")
+	_, err := w.Write(a.Body)
+	return err
+}

@@ -1,0 +1,48 @@
+package api
+
+import (
+	"context"
+
+	"agentdex/api/gate"
+	"agentdex/api/rest"
+	"agentdex/registry"
+)
+
+func (s *server) StartProof(ctx context.Context, request rest.StartProofRequestObject) (rest.StartProofResponseObject, error) {
+	challenge, err := s.Registry.Challenge(callerOf(ctx), request.Body.Domain, "")
+	return rest.StartProof200JSONResponse(challenge), err
+}
+
+func (s *server) VerifyProof(ctx context.Context, request rest.VerifyProofRequestObject) (rest.VerifyProofResponseObject, error) {
+	ownership, err := s.Registry.Prove(ctx, callerOf(ctx), request.Body.Domain, request.Body.Secret)
+	return rest.VerifyProof200JSONResponse(ownership), err
+}
+
+func (s *server) DelistAgent(ctx context.Context, request rest.DelistAgentRequestObject) (rest.DelistAgentResponseObject, error) {
+	agent, err := s.Registry.Delist(ctx, callerOf(ctx), request.ID, given(request.Body).Reason)
+	return rest.DelistAgent200JSONResponse(agent), err
+}
+
+func (s *server) MoveAgent(ctx context.Context, request rest.MoveAgentRequestObject) (rest.MoveAgentResponseObject, error) {
+	targetOwner, err := s.identifyTarget(ctx, given(request.Params.TargetAuthorization))
+	if err != nil && registry.Explain(err).Kind == registry.Unauthenticated {
+		return nil, registry.Errorf(registry.Unauthenticated, "Target-Authorization must be Bearer and a current token of the new domain's owner")
+	}
+	if err != nil {
+		return nil, err
+	}
+	agent, err := s.Registry.Move(ctx, callerOf(ctx), targetOwner, request.ID, request.Body.URL)
+	return rest.MoveAgent200JSONResponse(agent), err
+}
+
+// identifyTarget reads a second token, under the same limit on failures as the first.
+func (s *server) identifyTarget(ctx context.Context, authorization string) (registry.Caller, error) {
+	bearer, err := gate.Bearer(authorization)
+	if err != nil {
+		return registry.Caller{}, err
+	}
+	request := callOf(ctx).Request()
+	return s.Gate.Identify(request.RemoteAddr, request.Header, bearer != "", func() (registry.Caller, error) {
+		return s.Registry.Authenticate(ctx, bearer)
+	})
+}

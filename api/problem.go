@@ -1,0 +1,79 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"agentdex/api/gate"
+	"agentdex/api/rest"
+	"agentdex/registry"
+)
+
+// statusClientGone is nginx's code for a client that hung up, which must not count as a failure of the server.
+const statusClientGone = 499
+
+var errTimedOut = &registry.Error{
+	Kind: registry.Unavailable, RetryAfter: time.Second,
+	Message: fmt.Sprintf("the request took longer than the limit of %.0f seconds; try again", handlerDeadline.Seconds()),
+}
+
+// sendProblem answers any error as RFC 9457 describes.
+func sendProblem(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	header := c.Response().Header()
+	problem := problemOf(c.Request().Context(), header, err)
+	problem.Type, problem.Title = "about:blank", http.StatusText(problem.Status)
+	header["Cache-Control"] = noStore
+	header.Set(echo.HeaderContentType, "application/problem+json")
+	_ = c.JSON(problem.Status, problem) // it fails only where the client has gone
+}
+
+func problemOf(ctx context.Context, header http.Header, err error) rest.Problem {
+	if isTooLarge(err) {
+		return rest.Problem{Status: http.StatusRequestEntityTooLarge, Detail: fmt.Sprintf("the body is larger than the limit of %d MiB", maxBodyBytes>>20)}
+	}
+	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok && refusal.Code < http.StatusInternalServerError {
+		return rest.Problem{Status: refusal.Code, Detail: fmt.Sprint(refusal.Message)}
+	}
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return rest.Problem{Status: statusClientGone, Detail: "the client closed the connection"}
+	}
+	if errors.Is(err, context.DeadlineExceeded) && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = errTimedOut
+	}
+	explained := gate.Explain(ctx, err)
+	return rest.Problem{Status: gate.Status(header, explained), Detail: explained.Message, Findings: explained.Findings}
+}
+
+func isTooLarge(err error) bool {
+	_, ok := errors.AsType[*http.MaxBytesError](err)
+	return ok
+}
+
+// unrouted tells a wrong method from a wrong path, which echo does not do under a RouteNotFound.
+func unrouted(c echo.Context) error {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		trial := c.Echo().NewContext(c.Request(), nil)
+		if c.Echo().Router().Find(method, echo.GetPath(c.Request()), trial); trial.Path() == c.Path() {
+			continue
+		}
+		if allowed = append(allowed, method); method == http.MethodGet {
+			allowed = append(allowed, http.MethodHead)
+		}
+	}
+	if allowed == nil {
+		return registry.Errorf(registry.NotFound, "the API has no such path; /openapi.yaml lists them")
+	}
+	methods := strings.Join(allowed, ", ")
+	c.Response().Header().Set(echo.HeaderAllow, methods)
+	return echo.NewHTTPError(http.StatusMethodNotAllowed, "this path takes only "+methods)
+}
