@@ -1,6 +1,9 @@
 package card
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Listing is an agent on show, in the form that both indexes hold.
 type Listing struct {
@@ -33,6 +36,42 @@ type SkillText struct {
 	Description string   `json:"description,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
 	Examples    []string `json:"examples,omitempty"`
+}
+
+// The number of sample queries that ARD asks for, and the length of one, in characters.
+const (
+	MinSampleQueries = 2
+	maxSampleQueries = 5
+	sampleQueryRunes = 200
+)
+
+// SampleQueries returns up to five one-line requests that the agent can serve: the publisher's own, then
+// each skill's examples in turn. Where those are fewer than two, descriptions and names fill in.
+func (t Text) SampleQueries() []string {
+	queries := make([]string, 0, maxSampleQueries)
+	fill := func(limit int, texts ...string) {
+		for _, text := range texts {
+			if len(queries) >= limit {
+				return
+			}
+			if query := Cut(Plain(text), sampleQueryRunes); query != "" && !slices.Contains(queries, query) {
+				queries = append(queries, query)
+			}
+		}
+	}
+	fill(maxSampleQueries, t.Queries...)
+	for turn := range maxSampleQueries {
+		for _, skill := range t.Skills {
+			if turn < len(skill.Examples) {
+				fill(maxSampleQueries, skill.Examples[turn])
+			}
+		}
+	}
+	for _, skill := range t.Skills {
+		fill(MinSampleQueries, skill.Description, skill.Name)
+	}
+	fill(MinSampleQueries, t.Description, t.Name)
+	return queries
 }
 
 // ListingUpdate carries an index from one position of the change feed to a later one.

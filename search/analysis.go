@@ -12,12 +12,15 @@ const (
 	exactName = "=name:"
 	// maxNameBytes bounds the part of a name that is compared, and so the size of a cursor.
 	maxNameBytes = 256
+	// queryBytes is the room for an agent's sample queries. The first two are kept even past it.
+	queryBytes = 180
 )
 
 // analysis is a listing made ready for the index. Making one needs no lock.
 type analysis struct {
 	card.Listing
 	summary packedSummary
+	queries string
 	name    card.Term
 	labels  []label
 	tokens  tokens
@@ -45,6 +48,7 @@ const (
 func analyse(listing card.Listing) *analysis {
 	text := listing.Text
 	a := &analysis{Listing: listing, name: nameTerm(text.Name), summary: packSummary(listing.Summary, text.Domain)}
+	a.queries = keptQueries(text.SampleQueries())
 	a.tokens.data = make([]byte, 0, 1024)
 	a.passages = make([]passage, 0, passagesPerSkill*len(text.Skills)+5)
 	for _, skill := range text.Skills {
@@ -62,6 +66,17 @@ func analyse(listing card.Listing) *analysis {
 	a.read(fieldExamples, text.Queries...)
 	a.findLabels()
 	return a
+}
+
+// keptQueries returns the sample queries that the index has room for, one on a line.
+func keptQueries(queries []string) string {
+	size := 0
+	for i, query := range queries {
+		if size += len(query) + 1; size > queryBytes && i >= card.MinSampleQueries {
+			return strings.Join(queries[:i], "\n")
+		}
+	}
+	return strings.Join(queries, "\n")
 }
 
 func (a *analysis) read(f field, texts ...string) {

@@ -30,20 +30,23 @@ type Index struct {
 
 type agent struct {
 	seq, updated int64
-	// data is the packed summary and then the record.
+	// data is a section of sample queries, the packed summary and, from recordStart, the record.
 	data        extent
-	summarySize uint32
+	recordStart uint32
 	name        uint32 // term id
 }
 
-func (ix *Index) summary(slot uint32) packedSummary {
+// shown returns the parts of an agent that a hit carries.
+func (ix *Index) shown(slot uint32) (queries []byte, summary packedSummary) {
 	a := &ix.agents[slot]
-	return ix.records.bytes(a.data)[:a.summarySize]
+	summary = ix.records.bytes(a.data)[:a.recordStart]
+	queries = summary.section()
+	return queries, summary
 }
 
 func (ix *Index) record(slot uint32) record {
 	a := &ix.agents[slot]
-	return ix.records.bytes(a.data)[a.summarySize:]
+	return ix.records.bytes(a.data)[a.recordStart:]
 }
 
 func newIndex() *Index {
@@ -98,12 +101,13 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	ix.occupied = extended(ix.occupied, int(slot/blockSize)+1)
 	ix.occupied.add(slot)
 
-	ix.writer.done = append(ix.writer.done[:0], a.summary...)
+	ix.writer.done = append(appendSection(ix.writer.done[:0], a.queries), a.summary...)
+	recordStart := uint32(len(ix.writer.done))
 	name, seenBy := ix.addTerms(slot, a)
 	ix.addWords(slot, a, seenBy)
 	ix.agents[slot] = agent{
 		seq: a.Seq, updated: a.UpdatedAt.UnixMicro(), name: name,
-		data: ix.records.store(ix.writer.done), summarySize: uint32(len(a.summary)),
+		data: ix.records.store(ix.writer.done), recordStart: recordStart,
 	}
 	return slot
 }

@@ -47,6 +47,8 @@ type Query struct {
 	// Limit is the size of the page; 0 means 20.
 	Limit  int
 	Cursor string
+	// WithQueries fills in the Queries of each hit.
+	WithQueries bool
 }
 
 // Hit is one agent of a result.
@@ -56,6 +58,8 @@ type Hit struct {
 	Score   float64
 	// MatchedSkills holds the ids of the five skills, at most, that match the text best.
 	MatchedSkills []string
+	// Queries holds the first few of card.Text.SampleQueries, where the query asks for them.
+	Queries []string
 }
 
 // FacetValue is one value of a key, with the number of matching agents that have it.

@@ -77,7 +77,7 @@ func (ix *Index) Search(q Query) (Result, error) {
 	if q.Text == "" {
 		result.Total = s.matches.count()
 		page, next := mark.turn(s.list(q.Sort.order(), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
-		result.Hits, result.NextCursor = s.hits(page), next
+		result.Hits, result.NextCursor = s.hits(page, q.WithQueries), next
 	} else {
 		result = s.searchText(q, words, &mark)
 	}
@@ -105,7 +105,7 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 		mark.best = -best[0].number
 	}
 	page, next := mark.turn(page, q.Limit)
-	result.Hits, result.NextCursor = s.hits(page), next
+	result.Hits, result.NextCursor = s.hits(page, q.WithQueries), next
 	result.MaxScore = p.shown(uint32(mark.best))
 	for i, at := range page {
 		result.Hits[i].Score = p.shown(r.score(at.slot))
@@ -116,16 +116,21 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 	return result
 }
 
-func (s *searcher) hits(page []position) []Hit {
+func (s *searcher) hits(page []position, withQueries bool) []Hit {
 	size := 0
 	for _, at := range page {
-		size += unpackedSize(s.summary(at.slot))
+		_, summary := s.shown(at.slot)
+		size += unpackedSize(summary)
 	}
 	hits, summaries := make([]Hit, len(page)), make([]byte, 0, size)
 	for i, at := range page {
+		queries, summary := s.shown(at.slot)
 		start := len(summaries)
-		summaries = appendUnpacked(summaries, s.summary(at.slot))
+		summaries = appendUnpacked(summaries, summary)
 		hits[i].Summary = slices.Clip(summaries[start:])
+		if withQueries && len(queries) > 0 {
+			hits[i].Queries = strings.Split(string(queries), "\n")
+		}
 	}
 	return hits
 }

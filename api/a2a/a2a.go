@@ -1,0 +1,76 @@
+// Package a2a serves the registry as an A2A agent that finds other agents, in versions 1.0 and 0.3 of each binding.
+package a2a
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"agentdex/api/finder"
+	"agentdex/api/gate"
+	"agentdex/card"
+	"agentdex/registry"
+)
+
+const (
+	basePath   = "/a2a"
+	keySetPath = "/.well-known/jwks.json"
+)
+
+// Options configure the adapter.
+type Options struct {
+	Registry  *registry.Registry
+	Gate      *gate.Gate
+	PublicURL *url.URL
+	Version   string
+	// GRPCAddress is the host:port that the card announces for gRPC, or "" for none.
+	GRPCAddress string
+}
+
+// Agent is the registry as an A2A agent.
+type Agent struct {
+	options Options
+	skill   skill
+}
+
+// Mount adds /a2a, the agent's card at both well-known paths, and its key set.
+func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
+	signer, err := sharedSigner(ctx, o)
+	if err != nil {
+		return nil, fmt.Errorf("load the registry's signing key: %w", err)
+	}
+	signed, err := signedCard(ctx, o, signer)
+	if err != nil {
+		return nil, fmt.Errorf("sign the registry's own card: %w", err)
+	}
+	a := &Agent{options: o, skill: skill{finder.Finder{Registry: o.Registry, PublicURL: o.PublicURL}}}
+	cors := middleware.CORSWithConfig(middleware.CORSConfig{
+		AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
+	})
+	for path, body := range map[string][]byte{card.WellKnownPath: signed, card.LegacyPath: signed, keySetPath: signer.KeySet()} {
+		e.Match([]string{http.MethodGet, http.MethodOptions}, path, document(body), cors)
+	}
+	jsonRPC := a.jsonRPC()
+	e.Any(basePath, jsonRPC, cors)
+	e.Any(basePath+"/", jsonRPC, cors)
+	e.Any(basePath+"/*", a.rest(), cors)
+	return a, nil
+}
+
+type callerKey struct{}
+
+// enter lets a request of any binding in, and returns a context that holds its caller.
+func (a *Agent) enter(ctx context.Context, peer string, header http.Header) (context.Context, *registry.Error) {
+	caller, err := a.options.Gate.EnterFrom(ctx, peer, header, gate.Read)
+	if err == nil {
+		err = a.options.Registry.Admit(caller)
+	}
+	if err != nil {
+		return ctx, gate.Explain(ctx, err)
+	}
+	return context.WithValue(ctx, callerKey{}, caller), nil
+}

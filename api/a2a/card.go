@@ -1,0 +1,91 @@
+package a2a
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"time"
+
+	protocol "github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
+	"github.com/a2aproject/a2a-go/v2/a2asrv"
+	"github.com/go-jose/go-jose/v4"
+	"github.com/labstack/echo/v4"
+
+	"agentdex/verify"
+)
+
+// sharedSigner uses Ed25519, whose signatures are deterministic, so that every replica serves the same bytes.
+func sharedSigner(ctx context.Context, o Options) (verify.Signer, error) {
+	secret, err := o.Registry.SharedSecret(ctx, "card-signing-key", []byte(rand.Text()+rand.Text()))
+	seed := sha256.Sum256(secret)
+	signer := verify.Signer{Key: &jose.JSONWebKey{Key: ed25519.NewKeyFromSeed(seed[:])}}
+	if o.PublicURL.Scheme == "https" {
+		signer.KeySetURL = o.PublicURL.JoinPath(keySetPath).String()
+	}
+	return signer, err
+}
+
+// signedCard has the members of both 1.0 and 0.3, as clients of both read it from the same address.
+func signedCard(ctx context.Context, o Options, signer verify.Signer) ([]byte, error) {
+	body, err := a2av0.NewStaticAgentCardProducer(ownCard(o)).(a2asrv.AgentCardJSONProducer).CardJSON(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return signer.Sign(body)
+}
+
+func ownCard(o Options) *protocol.AgentCard {
+	modes := []string{"text/plain", "application/json"}
+	own := &protocol.AgentCard{
+		Name:              "agentdex",
+		Description:       "A curated registry of A2A agents. Say what you need done, and it answers with agents that can do it, their cards and their endpoints.",
+		Version:           cmp.Or(o.Version, "dev"),
+		DefaultInputModes: modes, DefaultOutputModes: modes,
+		Skills: []protocol.AgentSkill{{
+			ID: "find-agents", Name: "Find agents", Tags: []string{"discovery", "registry", "search"},
+			Description: "Finds agents by plain words in a text part, by a filter in a data part, or by both. The data part takes query, limit, cursor, " +
+				"facets and the filters tag, skill, capability, inputMode, outputMode, binding, protocolVersion, auth, provider, domain and signature.",
+			Examples: []string{"Find an agent that can book flights", "Which agents translate documents?", `{"query": "forecast", "tag": ["weather"], "auth": ["none"]}`},
+		}},
+	}
+	endpoint := o.PublicURL.JoinPath(basePath).String()
+	for _, version := range versions {
+		offer := func(address string, binding protocol.TransportProtocol) {
+			own.SupportedInterfaces = append(own.SupportedInterfaces, &protocol.AgentInterface{URL: address, ProtocolBinding: binding, ProtocolVersion: version})
+		}
+		offer(endpoint, protocol.TransportProtocolJSONRPC)
+		offer(endpoint, protocol.TransportProtocolHTTPJSON)
+		if o.GRPCAddress != "" {
+			offer(o.GRPCAddress, protocol.TransportProtocolGRPC)
+		}
+	}
+	if o.Registry.IsPrivate() {
+		own.SecuritySchemes = protocol.NamedSecuritySchemes{"bearer": protocol.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: "A token of this registry."}}
+		own.SecurityRequirements = protocol.SecurityRequirementsOptions{{"bearer": {}}}
+	}
+	return own
+}
+
+// document serves bytes that never change while the process runs. They are open to all, even in a private
+// registry, since the card is how a client learns that it needs a token.
+func document(body []byte) echo.HandlerFunc {
+	etag := fmt.Sprintf(`"%x"`, sha256.Sum256(body))
+	return func(c echo.Context) error {
+		audience := "public"
+		if c.Request().Header.Get("Authorization") != "" {
+			audience = "private"
+		}
+		header := c.Response().Header()
+		header.Set("Cache-Control", audience+", max-age=300")
+		header.Set("ETag", etag)
+		header.Set("Content-Type", echo.MIMEApplicationJSON)
+		http.ServeContent(c.Response(), c.Request(), "", time.Time{}, bytes.NewReader(body))
+		return nil
+	}
+}

@@ -1,0 +1,132 @@
+package ard
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"agentdex/card"
+	"agentdex/registry"
+	"agentdex/search"
+)
+
+type listResponse struct {
+	Items     []entry `json:"items"`
+	Total     int     `json:"total"`
+	PageToken string  `json:"pageToken,omitzero"`
+}
+
+var (
+	listParameters = []string{"filter", "orderBy", "pageSize", "pageToken"}
+	// orders is keyed by orderBy in lower case, without underscores and without "asc".
+	orders = map[string]search.Sort{
+		"": search.SortRelevance, "createdat": search.SortRelevance,
+		"name": search.SortName, "displayname": search.SortName, "updatedat desc": search.SortUpdated,
+	}
+	// condition matches the first "term = 'a,b'" of an expression, and the AND after it.
+	condition = regexp.MustCompile(`^([\w.]+)\s*([=:]|[<>!]=?)\s*(?:'([^']*)'|"([^"]*)"|([^\s'"]+))(?:\s+(?i:AND)\s+|$)`)
+)
+
+func (s *server) list(c echo.Context, caller registry.Caller) error {
+	q, err := listQuery(c.Request().URL.RawQuery)
+	if err != nil {
+		return err
+	}
+	found, err := s.Registry.Search(caller, q)
+	if err != nil {
+		return err
+	}
+	response := listResponse{Total: found.Total, PageToken: found.NextCursor}
+	for _, hit := range found.Hits {
+		response.Items = append(response.Items, s.hitEntry(hit))
+	}
+	return answerCacheable(c, caller, &response)
+}
+
+func listQuery(rawQuery string) (q search.Query, err error) {
+	if len(rawQuery) > card.MaxQueryLength {
+		return q, invalid("the query is longer than the limit of %d characters; shorten it", card.MaxQueryLength)
+	}
+	values, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return q, invalid("the query cannot be decoded; percent-encode its values")
+	}
+	for name, given := range values {
+		if !slices.Contains(listParameters, name) || len(given) > 1 {
+			return q, invalid("the parameter %.40q is unknown or repeated; give each of %s once at most", name, strings.Join(listParameters, ", "))
+		}
+	}
+	orderBy := strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(values.Get("orderBy"), "_", ""))), " ")
+	sort, known := orders[strings.TrimSuffix(orderBy, " asc")]
+	if !known {
+		return q, invalid("orderBy cannot be %.40q; use displayName, createdAt or updatedAt DESC", values.Get("orderBy"))
+	}
+	size, err := strconv.Atoi(cmp.Or(values.Get("pageSize"), "0"))
+	if err != nil {
+		return q, invalid("pageSize must be a whole number")
+	}
+	q = search.Query{Sort: sort, Cursor: values.Get("pageToken"), WithQueries: true}
+	if q.Limit, err = pageSize("pageSize", size, registry.DefaultLimit); err != nil {
+		return q, err
+	}
+	q.Filter, err = parseExpression(values.Get("filter"))
+	return q, err
+}
+
+// parseExpression reads conditions joined by AND, in which commas mean OR.
+func parseExpression(expression string) (filter card.Filter, err error) {
+	count := 0
+	for rest := strings.TrimSpace(expression); rest != ""; {
+		match := condition.FindStringSubmatch(rest)
+		if match == nil {
+			return nil, invalid("the filter cannot be read from %.40q on; write it as tags = 'a,b' AND publisherId = 'acme.com'", rest)
+		}
+		term, operator, values := match[1], match[2], strings.Split(match[3]+match[4]+match[5], ",")
+		if term == "publisherId" {
+			term = "publisher"
+		}
+		key, err := query{}.resolve(term)
+		if count += len(values); err == nil && count > card.MaxFilterValues {
+			err = errTooManyValues
+		}
+		if err != nil {
+			return nil, err
+		}
+		if operator != "=" && operator != ":" {
+			return nil, invalid("%s can be compared only with =", match[1])
+		}
+		if clause, narrows := clauseOf(key, values); narrows {
+			filter = append(filter, clause)
+		}
+		rest = rest[len(match[0]):]
+	}
+	return filter, nil
+}
+
+// retrieve reads the identifier from the request's own path, which has been decoded exactly once.
+func (s *server) retrieve(c echo.Context, caller registry.Caller) error {
+	if err := s.Registry.Admit(caller); err != nil {
+		return err
+	}
+	identifier, id, ok := ParseIdentifier(strings.TrimPrefix(c.Request().URL.Path, "/ard/agents/"))
+	if !ok {
+		return invalid("%.100q is not an ARD identifier, which has the form urn:air:PUBLISHER:NAME", identifier)
+	}
+	if i := slices.IndexFunc(s.own, func(e entry) bool { return e.Identifier == identifier }); i >= 0 {
+		return answerCacheable(c, caller, &s.own[i])
+	}
+	agent, err := s.Registry.Agent(c.Request().Context(), caller, id)
+	if err != nil && registry.Explain(err).Kind != registry.NotFound {
+		return err
+	}
+	// A curator can read agents that are not on show, but those are no entries.
+	if agent.Status != card.Listed || Identifier(agent.Domain, agent.ID) != identifier {
+		return registry.Errorf(registry.NotFound, "there is no entry with this identifier")
+	}
+	return answerCacheable(c, caller, new(s.completeEntry(agent)))
+}

@@ -1,0 +1,141 @@
+package ard
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+	"github.com/tidwall/gjson"
+
+	"agentdex/card"
+	"agentdex/registry"
+)
+
+const (
+	// MaxRequestBytes bounds the body of a request.
+	MaxRequestBytes = 64 << 10
+	namespace       = "https://agenticresourcediscovery.org/ns#"
+	termType        = "type"
+)
+
+// keys maps ARD's terms to the registry's. Every agent has the same type, so that term has no key.
+var keys = map[string]card.Key{
+	termType: "", "tags": card.KeyTag, "capabilities": card.KeySkill, "publisher": card.KeyDomain, "version": card.KeyVersion,
+}
+
+// The media type is not registered yet, and is met in several spellings.
+var agentTypes = regexp.MustCompile(`(?i)^\s*(?:(?:application/(?:vnd\.|x-)?)?(?:a2a(?:[-_.]?agent)?(?:[-_.]?card)?|agent[-_.]?card)(?:[+ ]json)?\s*(?:;|$)|application/json\s*;.*a2a)`)
+
+var errTooManyValues = invalid("the filter has more than the limit of %d values; split it into several", card.MaxFilterValues)
+
+// query is what Search and Explore share.
+type query struct {
+	Context jsontext.Value    `json:"@context"`
+	Text    string            `json:"text"`
+	Filter  map[string]Values `json:"filter"`
+}
+
+// Values are the alternatives of one filter key. In JSON, one string stands for a list of one.
+type Values []string
+
+// UnmarshalJSON reads a string or an array of strings.
+func (v *Values) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '"' {
+		*v = make(Values, 1)
+		return json.Unmarshal(data, &(*v)[0])
+	}
+	return json.Unmarshal(data, (*[]string)(v))
+}
+
+func readRequest[T any](c echo.Context, request *T) error {
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, MaxRequestBytes))
+	if err != nil {
+		return invalid("the request was cut short, or is larger than the limit of %d KiB", MaxRequestBytes>>10)
+	}
+	return Decode(body, request)
+}
+
+// Decode reads a request, and refuses with the name of any member that is unknown or of the wrong type.
+func Decode[T any](body []byte, request *T) error {
+	err := json.Unmarshal(body, request, json.RejectUnknownMembers(true))
+	switch fault, isJSON := errors.AsType[*json.SemanticError](err); {
+	case err == nil:
+		return nil
+	case !isJSON:
+		return invalid("the request is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	case fault.JSONPointer == "":
+		return invalid("the request must be a JSON object")
+	case errors.Is(err, json.ErrUnknownName):
+		return invalid("the request has the unknown member %.100q; remove it", fault.JSONPointer)
+	default:
+		return invalid("the member %.100q has the wrong type; counts are whole numbers, and filter values are strings or arrays of strings", fault.JSONPointer)
+	}
+}
+
+// resolve returns the registry's key for a term, which may be written as an IRI or with a prefix of the query's context.
+func (q query) resolve(name string) (card.Key, error) {
+	term := name
+	if short, local, prefixed := strings.Cut(name, ":"); prefixed {
+		for _, context := range gjson.ParseBytes(q.Context).Array() {
+			if iri := context.Get(gjson.Escape(short)).Str; iri != "" {
+				term = iri + local
+			}
+		}
+		term = strings.TrimPrefix(term, namespace)
+	}
+	key, supported := keys[term]
+	if !supported {
+		return "", invalid("the term %.100q is not supported; use %s", name, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
+	}
+	return key, nil
+}
+
+// filter means OR within a key and AND across keys.
+func (q query) filter() (filter card.Filter, err error) {
+	count := 0
+	for _, name := range slices.Sorted(maps.Keys(q.Filter)) {
+		if count += max(len(q.Filter[name]), 1); count > card.MaxFilterValues {
+			return nil, errTooManyValues
+		}
+		key, err := q.resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if clause, narrows := clauseOf(key, q.Filter[name]); narrows {
+			filter = append(filter, clause)
+		}
+	}
+	return filter, nil
+}
+
+// clauseOf gives the empty clause, which no agent meets, for types other than an agent's.
+func clauseOf(key card.Key, values Values) (clause card.Clause, narrows bool) {
+	if key == keys[termType] {
+		return card.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, agentTypes.MatchString)
+	}
+	for _, value := range values {
+		if key == card.KeyDomain {
+			value = domainOf(value)
+		}
+		clause = append(clause, card.NewTerm(key, value))
+	}
+	return clause, len(values) > 0
+}
+
+// pageSize gives a smaller page than was asked for rather than an error, as ARD's schema sets no maximum.
+func pageSize(name string, asked, usual int) (int, error) {
+	switch {
+	case asked < 0:
+		return 0, invalid("%s cannot be negative", name)
+	case asked == 0:
+		return usual, nil
+	}
+	return min(asked, registry.MaxLimit), nil
+}
