@@ -1,0 +1,134 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"agentdex/card"
+	"agentdex/registry"
+)
+
+const (
+	versionsOnPage = 3
+	openSkills     = 6
+	// maxShownCardBytes is the largest card that is printed on its page; a larger one is a link.
+	maxShownCardBytes = 64 << 10
+)
+
+// profile is what the pages that describe an agent have in common, whether or not it is registered.
+type profile struct {
+	card.Agent
+	Monogram monogram
+	Marks    marks
+}
+
+func newProfile(agent card.Agent) profile {
+	agent.Name = cmp.Or(agent.Name, agent.Domain, "Unnamed agent")
+	return profile{Agent: agent, Monogram: newMonogram(agent.Name, agent.Domain), Marks: marksOf(agent)}
+}
+
+// OpenSkills is how many skills are shown unfolded.
+func (profile) OpenSkills() int { return openSkills }
+
+type agentView struct {
+	frame
+	Agent profile
+	Chart chart
+	// Versions are the latest of VersionCount.
+	Versions     []registry.Version
+	VersionCount int
+	// Change is the version that waits, for those who may see it.
+	Change  *registry.Version
+	RawCard string
+	IsOwner bool
+	Badge   badgeSnippet
+}
+
+func (s *site) agent(v *visit) error {
+	page, err := s.agentWithVersions(v)
+	if err != nil {
+		return err
+	}
+	agent := page.Agent.Agent
+	raw, err := s.Registry.Card(v.ctx(), v.caller, agent.ID, agent.SHA256)
+	if err != nil {
+		return err
+	}
+	for _, version := range page.Versions {
+		if agent.Waiting != nil && version.SHA256 == agent.Waiting.SHA256 && version.State == "waiting" {
+			page.Change = &version
+		}
+	}
+	page.Versions = page.Versions[:min(len(page.Versions), versionsOnPage)]
+	page.Chart, page.RawCard, page.IsOwner = newChart(agent.Crawl.Recent), indented(raw.Body), v.caller.Domain == agent.Domain
+	page.Indexed = agent.Status == card.Listed && !agent.Private
+	if page.Indexed && !s.Registry.IsPrivate() {
+		page.Badge = s.badgeSnippet(agent.ID)
+	}
+	return s.show(v, "agent", page)
+}
+
+func (s *site) history(v *visit) error {
+	page, err := s.agentWithVersions(v)
+	if err != nil {
+		return err
+	}
+	page.Title = "History of " + page.Title
+	return s.show(v, "history", page)
+}
+
+func (s *site) agentWithVersions(v *visit) (*agentView, error) {
+	agent, err := s.Registry.Agent(v.ctx(), v.caller, v.Param("id"))
+	if err != nil {
+		return nil, err
+	}
+	page := &agentView{Agent: newProfile(agent)}
+	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: agent.Description, Section: "agents"}
+	page.Versions, err = s.Registry.Versions(v.ctx(), v.caller, agent.ID)
+	page.VersionCount = len(page.Versions)
+	return page, err
+}
+
+// cardBytes serves the card to a session, which the API does not know.
+func (s *site) cardBytes(v *visit) error {
+	raw, err := s.Registry.Card(v.ctx(), v.caller, v.Param("id"), v.QueryParam("sha256"))
+	if err != nil {
+		return err
+	}
+	return v.Blob(http.StatusOK, echo.MIMEApplicationJSON, raw.Body)
+}
+
+// indented returns a card laid out for reading, with its own order and escapes, or "" for one that is too large.
+func indented(body []byte) string {
+	if len(body) > maxShownCardBytes {
+		return ""
+	}
+	value := jsontext.Value(strings.TrimPrefix(string(body), "\ufeff"))
+	if value.Indent(jsontext.WithIndent("  ")) != nil {
+		return ""
+	}
+	return strings.ToValidUTF8(string(value), "\ufffd")
+}
+
+// describeRequirements gives one line for each alternative, such as "oauth with the scope read, and key".
+func describeRequirements(requirements []card.Requirement) []string {
+	lines := make([]string, len(requirements))
+	for i, requirement := range requirements {
+		uses := make([]string, len(requirement.AllOf))
+		for j, use := range requirement.AllOf {
+			switch uses[j] = use.Scheme; len(use.Scopes) {
+			case 0:
+			case 1:
+				uses[j] += " with the scope " + use.Scopes[0]
+			default:
+				uses[j] += " with the scopes " + strings.Join(use.Scopes, ", ")
+			}
+		}
+		lines[i] = cmp.Or(strings.Join(uses, ", together with "), "no credentials")
+	}
+	return lines
+}

@@ -1,0 +1,189 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"agentdex/card"
+	"agentdex/registry"
+	"agentdex/search"
+)
+
+const (
+	featuredOnHome = 6
+	// maxWiderSearches bounds the work that an empty result causes.
+	maxWiderSearches = 6
+	popularTags      = 12
+)
+
+type browseView struct {
+	frame
+	IsHome bool
+	// Domain is set on a domain's page.
+	Domain       string
+	DomainProven bool
+
+	Path, Text string
+	// Kept are the parameters that a new search carries over.
+	Kept              []parameter
+	Total             int
+	Corrections       map[string]string
+	Featured, Results []result
+	Facets            []facet
+	Chips             []chip
+	Sorts             []link
+	Pager             pager
+	ClearURL, FeedURL string
+
+	Wider       []widerSearch
+	PopularTags []search.FacetValue
+}
+
+// widerSearch is a way out of an empty result.
+type widerSearch struct {
+	Without, URL string
+	Total        int
+}
+
+func (s *site) browse(v *visit) error {
+	chosen, err := readSelection(v, "/")
+	if err != nil {
+		return err
+	}
+	page, err := s.search(v, chosen)
+	if err != nil {
+		return err
+	}
+	page.IsHome = len(chosen.parameters) == 0 && chosen.query.Cursor == ""
+	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(card.KeyTag)
+	if page.IsHome {
+		page.Title = "Find an A2A agent"
+		featured, err := s.Registry.Search(v.caller, search.Query{Filter: only(card.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
+		if err != nil {
+			return err
+		}
+		if page.Featured, err = newResults(featured.Hits); err != nil {
+			return err
+		}
+	}
+	return s.show(v, "browse", page)
+}
+
+func (s *site) domain(v *visit) error {
+	name, _ := url.PathUnescape(v.Param("domain"))
+	domain, err := card.NormalizeHost(name)
+	if err != nil {
+		return errNoPage
+	}
+	chosen, err := readSelection(v, domainURL(domain))
+	if err != nil {
+		return err
+	}
+	onDomain := only(card.KeyDomain, domain)
+	chosen.query.Filter = append(chosen.query.Filter, onDomain...)
+	page, err := s.search(v, chosen)
+	if err != nil {
+		return err
+	}
+	proven, err := s.Registry.Search(v.caller, search.Query{Filter: append(only(card.KeyDomainVerified, "true"), onDomain...), Limit: 1})
+	if err != nil {
+		return err
+	}
+	page.Domain, page.DomainProven = domain, proven.Total > 0
+	page.Title, page.Description = "Agents on "+domain, "The A2A agents whose cards are served by "+domain+"."
+	page.Indexed, page.FeedURL = page.Total > 0 && len(chosen.parameters) == 0, withParameter(page.FeedURL, "domain", domain)
+	return s.show(v, "browse", page)
+}
+
+func only(key card.Key, value string) card.Filter { return card.Filter{{card.NewTerm(key, value)}} }
+
+func (s *site) search(v *visit, chosen selection) (*browseView, error) {
+	found, err := s.Registry.Search(v.caller, chosen.query)
+	if err != nil {
+		return nil, err
+	}
+	feed := chosen.without(func(p parameter) bool { return !p.isFilter() && p.Name != "q" })
+	feed.path = feedPath
+	page := &browseView{
+		frame: frame{Section: "agents", HasSearch: true},
+		Path:  chosen.path, Text: chosen.query.Text, Kept: chosen.without(named("q")).parameters,
+		Total: found.Total, Corrections: found.Corrections, Facets: chosen.facets(found.Facets), Chips: chosen.chips(), Sorts: chosen.sorts(),
+		Pager: newPager(chosen.url(), chosen.query.Cursor, found.NextCursor), ClearURL: chosen.without(parameter.isFilter).url(), FeedURL: feed.url(),
+	}
+	page.Title = searchTitle(page.Text, page.Chips)
+	if page.Results, err = newResults(found.Hits); err != nil || found.Total > 0 {
+		return page, err
+	}
+	if page.Wider, err = s.widerSearches(v, chosen); err != nil {
+		return nil, err
+	}
+	popular, err := s.Registry.Tags(v.caller, search.TagQuery{Limit: popularTags})
+	page.PopularTags = popular.Tags
+	return page, err
+}
+
+func searchTitle(text string, chips []chip) string {
+	var parts []string
+	if text != "" {
+		parts = append(parts, "“"+card.Plain(text)+"”")
+	}
+	for _, chip := range chips {
+		parts = append(parts, chip.Key+": "+chip.Value)
+	}
+	if parts == nil {
+		return "All agents"
+	}
+	return card.Cut("Agents for "+strings.Join(parts, ", "), 100)
+}
+
+// widerSearches tries an empty search without its words, and without each of its filters.
+func (s *site) widerSearches(v *visit, chosen selection) (wider []widerSearch, err error) {
+	for _, p := range chosen.parameters[:min(len(chosen.parameters), maxWiderSearches)] {
+		query := search.Query{Text: chosen.query.Text, Filter: slices.Clone(chosen.query.Filter), Limit: 1}
+		option := widerSearch{URL: chosen.without(p.is).url()}
+		switch {
+		case p.Name == "q":
+			query.Text, option.Without = "", "the search words"
+		case p.isFilter():
+			dropped, err := card.ParseFilter(url.Values{p.Name: {p.Value}})
+			if err != nil {
+				return nil, err
+			}
+			query.Filter = slices.DeleteFunc(query.Filter, func(clause card.Clause) bool { return slices.Equal(clause, dropped[0]) })
+			chip := selection{parameters: []parameter{p}}.chips()[0]
+			option.Without = chip.Key + ": " + chip.Value
+		default:
+			continue
+		}
+		found, err := s.Registry.Search(v.caller, query)
+		if err != nil {
+			return nil, err
+		}
+		if option.Total = found.Total; option.Total > 0 {
+			wider = append(wider, option)
+		}
+	}
+	return wider, nil
+}
+
+type tagsView struct {
+	frame
+	search.TagPage
+	Prefix string
+	Pager  pager
+}
+
+func (s *site) tags(v *visit) error {
+	values, err := readQuery(v)
+	if err != nil {
+		return err
+	}
+	page := &tagsView{frame: frame{Title: "Tags", Section: "tags"}, Prefix: values.Get("prefix")}
+	page.TagPage, err = s.Registry.Tags(v.caller, search.TagQuery{Prefix: page.Prefix, Cursor: values.Get("cursor"), Limit: registry.MaxLimit})
+	if err != nil {
+		return err
+	}
+	page.Indexed, page.Pager = page.Prefix == "", newPager(withParameter("/tags", "prefix", page.Prefix), values.Get("cursor"), page.NextCursor)
+	return s.show(v, "tags", page)
+}

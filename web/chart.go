@@ -1,0 +1,59 @@
+package web
+
+import (
+	"fmt"
+	"slices"
+
+	"agentdex/card"
+)
+
+// The chart's measures, in the units of its SVG.
+const (
+	chartSlots  = 30
+	slotWidth   = 10
+	chartHeight = 40
+	lowestBar   = 6
+)
+
+var outcomeLabels = map[card.Outcome]string{
+	card.OutcomeNotModified: "not modified", card.OutcomeUnchanged: "unchanged", card.OutcomeChanged: "changed",
+	card.OutcomeRefused: "refused", card.OutcomeFailed: "failed",
+}
+
+// chart draws the recent checks of a card, oldest first, each as high as it was slow.
+type chart struct {
+	Bars    []bar
+	Summary string
+}
+
+type bar struct {
+	X, Y, Height int
+	Tone, Title  string
+}
+
+func newChart(newestFirst []card.Check) chart {
+	checks := newestFirst[:min(len(newestFirst), chartSlots)]
+	slowest, good := 1, 0
+	for _, check := range checks {
+		slowest = max(slowest, check.Millis)
+	}
+	bars := slices.Repeat([]bar{{Height: lowestBar, Tone: "unused"}}, chartSlots)
+	for i, check := range checks {
+		b := bar{Height: lowestBar + (chartHeight-lowestBar)*check.Millis/slowest, Tone: "good"}
+		b.Title = fmt.Sprintf("%s: %s, %d ms", check.At.UTC().Format("2 Jan 15:04 UTC"), outcomeLabels[check.Outcome], check.Millis)
+		switch check.Outcome {
+		case card.OutcomeFailed, card.OutcomeRefused:
+			b.Tone, b.Height = "bad", chartHeight
+		case card.OutcomeChanged:
+			b.Tone = "changed"
+			good++
+		default:
+			good++
+		}
+		bars[chartSlots-1-i] = b
+	}
+	for i := range bars {
+		bars[i].X, bars[i].Y = i*slotWidth, chartHeight-bars[i].Height
+	}
+	return chart{Bars: bars, Summary: fmt.Sprintf("%d of %s gave a good card. The slowest took %s ms.", good, plural(len(checks), "recent check"), number(slowest))}
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentdex/card"
+	"agentdex/registry"
+	"agentdex/search"
+)
+
+var (
+	searchParameters = []string{"q", "sort", "facet", "facetLimit", "limit", "cursor"}
+	// trackingParameters, and utm_*, are added to a shared link on its way.
+	trackingParameters = []string{
+		"fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "twclid", "ttclid", "yclid", "igshid", "li_fat_id",
+		"mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi", "ref", "ref_src",
+	}
+)
+
+type parameter struct{ Name, Value string }
+
+// selection is a search as its address states it. The cursor is apart, since any change starts from the first page.
+type selection struct {
+	path       string
+	parameters []parameter
+	query      search.Query
+}
+
+// readQuery decodes a page's parameters, without the empty ones that a form sends and those of trackers.
+func readQuery(v *visit) (url.Values, error) {
+	values, err := card.ParseQuery(v.Request().URL.RawQuery)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	for name, list := range values {
+		values[name] = slices.DeleteFunc(list, func(value string) bool { return strings.TrimSpace(value) == "" })
+		if len(values[name]) == 0 || strings.HasPrefix(name, "utm_") || slices.Contains(trackingParameters, name) {
+			delete(values, name)
+		}
+	}
+	return values, nil
+}
+
+func readSelection(v *visit, path string) (selection, error) {
+	values, err := readQuery(v)
+	if err != nil {
+		return selection{}, err
+	}
+	query := search.Query{Text: strings.TrimSpace(values.Get("q")), Sort: search.Sort(values.Get("sort")), Cursor: values.Get("cursor")}
+	if query.Filter, err = card.ParseFilter(values, searchParameters...); err != nil {
+		return selection{}, invalid(err)
+	}
+	if query.Limit, err = readSize(values, "limit"); err != nil {
+		return selection{}, err
+	}
+	if query.FacetLimit, err = readSize(values, "facetLimit"); err != nil {
+		return selection{}, err
+	}
+	query.Sort, query.FacetLimit = cmp.Or(query.Sort, defaultSort(query.Text)), cmp.Or(query.FacetLimit, facetValues)
+	query.Facets = slices.Clone(usualFacets)
+	for _, list := range values["facet"] {
+		for key := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(query.Facets, card.Key(key)) {
+				query.Facets = append(query.Facets, card.Key(key))
+			}
+		}
+	}
+	chosen := selection{path: path, query: query}
+	delete(values, "cursor")
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		for _, value := range values[name] {
+			chosen.parameters = append(chosen.parameters, parameter{name, value})
+		}
+	}
+	return chosen, nil
+}
+
+func defaultSort(text string) search.Sort {
+	if text == "" {
+		return search.SortUpdated
+	}
+	return search.SortRelevance
+}
+
+func readSize(values url.Values, name string) (int, error) {
+	if !values.Has(name) {
+		return 0, nil
+	}
+	size, err := strconv.Atoi(values.Get(name))
+	if err != nil || size < 1 || size > registry.MaxLimit {
+		return 0, registry.Errorf(registry.Invalid, "the parameter %s must be a number from 1 to %d", name, registry.MaxLimit)
+	}
+	return size, nil
+}
+
+func (s selection) url() string {
+	address := s.path
+	for _, p := range s.parameters {
+		address = withParameter(address, p.Name, p.Value)
+	}
+	return address
+}
+
+// without changes the address, and leaves the query as it is.
+func (s selection) without(drop func(parameter) bool) selection {
+	s.parameters = slices.DeleteFunc(slices.Clone(s.parameters), drop)
+	return s
+}
+
+func named(name string) func(parameter) bool { return func(p parameter) bool { return p.Name == name } }
+
+func (p parameter) isFilter() bool { return !slices.Contains(searchParameters, p.Name) }
+
+func (p parameter) is(other parameter) bool { return p == other }
+
+func (s selection) sorts() []link {
+	address := s.without(named("sort")).url()
+	option := func(label string, order search.Sort) link {
+		return link{Label: label, URL: withParameter(address, "sort", string(order)), Current: order == s.query.Sort}
+	}
+	sorts := []link{option("Recently updated", search.SortUpdated), option("Name", search.SortName)}
+	if s.query.Text != "" {
+		sorts = slices.Insert(sorts, 0, option("Best match", search.SortRelevance))
+	}
+	return sorts
+}

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"agentdex/card"
+	"agentdex/registry"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+// templates holds each page by name, together with the layout and the shared parts.
+type templates map[string]*template.Template
+
+func loadTemplates(assets assets) (templates, error) {
+	shared, err := template.New("layout.html").Funcs(template.FuncMap{
+		"asset": func(name string) string { return assets[name].path },
+		"ago":   ago, "stamp": stamp, "number": number, "plural": plural, "sentence": sentence, "join": strings.Join, "short": shortHash,
+		"filterURL": filterURL, "tagURL": tagURL, "webURL": webURL, "sideBySide": sideBySide, "needs": describeRequirements,
+	}).ParseFS(templateFiles, "templates/shared/*.html")
+	if err != nil {
+		return nil, err
+	}
+	files, err := fs.Glob(templateFiles, "templates/*.html")
+	if err != nil {
+		return nil, err
+	}
+	pages := templates{}
+	for _, file := range files {
+		page, err := shared.Clone()
+		if err != nil {
+			return nil, err
+		}
+		if pages[strings.TrimSuffix(path.Base(file), ".html")], err = page.ParseFS(templateFiles, file); err != nil {
+			return nil, err
+		}
+	}
+	return pages, nil
+}
+
+const siteDescription = "A curated registry of A2A agents: find one by what it does, see how to call it, and check who signed its card."
+
+// frame is what the layout shows around every page.
+type frame struct {
+	Title, Description string
+	// Section is the entry of the navigation that the page belongs to.
+	Section string
+	// Indexed is set on the pages that search engines should list.
+	Indexed bool
+	// HasSearch is set on the pages with a search box of their own.
+	HasSearch bool
+	// Problem is why the form on the page was refused, and Done what the last one did.
+	Problem *registry.Error
+	Done    string
+
+	Address, SignInURL, FormToken string
+	Caller                        registry.Caller
+	IsCurator                     bool
+}
+
+func (f *frame) framed() *frame { return f }
+
+// view is the data of one page.
+type view interface{ framed() *frame }
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// maxPooledBytes keeps the page of one huge card from staying in memory.
+const maxPooledBytes = 256 << 10
+
+func (s *site) show(v *visit, name string, data view) error {
+	return s.render(v, http.StatusOK, name, data)
+}
+
+func (s *site) render(v *visit, status int, name string, data view) error {
+	f := data.framed()
+	f.Description = cmp.Or(card.Cut(card.Plain(f.Description), 200), siteDescription)
+	f.Address, f.SignInURL = s.origin+v.here(), "/signin?next="+escape(v.here())
+	f.Caller, f.IsCurator, f.FormToken = v.caller, v.caller.Role >= registry.Curator, v.formToken()
+	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
+
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer func() {
+		if buffer.Reset(); buffer.Cap() <= maxPooledBytes {
+			buffers.Put(buffer)
+		}
+	}()
+	if err := s.templates[name].Execute(buffer, data); err != nil {
+		return fmt.Errorf("rendering the page %s: %w", name, err)
+	}
+	v.Response().Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
+	return v.Blob(status, echo.MIMETextHTMLCharsetUTF8, buffer.Bytes())
+}
+
+// here is the address to come back to: the page itself, or for a form, the page that it names.
+func (v *visit) here() string {
+	if r := v.Request(); r.Method == http.MethodPost {
+		return localPath(r.PostForm.Get("next"), "/")
+	}
+	return localPath(v.Request().URL.RequestURI(), "/")
+}
