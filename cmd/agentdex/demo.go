@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"agentdex/internal/demo"
+	"agentdex/registry"
+	"agentdex/store/local"
+)
+
+// demoDatabase is never the operator's, so that samples cannot mix with real agents.
+func demoDatabase(ctx context.Context) (database, error) {
+	server, err := local.Temporary(ctx, slog.Default())
+	if err != nil {
+		return database{}, err
+	}
+	return database{url: server.URL(), place: "a throwaway database (--demo uses neither --data-dir nor --database-url)", embedded: server}, nil
+}
+
+// loadDemo registers the samples as a user would, then changes some so that there is history to read and a queue to review.
+func loadDemo(ctx context.Context, r *registry.Registry, samples *demo.Demo) error {
+	curator := registry.Caller{Subject: "demo", Role: registry.Curator}
+	publisher := registry.Caller{Subject: "demo-publisher", Role: registry.Publisher}
+	for _, step := range []struct {
+		caller  registry.Caller
+		targets func() []string
+	}{{curator, samples.Targets}, {publisher, samples.Unreviewed}, {curator, samples.Evolve}} {
+		for _, target := range step.targets() {
+			// A refusal is the operator's own rule at work, such as --require-signature.
+			if _, err := r.Register(ctx, step.caller, registry.Registration{URL: target}); err != nil && registry.Explain(err).Kind != registry.Refused {
+				return fmt.Errorf("register the sample %s: %w", target, err)
+			}
+		}
+	}
+	return nil
+}
