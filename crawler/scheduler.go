@@ -47,15 +47,16 @@ func (s *Scheduler[Job]) Run(ctx context.Context) {
 	s.hosts, s.freed = map[string]*hostQueue[Job]{}, make(chan struct{}, 1)
 	var workers sync.WaitGroup
 	defer workers.Wait()
+	tick := time.NewTicker(idleWait)
+	defer tick.Stop()
 	// Waiting for room for a whole batch spares Postgres a lease for each job.
-	batch, failing := min(maxBatch, max(s.Workers/4, 1)), false
+	// At a tick any room will do, or stalled hosts would leave the last workers unused.
+	batch, failing, ticked := min(maxBatch, max(s.Workers/4, 1)), false, false
 	for ctx.Err() == nil {
 		room, busy := s.load()
 		var freed <-chan struct{}
-		if room < batch {
-			freed = s.freed
-		} else {
-			jobs, err := s.Lease(ctx, batch, busy)
+		if room >= batch || ticked && room > 0 {
+			jobs, err := s.Lease(ctx, min(room, batch), busy)
 			if err != nil && !failing && ctx.Err() == nil {
 				s.Log.Warn("cannot lease work; trying again", "error", err)
 			}
@@ -65,14 +66,17 @@ func (s *Scheduler[Job]) Run(ctx context.Context) {
 					workers.Go(func() { s.drain(ctx, host) })
 				}
 			}
-			if len(jobs) == batch {
+			if ticked = false; len(jobs) == min(room, batch) {
 				continue
 			}
+		} else {
+			freed = s.freed
 		}
 		select {
 		case <-ctx.Done():
 		case <-freed:
-		case <-time.After(idleWait):
+		case <-tick.C:
+			ticked = true
 		}
 	}
 }

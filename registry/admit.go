@@ -70,11 +70,22 @@ func (a application) choose(records []*store.Record) *store.Record {
 	}
 	var chosen *store.Record
 	for _, record := range records {
-		if eligible(record) && (chosen == nil || record.Private && !chosen.Private) {
+		if eligible(record) && (chosen == nil || a.fit(record) > a.fit(chosen)) {
 			chosen = record
 		}
 	}
 	return chosen
+}
+
+// fit ranks twins: a private one unless the request is for a public one, and among those the caller's own.
+func (a application) fit(record *store.Record) int {
+	switch {
+	case record.Private == (a.restricts && !a.private):
+		return 0
+	case a.caller.registered(record):
+		return 2
+	}
+	return 1
 }
 
 func (r *Registry) admitNew(ctx context.Context, app application, admission store.Admission) (result admitted, err error) {
@@ -97,6 +108,9 @@ func (r *Registry) admitNew(ctx context.Context, app application, admission stor
 		result.record, result.created, err = tx.insert(ctx, app, seen)
 		return err
 	})
+	if err == nil && !result.created {
+		return r.admitKnown(ctx, app, result.record)
+	}
 	return result, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"strings"
-	"time"
 
 	"agentdex/store"
 )
@@ -43,6 +42,17 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 	}
 }
 
+// confirm refuses a caller whose identity has ended since it was authenticated.
+func (r *Registry) confirm(ctx context.Context, caller Caller) (err error) {
+	if caller.expired() {
+		return errBadToken
+	}
+	if caller.tokenHash != nil {
+		_, err = r.callerByHash(ctx, caller.tokenHash)
+	}
+	return err
+}
+
 func (r *Registry) isAdminToken(hash []byte) bool {
 	return r.config.AdminToken != "" && subtle.ConstantTimeCompare(hash, hashSecret(r.config.AdminToken)) == 1
 }
@@ -62,7 +72,7 @@ func (r *Registry) callerByHash(ctx context.Context, hash []byte) (Caller, error
 	if token.ExpiresAt != nil {
 		caller.Expires = *token.ExpiresAt
 	}
-	if token.RevokedAt != nil || token.ExpiresAt != nil && time.Now().After(caller.Expires) {
+	if token.RevokedAt != nil || caller.expired() {
 		return Caller{}, errBadToken
 	}
 	caller.Role, err = ParseRole(token.Role)

@@ -51,6 +51,8 @@ type Caller struct {
 // Authenticated reports whether the caller showed any identity.
 func (c Caller) Authenticated() bool { return c.Subject != "" }
 
+func (c Caller) expired() bool { return !c.Expires.IsZero() && time.Now().After(c.Expires) }
+
 func (c Caller) actor() string { return cmp.Or(c.Subject, Anonymous.String()) }
 
 // need refuses a caller below a role.
@@ -73,16 +75,17 @@ func (c Caller) audience() card.Clause {
 	if c.Role >= Curator {
 		return nil
 	}
-	return audienceOf(c.Groups, c.Subject)
+	audience := audienceOf(c.Groups)
+	if c.Role == Publisher {
+		audience = append(audience, registrantTerm(c.Subject))
+	}
+	return audience
 }
 
-func audienceOf(groups []string, subject string) card.Clause {
+func audienceOf(groups []string) card.Clause {
 	audience := card.Clause{card.Public}
 	for _, group := range groups {
 		audience = append(audience, card.GroupTerm(group))
-	}
-	if subject != "" {
-		audience = append(audience, registrantTerm(subject))
 	}
 	return audience
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +32,8 @@ type catalogReading struct {
 
 	documents map[string]store.CatalogDocument
 	entries   []store.CatalogEntry
+	// named holds the entries' identities, so that two spellings of a URL are one entry.
+	named map[string]bool
 	// inline holds the cards that came inside a catalogue, by their entries' URLs.
 	inline  map[string]crawler.Fetched
 	skipped []Skipped
@@ -48,7 +49,7 @@ func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catal
 	defer cancel()
 	reading := &catalogReading{
 		fetcher: r.inspector.Fetcher, state: state,
-		documents: map[string]store.CatalogDocument{}, inline: map[string]crawler.Fetched{},
+		documents: map[string]store.CatalogDocument{}, named: map[string]bool{}, inline: map[string]crawler.Fetched{},
 	}
 	depths := map[string]int{}
 	var queue []string
@@ -85,12 +86,12 @@ func (c *catalogReading) skip(address, reason string) {
 
 func (c *catalogReading) collect(entries []store.CatalogEntry) {
 	for _, entry := range entries {
-		switch {
-		case slices.ContainsFunc(c.entries, func(e store.CatalogEntry) bool { return e.URL == entry.URL }):
+		switch identity := identityOf(entry.URL); {
+		case c.named[identity]:
 		case len(c.entries) == catalog.MaxEntries:
 			c.skip(entry.URL, fmt.Sprintf("The domain's catalogues name more than the limit of %d agents.", catalog.MaxEntries))
 		default:
-			c.entries = append(c.entries, entry)
+			c.entries, c.named[identity] = append(c.entries, entry), true
 		}
 	}
 }
@@ -143,7 +144,7 @@ func (c *catalogReading) parse(document *store.CatalogDocument, address string, 
 		stored := store.CatalogEntry{URL: target.URL.String()}
 		// Only the publisher's own documents speak for it, and only about its own agents.
 		if c.isOwn(hostName(address)) && c.isOwn(target.Host) {
-			stored.Queries = slices.DeleteFunc(entry.Queries, card.HoldsCredential)
+			stored.Queries = entry.Queries
 		}
 		if entry.URL == nil {
 			if fetched, err := inlineCard(target.URL, response, entry.Data, ""); err == nil {
@@ -172,7 +173,10 @@ func (c *catalogReading) target(entry catalog.Entry, catalogURL string) (card.Ta
 
 func (c *catalogReading) isOwn(host string) bool { return isWithin(host, c.state.Host) }
 
-func isWithin(host, domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
+// isWithin leaves out the subdomains that belong to others, as those of a hosting service do.
+func isWithin(host, domain string) bool {
+	return host == domain || strings.HasSuffix(host, "."+domain) && card.Site(host) == card.Site(domain)
+}
 
 func hostName(address string) string {
 	target, _ := card.ParseTarget(address) // what is no target has no host

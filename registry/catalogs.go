@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -29,7 +28,7 @@ func (r *Registry) registerCatalog(ctx context.Context, app application, result 
 		state = store.Catalog{Origin: origin, Host: app.target.Host}
 		state.Ticket, err = r.store.NextTicket(ctx)
 	}
-	if err != nil || state.PrivateNetwork && !app.privateNetwork && len(result.Agents) == 0 {
+	if err != nil {
 		return err
 	}
 	state.PrivateNetwork, state.Curated = state.PrivateNetwork || app.privateNetwork, state.Curated || app.unlimited
@@ -63,7 +62,9 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 		return err
 	}
 	if result != nil {
-		result.Skipped = append(result.Skipped, reading.skipped...)
+		if !reading.isBeyond(by) {
+			result.Skipped = append(result.Skipped, reading.skipped...)
+		}
 		if len(result.Agents) == 0 && len(state.State.Handled) == 0 {
 			return nil // a refused registration stores nothing
 		}
@@ -83,6 +84,11 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 	return ignoreMissing(r.transact(ctx, system, func(tx *txn) error {
 		return firstOf(tx.SaveCatalog(ctx, state), tx.withdraw(ctx, state, removed))
 	}))
+}
+
+// isBeyond reports whether the catalogues were read with rights that the registrant lacks, who then learns only what is on show.
+func (c *catalogReading) isBeyond(by application) bool {
+	return c.state.PrivateNetwork && !by.privateNetwork
 }
 
 // admitEntries registers the entries that are new or changed, and returns all that are now handled.
@@ -129,80 +135,10 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 				handled[entry.URL] = queries
 			}
 			continue
-		case result != nil && (done.created || r.reads(by.caller, done.record) || by.privateNetwork || !done.record.PrivateNetwork):
+		case result != nil && (r.reads(by.caller, done.record) || !reading.isBeyond(by) && by.couldFetch(done.record)):
 			result.add(r.view(by.caller, done.record), done.created)
 		}
 		handled[entry.URL] = entry.Queries
 	}
 	return handled, unfinished, nil
-}
-
-// application gives an entry on the catalogue's own domain the registrant's standing, and one elsewhere none.
-func (c *catalogReading) application(entry store.CatalogEntry, by application) application {
-	app := entryApplication(entry.URL)
-	own := c.isOwn(app.target.Host)
-	app.caller, app.catalog, app.queries = by.caller, c.state.Origin, entry.Queries
-	app.listAtOnce, app.unlimited, app.privateNetwork = own && by.listAtOnce, own && c.state.Curated, own && c.state.PrivateNetwork
-	// Naming a card in a catalogue does not undo its owner's delisting.
-	app.caller.Domain = ""
-	if fetched, ok := c.inline[entry.URL]; ok {
-		app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
-	}
-	return app
-}
-
-func entryApplication(address string) application {
-	cardURL, _ := url.Parse(address) // it was written from a URL
-	return application{target: card.Target{URL: cardURL, Host: hostName(address)}}
-}
-
-// adopt applies what a catalogue says of an agent that is registered already.
-func (r *Registry) adopt(ctx context.Context, app application, seq int64) (record *store.Record, err error) {
-	err = r.transact(ctx, app.caller, func(tx *txn) error {
-		if record, err = tx.Lock(ctx, store.BySeq(seq)); err != nil {
-			return err
-		}
-		own := isWithin(record.Domain, hostName(app.catalog))
-		if own {
-			record.Queries = app.queries
-		}
-		if record.Catalog == app.catalog || own && record.Catalog != "" {
-			record.Catalog, record.Withdrawn = app.catalog, false
-		}
-		if app.listAtOnce && record.Status == card.Pending {
-			tx.acceptRegistered(record)
-		}
-		return tx.save(record)
-	})
-	return record, err
-}
-
-// withdraw takes off show the agents that a catalogue brought in and names no more.
-// One that was also registered by itself stays, and loses its queries alone.
-func (tx *txn) withdraw(ctx context.Context, state store.Catalog, removed []string) error {
-	kept := map[string]bool{}
-	for address := range state.State.Handled {
-		kept[entryApplication(address).identity()] = true
-	}
-	for _, address := range removed {
-		identity := entryApplication(address).identity()
-		records, err := tx.LockAll(ctx, store.ByIdentity(identity))
-		if err != nil {
-			return err
-		}
-		for _, record := range records {
-			if kept[identity] {
-				continue // named still, in another spelling
-			}
-			if isWithin(record.Domain, state.Host) {
-				record.Queries = nil
-			}
-			record.Withdrawn = record.Withdrawn || record.Catalog == state.Origin
-			if err := tx.save(record); err != nil {
-				return err
-			}
-		}
-		kept[identity] = true
-	}
-	return nil
 }

@@ -113,7 +113,14 @@ func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private 
 	if record.Private == private && slices.Equal(record.Groups, groups) {
 		return nil
 	}
-	if record.Private && !private {
+	switch {
+	case private && !record.Private:
+		// Anyone can be first to register a public card, which must not let them see it once it is hidden.
+		record.RegisteredBy, record.Delisted = tx.caller.Subject, false
+	case !private && record.Private:
+		if err := tx.LockSite(ctx, record.Site); err != nil {
+			return err
+		}
 		admission, err := tx.Admission(ctx, record.Domain, record.Identity)
 		if err != nil {
 			return err

@@ -16,10 +16,11 @@ const goneAfter = 7 * 24 * time.Hour
 func isOverdue(crawl store.Crawl, now time.Time) bool { return now.Sub(crawl.GoodAt) >= goneAfter }
 
 // apply brings a locked record into line with an observation. It does no I/O.
-// It reports false, and changes nothing, where a newer fetch has overtaken this one.
+// It reports false, and changes nothing, where a newer fetch or a move has overtaken this one.
 func (r *Registry) apply(record *store.Record, seen *observation) bool {
 	crawl := &record.Crawl
-	if seen.poll.Ticket <= crawl.Ticket || seen.isKnownBody() && seen.poll.LiveVersion != crawl.LiveVersion {
+	if seen.poll.Ticket <= crawl.Ticket || seen.isKnownBody() && seen.poll.LiveVersion != crawl.LiveVersion ||
+		identityOf(seen.poll.CardURL) != record.Identity {
 		return false
 	}
 	isNew := crawl.Ticket == 0
@@ -171,7 +172,7 @@ func (r *Registry) schedule(record *store.Record, seen *observation, isNew bool)
 	wait := r.config.Poll.NextPoll(outcome)
 
 	crawl.KeySets, crawl.SettledRevision = map[string]string{}, card.Revision
-	if crawl.Failures > 0 || record.Behind || record.Gone || crawl.GoodAt != crawl.CheckedAt {
+	if crawl.Failures > 0 || record.Behind || record.Gone || !crawl.GoodAt.Equal(crawl.CheckedAt) {
 		crawl.SettledRevision = 0
 	}
 	for _, version := range heldVersions(record) {

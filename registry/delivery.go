@@ -32,7 +32,7 @@ func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
 	if err != nil {
 		return err
 	}
-	reader := newFeedReader(r.store, filter, audienceOf(hook.Groups, ""))
+	reader := newFeedReader(r.store, filter, audienceOf(hook.Groups))
 	reader.position = hook.Position
 	page, err := reader.next(ctx, MaxLimit)
 	if errors.Is(err, errFeedExpired) {

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
 	"agentdex/card"
-	"agentdex/crawler"
 	"agentdex/registry/inspect"
 	"agentdex/store"
 	"agentdex/verify"
@@ -20,20 +18,11 @@ import (
 const keyGrace = 24 * time.Hour
 
 // examine verifies and reads the fetched body, and the versions that the record holds.
-// A panic is that card's failure alone.
 func (r *Registry) examine(ctx context.Context, seen *observation, record *store.Record) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.log.Error("reading a card panicked", "domain", record.Domain, "panic", cause, "stack", string(debug.Stack()))
-			seen.candidate, seen.rederived, err = nil, nil, nil
-			seen.failure = &crawler.Failure{Finding: card.Finding{
-				Level: card.LevelError, Code: "reader-failed", Message: "The registry failed while it read this card.",
-				Remedy: "Tell the registry's operator; its log has the cause.",
-			}}
-		}
-	}()
+	defer r.containPanic(seen)
 	if seen.failure != nil && seen.failure.Connect && record.Accepted != nil && isOverdue(record.Crawl, seen.check.At) {
-		seen.outage = r.inOutage(ctx)
+		// One silence proves nothing: after a long stop, no other host has been asked yet.
+		seen.outage = !record.Crawl.NoAnswer || r.inOutage(ctx)
 	}
 	// The new body goes first: an unknown key makes it fetch the key set again, which the stored versions then meet too.
 	if seen.failure == nil && !seen.isKnownBody() {

@@ -79,10 +79,18 @@ func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery
 	}
 	deadline := time.After(query.Wait)
 	for {
-		changed := r.store.Changed()
+		changed, start := r.store.Changed(), reader.position
 		page, err := reader.next(ctx, limit)
-		if err != nil || len(page.Changes) > 0 || page.More || query.Wait == 0 {
-			return page, err
+		if query.Wait > 0 && len(page.Changes) > 0 {
+			err = r.confirm(ctx, caller) // the token may have ended during the wait
+		}
+		switch {
+		case query.Wait > 0 && ctx.Err() != nil:
+			return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, start)}, nil
+		case err != nil:
+			return ChangePage{}, err
+		case len(page.Changes) > 0 || page.More || query.Wait == 0:
+			return page, nil
 		}
 		select {
 		case <-changed:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"time"
 
 	"agentdex/card"
@@ -36,9 +37,10 @@ type observation struct {
 type fetchOptions struct{ preferNewer, noFallback bool }
 
 // fetch gets a card conditionally. A failure is part of the observation; the error is ctx's own.
-func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (*observation, error) {
+func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (seen *observation, err error) {
 	start := store.Now()
-	seen := &observation{poll: poll, triedNewer: options.preferNewer}
+	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: card.Check{At: start}}
+	defer r.containPanic(seen)
 	source, err := r.source(poll, options)
 	if err == nil && source.Target.URL.Fragment != "" {
 		seen.fetched, err = r.fetchInline(ctx, source)
@@ -50,6 +52,18 @@ func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOpti
 	}
 	seen.check = card.Check{At: store.Now(), Millis: int(time.Since(start).Milliseconds())}
 	return seen, firstOf(ctx.Err(), err)
+}
+
+// containPanic, when deferred, makes a panic that card's failure alone.
+func (r *Registry) containPanic(seen *observation) {
+	if cause := recover(); cause != nil {
+		r.log.Error("reading a card panicked", "domain", seen.poll.Host, "panic", cause, "stack", string(debug.Stack()))
+		seen.candidate, seen.rederived = nil, nil
+		seen.failure = &crawler.Failure{Finding: card.Finding{
+			Level: card.LevelError, Code: "reader-failed", Message: "The registry failed while it read this card.",
+			Remedy: "Tell the registry's operator; its log has the cause.",
+		}}
+	}
 }
 
 func (r *Registry) source(poll store.Poll, options fetchOptions) (crawler.Source, error) {

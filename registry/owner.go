@@ -118,7 +118,10 @@ func (tx *txn) move(ctx context.Context, record *store.Record, app application, 
 	record.Rules, record.PrivateTwin, record.Delisted = admission.Rules, admission.Private, false
 	record.Credentials, record.PrivateNetwork = seen.poll.Credentials, app.privateNetwork
 	record.Catalog, record.Withdrawn, record.Queries = "", false, nil
-	// A fresh ticket outdates every fetch of the old URL that is under way.
+	if !record.Private {
+		record.RegisteredBy = tx.caller.Subject
+	}
+	// Polls of the old URL may have been saved since the new one was fetched.
 	seen.poll.Ticket = admission.Ticket
 	tx.registry.apply(record, seen)
 	return nil

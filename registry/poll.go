@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentdex/card"
+	"agentdex/crawler"
 	"agentdex/store"
 )
 
@@ -19,6 +20,9 @@ const (
 
 // poll checks one card. The usual result, that nothing has changed, goes to unchanged and needs no transaction.
 func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- store.Unchanged) error {
+	if poll.Blocked {
+		return r.store.PostponeIdlePoll(ctx, poll.Seq, store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Idle: true})))
+	}
 	tryNewer := strings.HasSuffix(poll.CardURL, card.LegacyPath) && time.Since(poll.NewerTriedAt) > newerPathInterval
 	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: tryNewer})
 	if err != nil {

@@ -32,7 +32,7 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 			return err
 		}
 		// A newer version has scheduled its own probe, and a newer probe its successor.
-		if record.Shown().Number != probed.Shown().Number || probedAt(record) != probedAt(probed) || r.onShow(record) != r.onShow(probed) {
+		if record.Shown().Number != probed.Shown().Number || !probedAt(record).Equal(probedAt(probed)) || r.onShow(record) != r.onShow(probed) {
 			return nil
 		}
 		if result != nil {

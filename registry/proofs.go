@@ -14,6 +14,8 @@ import (
 const (
 	proofLabel = "_agentdex."
 	proofPath  = "/.well-known/agentdex-proof.txt"
+	// minProofSecret is in bytes.
+	minProofSecret = 20
 	// proofGrace is how long a proof stands while it cannot be looked for.
 	proofGrace = 3 * 24 * time.Hour
 )
@@ -52,6 +54,8 @@ func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, e
 	}
 	if secret == "" {
 		secret = newSecret()
+	} else if len(secret) < minProofSecret {
+		return Challenge{}, Errorf(Refused, "a secret this short could be guessed from the published value: ask for a challenge without one, and use the secret that it gives")
 	}
 	return Challenge{Domain: domain, Secret: secret, Value: proofValue(domain, secret), DNSName: proofLabel + domain, FileURL: proofFileURL(domain)}, nil
 }

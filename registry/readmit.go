@@ -8,29 +8,32 @@ import (
 	"agentdex/store"
 )
 
+var errDeletedMeanwhile = Errorf(Conflict, "the agent was deleted meanwhile; register it again")
+
 // admitKnown refreshes an agent that is registered again.
 func (r *Registry) admitKnown(ctx context.Context, app application, known *store.Record) (result admitted, err error) {
 	if app.catalog != "" {
-		result.record, err = r.adopt(ctx, app, known.Seq)
-		return result, err
+		result.record, err = r.adopt(ctx, app, known)
+		return result, orNotFound(err, errDeletedMeanwhile)
 	}
 	caller, readable := app.caller, r.reads(app.caller, known)
-	if app.restricts && caller.Role < Curator && !caller.registered(known) {
+	// Having been first to register a public card gives no say in how it is fetched.
+	if app.restricts && caller.Role < Curator && (!caller.registered(known) || !known.Private && known.Credentials == nil) {
 		return result, Errorf(Conflict, "this card is listed already; only a curator can give it credentials")
 	}
 	poll, err := r.startRefresh(ctx, caller, known)
-	if errors.Is(err, errRefreshedRecently) && (readable || !known.PrivateNetwork && known.Credentials == nil) {
+	if errors.Is(err, errRefreshedRecently) && (readable || app.couldFetch(known)) {
 		return admitted{record: known}, nil
 	}
 	if err != nil {
 		return result, err
 	}
 	// Whoever may not read the agent learns only what their own fetch shows.
-	ownFetch := app.credentials != nil || !readable && (known.Credentials != nil || known.PrivateNetwork && !app.privateNetwork)
+	ownFetch := app.credentials != nil || !readable && !app.couldFetch(known)
 	if ownFetch {
 		poll.Credentials, poll.PrivateNetwork, poll.Served = app.credentials, app.privateNetwork, store.Served{}
 	}
-	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: true})
+	seen, err := r.fetchAgain(ctx, app, poll)
 	if err != nil {
 		return result, err
 	}
@@ -44,7 +47,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 	seen.poll.PrivateNetwork = seen.poll.PrivateNetwork || known.PrivateNetwork
 	result.record, err = r.conclude(ctx, caller, seen, func(tx *txn, record *store.Record) error { return tx.reapply(ctx, app, record, seen) })
 	if err != nil {
-		return result, orNotFound(err, Errorf(Conflict, "the agent was deleted meanwhile; register it again"))
+		return result, orNotFound(err, errDeletedMeanwhile)
 	}
 	if problem := result.record.Crawl.Problem; len(problem) > 0 {
 		return result, firstOf(r.refusal(seen, result.record.Rules), refused(known.Domain, problem))
@@ -52,8 +55,35 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 	return result, nil
 }
 
+// couldFetch reports whether an agent's card is fetched with no more than the applicant's own rights.
+func (a application) couldFetch(record *store.Record) bool {
+	return record.Credentials == nil && a.caller.knows(record) && (a.privateNetwork || !record.PrivateNetwork)
+}
+
+// respells reports whether the application gives a known card URL in a form that a poll would not try.
+func (a application) respells(cardURL string) bool {
+	_, wellKnown := a.target.Alternate()
+	return !wellKnown && a.target.URL.String() != cardURL
+}
+
+// fetchAgain fetches a known agent's card, in the application's spelling of its URL where the stored one fails.
+func (r *Registry) fetchAgain(ctx context.Context, app application, poll store.Poll) (*observation, error) {
+	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: true})
+	if err != nil || seen.failure == nil || !app.respells(poll.CardURL) {
+		return seen, err
+	}
+	poll.CardURL, poll.Served = app.target.URL.String(), store.Served{}
+	if respelt, err := r.fetch(ctx, poll, fetchOptions{}); err != nil || respelt.failure == nil {
+		return respelt, err
+	}
+	return seen, nil
+}
+
 // reapply makes the changes that registering an agent again asks for, beyond the refresh.
 func (tx *txn) reapply(ctx context.Context, app application, record *store.Record, seen *observation) error {
+	if !app.caller.knows(record) {
+		return errDeletedMeanwhile // hidden during the fetch
+	}
 	if len(record.Crawl.Problem) > 0 {
 		if app.restricts {
 			return firstOf(tx.registry.refusal(seen, record.Rules), refused(record.Domain, record.Crawl.Problem))
@@ -63,7 +93,9 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 	record.Catalog, record.Withdrawn = "", false
 	if app.restricts {
 		if app.credentials != nil {
-			record.Credentials, record.PrivateNetwork = app.credentials, true
+			// What these credentials open is not for whoever registered the URL before.
+			record.Credentials, record.PrivateNetwork, record.RegisteredBy = app.credentials, true, app.caller.Subject
+			tx.audit("agent.credentials", record.ID, record.CardURL, "")
 		}
 		groups := app.groups
 		if groups == nil && app.private {
@@ -84,15 +116,14 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 		record.Status, record.Reason = card.Pending, ""
 		tx.audit("agent.resubmit", record.ID, record.Waiting.SHA256, "")
 	}
-	// The version must be the one that this caller's own fetch brought.
-	if app.listAtOnce && record.Status == card.Pending && record.Crawl.Ticket == seen.poll.Ticket {
-		tx.acceptRegistered(record)
-	}
+	tx.acceptRegistered(app, record, seen)
 	return nil
 }
 
-// acceptRegistered lists a pending agent that a curator has registered too.
-func (tx *txn) acceptRegistered(record *store.Record) {
-	tx.audit("agent.approve", record.ID, record.Waiting.SHA256, "registered by a curator")
-	accept(record)
+// acceptRegistered lists a pending agent that a curator has registered too, at the version that their own fetch brought.
+func (tx *txn) acceptRegistered(app application, record *store.Record, seen *observation) {
+	if app.listAtOnce && record.Status == card.Pending && record.Crawl.Ticket == seen.poll.Ticket && record.Crawl.Failures == 0 {
+		tx.audit("agent.approve", record.ID, record.Waiting.SHA256, "registered by a curator")
+		accept(record)
+	}
 }

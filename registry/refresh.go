@@ -34,6 +34,9 @@ func (r *Registry) Refresh(ctx context.Context, caller Caller, id string) (card.
 	if record, err = r.conclude(ctx, caller, seen, nil); err != nil {
 		return card.Agent{}, orNotFound(err, errNoAgent)
 	}
+	if !caller.knows(record) {
+		return card.Agent{}, errNoAgent // hidden during the fetch
+	}
 	return r.view(caller, record), nil
 }
 

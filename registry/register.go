@@ -109,10 +109,11 @@ func withSkipped(err error, skipped []Skipped) error {
 }
 
 func (r *Registry) application(caller Caller, request Registration) (application, error) {
-	if err := r.admitRegistrant(caller); err != nil {
-		return application{}, err
-	}
 	target, err := card.ParseTarget(request.URL)
+	// Only the owner's token lifts a delisting, so a private registry takes it for its own domain.
+	if closed := r.admitRegistrant(caller); closed != nil && (err != nil || caller.Domain != target.Host) {
+		return application{}, closed
+	}
 	if err != nil {
 		return application{}, &Error{Kind: Refused, Message: err.Error()}
 	}

@@ -152,8 +152,18 @@ func (r *Registry) ownerMayApprove(owner Caller, record *store.Record) error {
 	// Whoever takes over a lapsed domain can prove it first and publish a card after.
 	case record.Gone && !owner.provenAt.Before(*record.Accepted.AcceptedAt):
 		return Errorf(Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
+	case repeatsRejected(record):
+		return Errorf(Forbidden, "a curator has rejected a change with the same risk, so a curator must approve this one")
 	}
 	return nil
+}
+
+// repeatsRejected keeps an owner from overruling a rejection by publishing the change again with another byte.
+func repeatsRejected(record *store.Record) bool {
+	waitsFor := func(reason card.Reason) bool { return slices.Contains(record.Waiting.Reasons, reason) }
+	return slices.ContainsFunc(record.Versions, func(version *store.Version) bool {
+		return version.State == store.VersionRejected && slices.ContainsFunc(version.Reasons, waitsFor)
+	})
 }
 
 // Reject turns down the waiting version with this hash. It does not wait again when it is fetched again.

@@ -35,8 +35,13 @@ func (r *Registry) changeRules(ctx context.Context, caller Caller, change rulesC
 	if change.subdomains {
 		selection = store.Under(change.domain)
 	}
-	return r.transact(ctx, caller, func(tx *txn) error {
-		if err := tx.LockSite(ctx, card.Site(change.domain)); err != nil {
+	return r.transact(ctx, caller, func(tx *txn) (err error) {
+		if change.subdomains {
+			err = tx.LockEverySite(ctx)
+		} else {
+			err = tx.LockSite(ctx, card.Site(change.domain))
+		}
+		if err != nil {
 			return err
 		}
 		if err := change.write(tx); err != nil {

@@ -67,10 +67,11 @@ type Poll struct {
 	Idle            bool
 	Served
 	KeySets map[string]string
+	Blocked bool
 }
 
-const pollColumns = `a.seq, nextval('tickets'), a.card_url, c.host, a.private_network, a.credentials, c.newer_tried_at,
-	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.key_sets`
+var pollColumns = `a.seq, nextval('tickets'), a.card_url, c.host, a.private_network, a.credentials, c.newer_tried_at,
+	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.key_sets, c.idle AND ` + isBlocked("c.host")
 
 // Lease asks for due work. What it gets is due again after For, in case its worker dies.
 type Lease struct {
@@ -106,6 +107,11 @@ func (s *Store) StartRefresh(ctx context.Context, seq int64, gap time.Duration) 
 	return one[Poll](ctx, s.queries, `SELECT `+pollColumns+` FROM agents a JOIN crawls c ON c.agent = a.seq WHERE a.seq = $1`, seq)
 }
 
+// PostponeIdlePoll sets the next poll of an agent, unless it has come on show.
+func (s *Store) PostponeIdlePoll(ctx context.Context, seq int64, at time.Time) error {
+	return s.exec(ctx, `UPDATE crawls SET next_at = $2 WHERE agent = $1 AND idle`, seq, at)
+}
+
 // NextTicket orders a fetch that begins now after all that began before.
 func (q queries) NextTicket(ctx context.Context) (int64, error) {
 	return scalar[int64](ctx, q, `SELECT nextval('tickets')`)
@@ -127,21 +133,22 @@ func (s *Store) SaveUnchanged(ctx context.Context, results []Unchanged) error {
 		checkedAts, nextAts         []time.Time
 		etags, modifieds, lifetimes []string
 		checks                      [][]byte
+		idles                       []bool
 	)
 	for _, r := range results {
 		seqs, tickets, versions = append(seqs, r.Poll.Seq), append(tickets, r.Poll.Ticket), append(versions, r.Poll.LiveVersion)
 		checkedAts, nextAts = append(checkedAts, r.Check.At), append(nextAts, r.NextAt)
 		etags, modifieds, lifetimes = append(etags, r.Served.ETag), append(modifieds, r.Served.LastModified), append(lifetimes, r.Served.Lifetime)
-		checks = append(checks, Recent(nil).With(r.Check))
+		checks, idles = append(checks, Recent(nil).With(r.Check)), append(idles, r.Poll.Idle)
 	}
 	// A locked row is being decided by someone else, who also schedules it.
 	return s.exec(ctx, `UPDATE crawls c SET ticket = r.ticket, checked_at = r.checked_at, good_at = r.checked_at, next_at = r.next_at,
-			etag = r.etag, last_modified = r.last_modified, lifetime = r.lifetime, recent = substring(r.checked || c.recent FOR $10)
-		FROM unnest($1::bigint[], $2::bigint[], $3::integer[], $4::timestamptz[], $5::timestamptz[], $6::text[], $7::text[], $8::text[], $9::bytea[])
-			AS r (agent, ticket, live_version, checked_at, next_at, etag, last_modified, lifetime, checked)
+			etag = r.etag, last_modified = r.last_modified, lifetime = r.lifetime, recent = substring(r.checked || c.recent FOR $11)
+		FROM unnest($1::bigint[], $2::bigint[], $3::integer[], $4::timestamptz[], $5::timestamptz[], $6::text[], $7::text[], $8::text[], $9::bytea[], $10::boolean[])
+			AS r (agent, ticket, live_version, checked_at, next_at, etag, last_modified, lifetime, checked, idle)
 		WHERE c.agent = ANY (ARRAY (SELECT agent FROM crawls WHERE agent = ANY ($1) FOR UPDATE SKIP LOCKED))
-			AND c.agent = r.agent AND c.ticket < r.ticket AND c.live_version = r.live_version AND c.settled_revision > 0`,
-		seqs, tickets, versions, checkedAts, nextAts, etags, modifieds, lifetimes, checks, recentSize)
+			AND c.agent = r.agent AND c.ticket < r.ticket AND c.live_version = r.live_version AND c.idle = r.idle AND c.settled_revision > 0`,
+		seqs, tickets, versions, checkedAts, nextAts, etags, modifieds, lifetimes, checks, idles, recentSize)
 }
 
 // unsettle makes agents due for a full check, and outdates the fetches that are under way for them.

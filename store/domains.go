@@ -19,10 +19,17 @@ func (d *DomainRules) fields() []any {
 	return []any{&d.Block, &d.Verified, &d.TrustedKeys, &d.KeysRequired}
 }
 
+// blockSQL selects the reason for which the host in an SQL expression is blocked, or the empty string.
+func blockSQL(host string) string {
+	return `CASE WHEN EXISTS (SELECT FROM blocks) THEN coalesce((SELECT reason FROM blocks WHERE domain = ANY (ARRAY (
+			SELECT array_to_string(labels[i:], '.') FROM string_to_array(` + host + `, '.') labels, generate_subscripts(labels, 1) i)) LIMIT 1), '') ELSE '' END`
+}
+
+func isBlocked(host string) string { return `(` + blockSQL(host) + ` <> '')` }
+
 // domainRulesSQL selects the fields of DomainRules for the host in an SQL expression.
 func domainRulesSQL(host string) string {
-	return `CASE WHEN EXISTS (SELECT FROM blocks) THEN coalesce((SELECT reason FROM blocks WHERE domain = ANY (ARRAY (
-			SELECT array_to_string(labels[i:], '.') FROM string_to_array(` + host + `, '.') labels, generate_subscripts(labels, 1) i)) LIMIT 1), '') ELSE '' END,
+	return blockSQL(host) + `,
 		EXISTS (SELECT FROM proofs WHERE domain = ` + host + `),
 		(SELECT key_set FROM trusted_keys WHERE domain = ` + host + `),
 		EXISTS (SELECT FROM trusted_keys WHERE domain = ` + host + ` AND required)`

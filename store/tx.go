@@ -13,6 +13,7 @@ import (
 const (
 	lockMigration = 0x61646578 + iota
 	lockSite
+	lockEverySite
 )
 
 const deadlockRetries = 3
@@ -59,7 +60,12 @@ func (s *Store) transactOnce(ctx context.Context, work func(*Tx) error) error {
 
 // LockSite makes the transaction the only one that adds agents to a registrable domain, or changes the rules for it.
 func (tx *Tx) LockSite(ctx context.Context, site string) error {
-	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, hashtext($2))`, lockSite, site)
+	return tx.exec(ctx, `SELECT pg_advisory_xact_lock_shared($1, 0), pg_advisory_xact_lock($2, hashtext($3))`, lockEverySite, lockSite, site)
+}
+
+// LockEverySite is LockSite for a rule that can span registrable domains, as a block of a hosting service does.
+func (tx *Tx) LockEverySite(ctx context.Context) error {
+	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockEverySite)
 }
 
 // checkCommitted catches the COMMIT of a failed transaction, which Postgres answers without an error.

@@ -32,7 +32,7 @@ type Config struct {
 	GroupsClaim string
 	// Roles maps a group to a role. The group "*" is everyone whom the issuer knows.
 	Roles map[string]registry.Role
-	// Client makes the requests to the issuer.
+	// Client makes the requests to the issuer, and may be nil.
 	Client *http.Client
 }
 
@@ -48,7 +48,10 @@ type Issuer struct {
 	retryAt time.Time
 }
 
-const rediscoverAfter = 5 * time.Second
+const (
+	rediscoverAfter = 5 * time.Second
+	requestTimeout  = 10 * time.Second
+)
 
 // New returns an Issuer.
 func New(config Config) (*Issuer, error) {
@@ -56,6 +59,7 @@ func New(config Config) (*Issuer, error) {
 	if config.Audience == "" {
 		return nil, errors.New("an OIDC issuer needs --oidc-audience or --oidc-client-id, so that tokens meant for others are refused")
 	}
+	config.Client = cmp.Or(config.Client, &http.Client{Timeout: requestTimeout})
 	return &Issuer{config: config}, nil
 }
 

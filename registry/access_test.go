@@ -1,0 +1,159 @@
+package registry_test
+
+import (
+	"testing"
+	"time"
+
+	"agentdex/internal/simhost"
+	"agentdex/registry"
+	"agentdex/registry/oidc"
+	"agentdex/registry/oidc/oidctest"
+	"agentdex/search"
+	"agentdex/store"
+)
+
+// leastRoles demands that each call refuses the callers below its role, and no others.
+func leastRoles(r *rig, calls map[registry.Role]map[string]func(registry.Caller) error) {
+	callers := []registry.Caller{anonymous, r.caller(registry.Reader), r.caller(registry.Publisher), r.caller(registry.Curator), r.caller(registry.Admin)}
+	for least, named := range calls {
+		for name, call := range named {
+			for _, caller := range callers {
+				var refusal, want registry.Kind
+				if err := call(caller); err != nil {
+					refusal = registry.Explain(err).Kind
+				}
+				if refusal != registry.Unauthenticated && refusal != registry.Forbidden {
+					refusal = want
+				}
+				if caller.Role < least && caller.Authenticated() {
+					want = registry.Forbidden
+				} else if caller.Role < least {
+					want = registry.Unauthenticated
+				}
+				same(r.t, name+" as "+caller.Role.String(), refusal, want)
+			}
+		}
+	}
+}
+
+func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
+	r := start(t, registry.Config{Private: true})
+	ctx, id := t.Context(), r.Publish(acme, simhost.Card(acme, "A")).ID
+	type caller = registry.Caller
+	leastRoles(r, map[registry.Role]map[string]func(caller) error{
+		registry.Reader: {
+			"List":     func(c caller) error { return errOf(r.List(ctx, c, nil, registry.Page{})) },
+			"Search":   func(c caller) error { return errOf(r.Search(c, search.Query{})) },
+			"Tags":     func(c caller) error { return errOf(r.Tags(c, search.TagQuery{})) },
+			"Agent":    func(c caller) error { return errOf(r.Agent(ctx, c, id)) },
+			"Card":     func(c caller) error { return errOf(r.Card(ctx, c, id, "")) },
+			"Versions": func(c caller) error { return errOf(r.Versions(ctx, c, id)) },
+			"Standing": func(c caller) error { return errOf(r.Standing(ctx, c, id)) },
+			"Changes":  func(c caller) error { return errOf(r.Changes(ctx, c, registry.ChangeQuery{})) },
+			"Refresh":  func(c caller) error { return errOf(r.Refresh(ctx, c, id)) },
+			"Check":    func(c caller) error { return errOf(r.Check(ctx, c, registry.CheckRequest{URL: acme})) },
+		},
+		registry.Publisher: {
+			"Register":  func(c caller) error { return errOf(r.register(c, acme)) },
+			"Challenge": func(c caller) error { return errOf(r.Challenge(c, acme, "")) },
+			"Prove":     func(c caller) error { return errOf(r.Prove(ctx, c, acme, "")) },
+		},
+		registry.Curator: {
+			"Reviews":     func(c caller) error { return errOf(r.Reviews(ctx, c, registry.Page{})) },
+			"Worklist":    func(c caller) error { return errOf(r.Worklist(ctx, c, store.WorklistGone, registry.Page{})) },
+			"Approve":     func(c caller) error { return errOf(r.Approve(ctx, c, id, "0", "")) },
+			"Reject":      func(c caller) error { return errOf(r.Reject(ctx, c, id, "0", "no")) },
+			"Suspend":     func(c caller) error { return errOf(r.Suspend(ctx, c, id, "")) },
+			"Restore":     func(c caller) error { return errOf(r.Restore(ctx, c, id, "")) },
+			"Delete":      func(c caller) error { return r.Delete(ctx, c, "absent", "") },
+			"Curate":      func(c caller) error { return errOf(r.Curate(ctx, c, id, registry.Curation{})) },
+			"Move":        func(c caller) error { return errOf(r.Move(ctx, c, anonymous, id, acme)) },
+			"Block":       func(c caller) error { return r.Block(ctx, c, "spam.test", "spam") },
+			"Unblock":     func(c caller) error { return r.Unblock(ctx, c, "spam.test") },
+			"Blocks":      func(c caller) error { return errOf(r.Blocks(ctx, c)) },
+			"Audit":       func(c caller) error { return errOf(r.Audit(ctx, c, "", registry.Page{})) },
+			"TrustedKeys": func(c caller) error { return errOf(r.TrustedKeys(ctx, c)) },
+		},
+		registry.Admin: {
+			"Trust":         func(c caller) error { return errOf(r.Trust(ctx, c, registry.TrustedKeys{})) },
+			"Distrust":      func(c caller) error { return r.Distrust(ctx, c, acme) },
+			"CreateToken":   func(c caller) error { return errOf(r.CreateToken(ctx, c, registry.TokenRequest{})) },
+			"Tokens":        func(c caller) error { return errOf(r.Tokens(ctx, c)) },
+			"RevokeToken":   func(c caller) error { return r.RevokeToken(ctx, c, "absent") },
+			"CreateWebhook": func(c caller) error { return errOf(r.CreateWebhook(ctx, c, registry.WebhookRequest{})) },
+			"Webhooks":      func(c caller) error { return errOf(r.Webhooks(ctx, c)) },
+			"DeleteWebhook": func(c caller) error { return r.DeleteWebhook(ctx, c, "absent") },
+		},
+	})
+}
+
+func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
+	r := start(t, registry.Config{})
+	for name, end := range map[string]func(){
+		"revoked": func() { r.ok(r.RevokeToken(t.Context(), r.Admin, "revoked")) },
+		"expired": func() { r.exec(`UPDATE tokens SET expires_at = now() - interval '1 second' WHERE name = 'expired'`) },
+	} {
+		request := registry.TokenRequest{Name: name, Role: "curator", Groups: []string{"finance"}, ExpiresAt: new(time.Now().Add(time.Hour).Truncate(time.Second))}
+		token := must(r.CreateToken(t.Context(), r.Admin, request))
+		session, ends, err := r.StartSession(t.Context(), must(r.Authenticate(t.Context(), token.Secret)))
+		r.ok(err)
+		caller := must(r.SessionCaller(t.Context(), session))
+		same(t, "the session", []any{caller.Subject, caller.Role, caller.Groups, ends}, []any{"token:" + name, registry.Curator, request.Groups, *request.ExpiresAt})
+		r.fails(errOf(r.Authenticate(t.Context(), session)), registry.Unauthenticated)
+		r.keptNowhere(token.Secret)
+		r.keptNowhere(session)
+
+		end()
+		r.fails(errOf(r.Authenticate(t.Context(), token.Secret)), registry.Unauthenticated)
+		r.fails(errOf(r.SessionCaller(t.Context(), session)), registry.Unauthenticated)
+		r.fails(errOf(r.CreateToken(t.Context(), r.Admin, request)), registry.Conflict)
+	}
+	same(t, "acts", r.acts("revoked"), []string{"token.create by admin-token", "token.revoke by admin-token"})
+}
+
+func TestSessionEndsAtSignOutOrInTime(t *testing.T) {
+	r := start(t, registry.Config{})
+	for _, end := range []func(string){
+		func(session string) { r.ok(r.EndSession(t.Context(), session)) },
+		func(string) { r.exec(`UPDATE sessions SET expires_at = now()`) },
+	} {
+		session, _, err := r.StartSession(t.Context(), registry.Caller{Subject: "oidc:person", Role: registry.Curator})
+		r.ok(err)
+		same(t, "role", must(r.SessionCaller(t.Context(), session)).Role, registry.Curator)
+		end(session)
+		r.fails(errOf(r.SessionCaller(t.Context(), session)), registry.Unauthenticated)
+	}
+	_, _, err := r.StartSession(t.Context(), anonymous)
+	r.fails(err, registry.Unauthenticated)
+}
+
+func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T) {
+	r := start(t, registry.Config{})
+	db := must(store.Open(t.Context(), r.DatabaseURL))
+	defer db.Close()
+	unconfigured := must(registry.New(db, r.Egress, registry.Config{}))
+	var shown []string
+	for range 2 {
+		r.ok(unconfigured.EnsureAdminToken(t.Context(), func(secret string) { shown = append(shown, secret) }))
+	}
+	same(t, "times shown, role", []any{len(shown), must(unconfigured.Authenticate(t.Context(), shown[0])).Role}, []any{1, registry.Admin})
+	r.ok(r.RevokeToken(t.Context(), r.Admin, "admin"))
+	r.fails(errOf(unconfigured.Authenticate(t.Context(), shown[0])), registry.Unauthenticated)
+
+	r.Network.Host(acme)
+	admin, _ := r.Token(registry.Admin)
+	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Authenticate(t.Context(), admin)),
+		registry.Registration{URL: acme, Credentials: keyHeader})), registry.Invalid, "AGENTDEX_CREDENTIALS_KEY")
+}
+
+func TestJWTOfTheIssuerSeesItsGroupsAgentsBesideOrdinaryTokens(t *testing.T) {
+	server := oidctest.New(t)
+	r := start(t, registry.Config{Private: true, Identify: must(oidc.New(server.Config(map[string]registry.Role{"finance": registry.Reader}))).Identify})
+	r.Network.Host(acme).SetCard(simhost.Card(acme, "Ledger"))
+	r.registered(r.caller(registry.Curator), registry.Registration{URL: acme, Groups: []string{"finance"}})
+	person := func(group string) registry.Caller {
+		return must(r.Authenticate(t.Context(), server.Token(oidctest.Claims{Subject: "7", Groups: []string{group}})))
+	}
+	r.shows(person("finance"), "", "Ledger")
+	r.fails(errOf(r.Search(person("sales"), search.Query{})), registry.Forbidden)
+}

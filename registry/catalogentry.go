@@ -1,0 +1,96 @@
+package registry
+
+import (
+	"context"
+	"net/url"
+
+	"agentdex/card"
+	"agentdex/store"
+)
+
+// application gives an entry on the catalogue's own domain the registrant's standing, and one elsewhere none.
+func (c *catalogReading) application(entry store.CatalogEntry, by application) application {
+	app := entryApplication(entry.URL)
+	own := c.isOwn(app.target.Host)
+	app.caller, app.catalog, app.queries = by.caller, c.state.Origin, entry.Queries
+	app.listAtOnce, app.unlimited, app.privateNetwork = own && by.listAtOnce, own && c.state.Curated, own && c.state.PrivateNetwork
+	// Naming a card in a catalogue does not undo its owner's delisting.
+	app.caller.Domain = ""
+	if fetched, ok := c.inline[entry.URL]; ok {
+		app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
+	}
+	return app
+}
+
+func entryApplication(address string) application {
+	cardURL, _ := url.Parse(address) // it was written from a URL
+	return application{target: card.Target{URL: cardURL, Host: hostName(address)}}
+}
+
+func identityOf(cardURL string) string { return entryApplication(cardURL).identity() }
+
+// adopt applies what a catalogue says of an agent that is registered already. It fetches
+// the card only to list it for a curator, or to try another spelling of its URL.
+func (r *Registry) adopt(ctx context.Context, app application, known *store.Record) (record *store.Record, err error) {
+	own := isWithin(known.Domain, hostName(app.catalog))
+	describe := func(record *store.Record) {
+		if own {
+			record.Queries = app.queries
+		}
+		if record.Catalog == app.catalog || own && record.Catalog != "" {
+			record.Catalog, record.Withdrawn = app.catalog, false
+		}
+	}
+	if app.listAtOnce && known.Status == card.Pending || (own || known.Catalog == app.catalog) && app.respells(known.CardURL) {
+		poll, err := r.store.StartRefresh(ctx, known.Seq, 0)
+		if err != nil {
+			return nil, err
+		}
+		seen, err := r.fetchAgain(ctx, app, poll)
+		if err != nil {
+			return nil, err
+		}
+		return r.conclude(ctx, app.caller, seen, func(tx *txn, record *store.Record) error {
+			describe(record)
+			tx.acceptRegistered(app, record, seen)
+			return nil
+		})
+	}
+	err = r.transact(ctx, app.caller, func(tx *txn) error {
+		if record, err = tx.Lock(ctx, store.BySeq(known.Seq)); err != nil {
+			return err
+		}
+		describe(record)
+		return tx.save(record)
+	})
+	return record, err
+}
+
+// withdraw takes off show the agents that a catalogue brought in and names no more.
+// One that was also registered by itself stays, and loses its queries alone.
+func (tx *txn) withdraw(ctx context.Context, state store.Catalog, removed []string) error {
+	kept := map[string]bool{}
+	for address := range state.State.Handled {
+		kept[identityOf(address)] = true
+	}
+	for _, address := range removed {
+		identity := identityOf(address)
+		if kept[identity] {
+			continue // named still, in another spelling
+		}
+		records, err := tx.LockAll(ctx, store.ByIdentity(identity))
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if isWithin(record.Domain, state.Host) {
+				record.Queries = nil
+			}
+			record.Withdrawn = record.Withdrawn || record.Catalog == state.Origin
+			if err := tx.save(record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

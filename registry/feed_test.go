@@ -1,0 +1,169 @@
+package registry_test
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"agentdex/internal/simhost"
+	"agentdex/registry"
+	"agentdex/registry/registrytest"
+)
+
+func typesOf(page registry.ChangePage) []registry.ChangeType {
+	return each(page.Changes, func(c registry.Change) registry.ChangeType { return c.Type })
+}
+
+func TestFeedTellsEachFilterWhatAChangeMeansToIt(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A", "rain"))
+	r.Change(agent, simhost.Card(acme, "A", "snow"))
+	r.ok(r.Delete(t.Context(), r.Admin, agent.ID, ""))
+	for query, want := range map[string][]registry.ChangeType{
+		"": {"added", "updated", "removed"}, "tag=rain": {"added", "removed"}, "tag=snow": {"added", "removed"}, "tag=hail": nil,
+	} {
+		same(t, query, typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Filter: filterOf(query)}))), want)
+	}
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: "forged"}})), registry.Invalid)
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Wait: time.Hour})), registry.Invalid)
+}
+
+// await reads the feed from its end in the background. The function that it returns waits for the answer.
+func (r *rig) await(ctx context.Context, caller registry.Caller, query string) func() (registry.ChangePage, error) {
+	latest := must(r.Changes(ctx, caller, registry.ChangeQuery{Page: registry.Page{Cursor: registry.LatestCursor}})).NextCursor
+	var (
+		reader sync.WaitGroup
+		page   registry.ChangePage
+		err    error
+	)
+	reader.Go(func() {
+		page, err = r.Changes(ctx, caller, registry.ChangeQuery{Filter: filterOf(query), Page: registry.Page{Cursor: latest}, Wait: registry.MaxWait})
+	})
+	return func() (registry.ChangePage, error) {
+		reader.Wait()
+		return page, err
+	}
+}
+
+func TestWaitingReaderWakesForItsOwnFilterOnAnyReplica(t *testing.T) {
+	r := start(t, registry.Config{})
+	result := r.restart(registry.Config{}).await(t.Context(), anonymous, "tag=snow")
+	r.Publish("other.test", simhost.Card("other.test", "Other", "rain"))
+	agent := r.Publish(acme, simhost.Card(acme, "A", "snow"))
+	same(t, "changes", each(must(result()).Changes, func(c registry.Change) string { return c.AgentID }), []string{agent.ID})
+
+	ctx, cancel := context.WithCancel(t.Context())
+	result = r.await(ctx, anonymous, "")
+	cancel()
+	same(t, "changes after a cancelled wait", typesOf(must(result())), nil)
+}
+
+func TestTokenRevokedDuringAWaitReadsNoMore(t *testing.T) {
+	r := start(t, registry.Config{Private: true})
+	reader := r.caller(registry.Reader)
+	result := r.await(t.Context(), reader, "")
+	r.ok(r.RevokeToken(t.Context(), r.Admin, strings.TrimPrefix(reader.Subject, "token:")))
+	r.Publish(acme, simhost.Card(acme, "A"))
+	r.fails(errOf(result()), registry.Unauthenticated)
+}
+
+// receiver is a webhook's other end. It notes each attempt that it can verify, as "type agent".
+type receiver struct {
+	mu          sync.Mutex
+	failures    int
+	events, ids []string
+}
+
+func (r *rig) subscribe(request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
+	hook, got := must(r.CreateWebhook(r.t.Context(), r.Admin, request)), &receiver{failures: failures}
+	verifier := must(webhooks.NewWebhook(hook.Secret))
+	host, path, _ := strings.Cut(strings.TrimPrefix(request.URL, "https://"), "/")
+	r.Network.Host(host).Handle("/"+path, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var event struct {
+			Type string
+			Data registry.Change
+		}
+		body, _ := io.ReadAll(request.Body)
+		if err := verifier.Verify(body, request.Header); err != nil || json.Unmarshal(body, &event) != nil {
+			r.t.Errorf("the delivery %s cannot be verified: %v", body, err)
+		}
+		got.mu.Lock()
+		defer got.mu.Unlock()
+		got.events, got.ids = append(got.events, event.Type+" "+event.Data.AgentID), append(got.ids, request.Header.Get("Webhook-Id"))
+		if got.failures--; got.failures >= 0 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	}))
+	return hook, got
+}
+
+// delivered returns a receiver's events once every webhook has reached the end of the feed.
+func (r *rig) delivered(got *receiver) []string {
+	r.crawl()
+	registrytest.Eventually(r.t, "the webhooks catch up", func() bool { return r.count("webhooks, feed WHERE position < head") == 0 })
+	got.mu.Lock()
+	defer got.mu.Unlock()
+	return slices.Clone(got.events)
+}
+
+func TestWebhookGetsSignedChangesInOrderAndARetryKeepsItsID(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Publish("before.test", simhost.Card("before.test", "Before", "snow"))
+	hook, public := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/public", Filter: "tag=snow"}, 1)
+	_, finance := r.subscribe(registry.WebhookRequest{URL: "https://hooks.corp.test/finance", Filter: "tag=ledger", Groups: []string{"finance"}}, 0)
+	agent := r.Publish(acme, simhost.Card(acme, "A", "snow"))
+	r.Change(agent, simhost.Card(acme, "B", "snow"))
+	r.Change(agent, simhost.Card(acme, "C", "rain"))
+	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Private", "snow", "ledger"))
+	private := r.registered(r.Admin, registry.Registration{URL: intranet, Groups: []string{"finance"}})
+
+	r.restart(registry.Config{}).crawl()
+	same(t, "public", r.delivered(public), []string{"agent.added " + agent.ID, "agent.added " + agent.ID, "agent.updated " + agent.ID, "agent.removed " + agent.ID})
+	same(t, "distinct ids", len(slices.Compact(public.ids)), 3)
+	same(t, "finance", r.delivered(finance), []string{"agent.added " + private.ID})
+	listed := must(r.Webhooks(t.Context(), r.Admin))[0]
+	same(t, "secret, failures", []any{listed.Secret, listed.Failures}, []any{"", 0})
+	r.ok(r.DeleteWebhook(t.Context(), r.Admin, hook.ID))
+	same(t, "acts", r.acts(hook.ID), []string{"webhook.create by admin-token", "webhook.delete by admin-token"})
+}
+
+func TestReadersBehindTheRetentionAreToldToListAgain(t *testing.T) {
+	r := start(t, registry.Config{})
+	_, got := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/in"}, 0)
+	old := must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{})).NextCursor
+	publishMany(r, "a", "b")
+	r.exec(`UPDATE changes SET at = now() - interval '8 days'; UPDATE webhooks SET next_at = now() + interval '1 hour'`)
+	r.crawl()
+	registrytest.Eventually(t, "the feed is pruned", func() bool { return r.count("changes") == 0 })
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: old}})), registry.Expired, "cursor=latest")
+	r.exec(`UPDATE webhooks SET next_at = now()`)
+	r.delivered(got)
+	agent := publishMany(r, "c")[0]
+	same(t, "events", r.delivered(got), []string{"feed.reset ", "agent.added " + agent.ID})
+}
+
+func TestWebhookGoesThroughTheGuardAndFollowsNoRedirect(t *testing.T) {
+	r := start(t, registry.Config{})
+	for _, request := range []registry.WebhookRequest{{URL: "ftp://hooks.test"}, {URL: "https://me:pw@hooks.test"}, {URL: "https://hooks.test", Filter: "colour=red"}} {
+		r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), registry.Invalid)
+	}
+	r.Network.Host("hooks.test").Handle("/in", http.RedirectHandler("/on", http.StatusTemporaryRedirect))
+	r.Network.Host("127.0.0.1").Handle("/in", status(http.StatusOK))
+	for _, host := range []string{r.Network.Addr(), "hooks.test"} {
+		must(r.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: "https://" + host + "/in"}))
+	}
+	publishMany(r, "a")
+	r.crawl()
+	registrytest.Eventually(t, "both fail", func() bool { return r.count("webhooks WHERE failures > 0") == 2 })
+	hooks := must(r.Webhooks(t.Context(), r.Admin))
+	same(t, "causes named", []bool{strings.Contains(hooks[0].LastError, "--allow-private"), strings.Contains(hooks[1].LastError, "307")}, []bool{true, true})
+	same(t, "requests", []int{len(r.requests("127.0.0.1", "/in")), len(r.requests("hooks.test", "/on"))}, []int{0, 0})
+}

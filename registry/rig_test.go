@@ -1,0 +1,295 @@
+package registry_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/jackc/pgx/v5"
+
+	"agentdex/card"
+	"agentdex/crawler/egress"
+	"agentdex/internal/simhost"
+	"agentdex/registry"
+	"agentdex/registry/registrytest"
+	"agentdex/search"
+	"agentdex/store/pgtest"
+)
+
+const (
+	acme = "acme.test"
+	// intranet is on the rig's --allow-private list.
+	intranet = "agents.corp.test"
+)
+
+var anonymous registry.Caller
+
+// rig is a registry, with a connection of its own to the database and a copy of the log.
+type rig struct {
+	*registrytest.Fixture
+	t     *testing.T
+	db    *pgx.Conn
+	log   *logCopy
+	crawl func()
+}
+
+// start runs the test in parallel with others. It turns probes off.
+func start(t *testing.T, config registry.Config) *rig {
+	t.Helper()
+	config.NoProbe = true
+	return startWith(t, config, func(*egress.Options) {})
+}
+
+func startWith(t *testing.T, config registry.Config, adjust func(*egress.Options)) *rig {
+	t.Helper()
+	t.Parallel()
+	network := must(simhost.Start())
+	t.Cleanup(network.Close)
+	options := network.EgressOptions()
+	options.AllowPrivate = must(egress.ParseAllowlist([]string{"*.corp.test"}))
+	adjust(&options)
+	r := &rig{t: t, log: &logCopy{}}
+	config.Log = slog.New(slog.NewTextHandler(io.MultiWriter(r.log, t.Output()), &slog.HandlerOptions{Level: slog.LevelDebug}))
+	r.Fixture = registrytest.Start(t, pgtest.Database(t), network, options, config)
+	r.db, r.crawl = must(pgx.Connect(t.Context(), r.DatabaseURL)), sync.OnceFunc(r.Crawl)
+	t.Cleanup(func() { r.db.Close(t.Context()) })
+	return r
+}
+
+// restart returns the rig as another process with other settings sees it.
+func (r *rig) restart(config registry.Config) *rig {
+	config.NoProbe = true
+	next := *r
+	next.Fixture = r.Replica(config)
+	next.crawl = sync.OnceFunc(next.Crawl)
+	r.ok(next.Reconcile(r.t.Context()))
+	return &next
+}
+
+type logCopy struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (l *logCopy) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *logCopy) has(text string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.Contains(l.text.String(), text)
+}
+
+// must is for steps that cannot fail unless the test is broken.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func errOf[T any](_ T, err error) error { return err }
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func (r *rig) ok(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// fails demands an error of a kind, whose message has each of some phrases.
+func (r *rig) fails(err error, kind registry.Kind, phrases ...string) {
+	r.t.Helper()
+	if err == nil || registry.Explain(err).Kind != kind || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
+		r.t.Fatalf("got the error %#v, want kind %d with %q", err, kind, phrases)
+	}
+}
+
+func (r *rig) exec(sql string, args ...any) {
+	r.t.Helper()
+	r.ok(errOf(r.db.Exec(r.t.Context(), sql, args...)))
+}
+
+func (r *rig) count(from string) (n int) {
+	r.t.Helper()
+	r.ok(r.db.QueryRow(r.t.Context(), `SELECT count(*) FROM `+from).Scan(&n))
+	return n
+}
+
+// keptNowhere demands that neither the log nor any table holds a text, plainly or as bytes.
+func (r *rig) keptNowhere(text string) {
+	r.t.Helper()
+	rows, _ := r.db.Query(r.t.Context(), `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)
+	for _, table := range must(pgx.CollectRows(rows, pgx.RowTo[string])) {
+		var found bool
+		r.ok(r.db.QueryRow(r.t.Context(), `SELECT EXISTS (SELECT FROM `+table+` t
+			WHERE strpos(t::text, $1) > 0 OR strpos(t::text, encode(convert_to($1, 'UTF8'), 'hex')) > 0)`, text).Scan(&found))
+		same(r.t, "the secret is in "+table, found, false)
+	}
+	same(r.t, "the secret is in the log", r.log.has(text), false)
+}
+
+// work makes every row of a table due, and waits until the background work has scheduled each anew.
+func (r *rig) work(table string) {
+	r.t.Helper()
+	r.crawl()
+	r.exec(`UPDATE ` + table + ` SET next_at = now()`)
+	registrytest.Eventually(r.t, "the "+table+" are done", func() bool { return r.count(table+` WHERE next_at < now() + '2 minutes'`) == 0 })
+}
+
+func (r *rig) poll() { r.t.Helper(); r.work("crawls") }
+
+// weekPasses makes every agent's last good fetch eight days old.
+func (r *rig) weekPasses() { r.exec(`UPDATE crawls SET good_at = good_at - interval '8 days'`) }
+
+func (r *rig) caller(role registry.Role, groups ...string) registry.Caller {
+	_, caller := r.Token(role, groups...)
+	return caller
+}
+
+func (r *rig) owner(domain string) registry.Caller {
+	_, caller := r.Owner(domain)
+	return caller
+}
+
+func (r *rig) register(caller registry.Caller, url string) (registry.Registered, error) {
+	return r.Register(r.t.Context(), caller, registry.Registration{URL: url})
+}
+
+func (r *rig) registered(caller registry.Caller, request registry.Registration) card.Agent {
+	r.t.Helper()
+	result, err := r.Register(r.t.Context(), caller, request)
+	r.ok(err)
+	return result.Agents[0]
+}
+
+// now returns an agent as the admin sees it at present.
+func (r *rig) now(agent card.Agent) card.Agent {
+	r.t.Helper()
+	agent, err := r.Agent(r.t.Context(), r.Admin, agent.ID)
+	r.ok(err)
+	return agent
+}
+
+func (r *rig) refresh(agent card.Agent) card.Agent {
+	r.t.Helper()
+	agent, err := r.Refresh(r.t.Context(), r.Admin, agent.ID)
+	r.ok(err)
+	return agent
+}
+
+// states returns those of an agent's versions, newest first.
+func (r *rig) states(caller registry.Caller, agent card.Agent) []string {
+	return each(must(r.Versions(r.t.Context(), caller, agent.ID)), func(v registry.Version) string { return v.State })
+}
+
+// shows demands that both indexes give a caller the agents with these names, for a query string.
+func (r *rig) shows(caller registry.Caller, query string, names ...string) {
+	r.t.Helper()
+	filter := filterOf(query)
+	sorted := func(summaries [][]byte) []string {
+		return slices.Sorted(slices.Values(each(summaries, func(s []byte) string { return summaryOf(s).Name })))
+	}
+	same(r.t, "the list for "+query, sorted(must(r.List(r.t.Context(), caller, filter, registry.Page{Limit: registry.MaxLimit})).Summaries), names)
+	// Background work commits a moment before this process's search shows it.
+	registrytest.Eventually(r.t, "search agrees with the list for "+query, func() bool {
+		hits := must(r.Search(caller, search.Query{Filter: filter, Limit: registry.MaxLimit})).Hits
+		return slices.Equal(sorted(each(hits, func(h search.Hit) []byte { return h.Summary })), names)
+	})
+}
+
+// acts returns the audit log about a subject, oldest first, as "action by actor: reason".
+func (r *rig) acts(subject string) []string {
+	acts := each(must(r.Audit(r.t.Context(), r.Admin, subject, registry.Page{})).Entries, func(e registry.AuditEntry) string {
+		return strings.TrimSuffix(e.Action+" by "+e.Actor+": "+e.Reason, ": ")
+	})
+	slices.Reverse(acts)
+	return acts
+}
+
+func (r *rig) worklist(list registry.Worklist) []string {
+	return each(must(r.Worklist(r.t.Context(), r.Admin, list, registry.Page{})).Agents, nameOf)
+}
+
+// requests returns those that a host got for a path.
+func (r *rig) requests(host, path string) []simhost.Request {
+	return slices.DeleteFunc(r.Network.Host(host).Requests(), func(request simhost.Request) bool { return request.Path != path })
+}
+
+func (r *rig) lastStatus(host, path string) int {
+	requests := r.requests(host, path)
+	return requests[len(requests)-1].Status
+}
+
+func each[T, U any](items []T, pick func(T) U) []U {
+	picked := make([]U, len(items))
+	for i, item := range items {
+		picked[i] = pick(item)
+	}
+	return picked
+}
+
+func nameOf(agent card.Agent) string { return agent.Name }
+
+func filterOf(query string) card.Filter { return must(card.ParseFilter(must(card.ParseQuery(query)))) }
+
+func summaryOf(summary []byte) (agent card.Agent) {
+	must(0, json.Unmarshal(summary, &agent))
+	return agent
+}
+
+func problems(agent card.Agent) []string {
+	return each(agent.Crawl.Problem, func(f card.Finding) string { return f.Code })
+}
+
+func reasons(agent card.Agent) []string {
+	if agent.Waiting == nil {
+		return nil
+	}
+	return each(agent.Waiting.Reasons, func(r card.Reason) string { return r.Code })
+}
+
+// with returns a card with the members of a JSON object put in place of its own.
+func with(body []byte, members string) []byte {
+	fields := map[string]json.RawMessage{}
+	must(0, json.Unmarshal(body, &fields))
+	must(0, json.Unmarshal([]byte(members), &fields))
+	return must(json.Marshal(fields))
+}
+
+// risky returns a card whose endpoint is on a domain that its host has not used.
+func risky(name string) []byte { return simhost.Card("other-cloud.net", name) }
+
+func status(code int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) })
+}
+
+// hold makes the next request for a path wait, and answer with a body once release is called. arrived closes when it has come.
+func hold(host *simhost.Host, path string, body []byte) (arrived chan struct{}, release func()) {
+	arrived, released := make(chan struct{}), make(chan struct{})
+	arrive := sync.OnceFunc(func() { close(arrived) })
+	host.Handle(path, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		arrive()
+		<-released
+		_, _ = w.Write(body)
+	}))
+	return arrived, func() { close(released) }
+}

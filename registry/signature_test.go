@@ -1,0 +1,163 @@
+package registry_test
+
+import (
+	"bytes"
+	"net/http"
+	"testing"
+
+	"agentdex/card"
+	"agentdex/internal/simhost"
+	"agentdex/registry"
+	"agentdex/registry/registrytest"
+	"agentdex/store"
+	"agentdex/verify"
+)
+
+const keysPath = "/.well-known/jwks.json"
+
+func newKey() verify.Signer { return verify.Signer{Key: must(verify.GenerateKey("ES256"))} }
+
+// newSigner replaces a host's key set with one new key, which is not to be cached.
+func (r *rig) newSigner(host string) verify.Signer {
+	signer := newKey()
+	r.Network.Host(host).SetHeader("Cache-Control", "max-age=0")
+	r.Network.Host(host).SetFile(keysPath, signer.KeySet())
+	return signer
+}
+
+func signed(signer verify.Signer, name string) []byte {
+	return must(signer.Sign(simhost.Card(acme, name)))
+}
+
+func TestCardSignedAfreshIsNoNewVersion(t *testing.T) {
+	r := start(t, registry.Config{Review: registry.ReviewAll})
+	signer := r.newSigner(acme)
+	r.Network.Host(acme).Handle(card.WellKnownPath, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(signed(signer, "A")) }))
+	agent := r.registered(r.Admin, registry.Registration{URL: acme})
+	r.poll()
+	after := r.refresh(agent)
+	same(t, "verdict, hash, outcome", []any{after.Signature.Status, after.SHA256, after.Crawl.Recent[0].Outcome}, []any{card.Verified, agent.SHA256, card.OutcomeUnchanged})
+	same(t, "versions, changes", []int{r.count("versions"), r.count("changes")}, []int{1, 1})
+}
+
+func TestTamperedOrStrippedCardLeavesTheGoodVersionOnShow(t *testing.T) {
+	r := start(t, registry.Config{})
+	good := signed(r.newSigner(acme), "Honest")
+	agent := r.Change(r.Publish(acme, good), bytes.ReplaceAll(good, []byte("Honest"), []byte("Forged")))
+	same(t, "tampered: behind, versions", []any{agent.Behind, r.count("versions")}, []any{true, 1})
+	same(t, "stripped", reasons(r.Change(agent, simhost.Card(acme, "Forged"))), []string{card.RiskWeakerSignature})
+	r.shows(anonymous, "signature=verified", "Honest")
+}
+
+func TestKeyOnAnotherDomainVerifiesNothing(t *testing.T) {
+	r := start(t, registry.Config{})
+	signer := r.newSigner("keys.test")
+	signer.KeySetURL = "https://keys.test" + keysPath
+	same(t, "verdict", r.Publish(acme, signed(signer, "A")).Signature.Status, card.Unverifiable)
+}
+
+func TestRotatedKeyIsAcceptedAtOnceThoughTheOldSetIsCached(t *testing.T) {
+	r := start(t, registry.Config{})
+	old := r.newSigner(acme)
+	r.Network.Host(acme).SetHeader("Cache-Control", "max-age=3600")
+	agent := r.Publish(acme, signed(old, "A"))
+	rotated := r.Change(agent, signed(r.newSigner(acme), "A"))
+	same(t, "verdict, waiting, versions", []any{rotated.Signature.Status, rotated.ChangeWaiting, r.count("versions")}, []any{card.Verified, false, 2})
+	same(t, "the same key", rotated.Signature.KeyID == agent.Signature.KeyID, false)
+}
+
+func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
+	r := start(t, registry.Config{})
+	signer := r.newSigner(acme)
+	agent := r.Publish(acme, signed(signer, "A"))
+	r.Network.Host(acme).SetFile("/b", signed(signer, "B"))
+	sibling := r.registered(r.Admin, registry.Registration{URL: acme + "/b"})
+
+	r.newSigner(acme)
+	r.crawl()
+	r.exec(`UPDATE crawls SET next_at = now() WHERE agent = (SELECT seq FROM agents WHERE id = $1)`, agent.ID)
+	registrytest.Eventually(t, "both are verified again", func() bool {
+		return r.now(agent).Signature.Status == card.Unverifiable && r.now(sibling).Signature.Status == card.Unverifiable
+	})
+	r.shows(anonymous, "signature=unverifiable", "A", "B")
+	same(t, "status, versions", []int{r.lastStatus(acme, card.WellKnownPath), r.count("versions")}, []int{304, 2})
+	same(t, "an unsigned card after it", reasons(r.Change(agent, simhost.Card(acme, "C"))), []string{card.RiskWeakerSignature})
+
+	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())
+	r.poll()
+	r.shows(anonymous, "signature=verified", "A", "B")
+}
+
+func TestKeyReplacedUnderTheSameIDMakesTheCardUnverifiableNotInvalid(t *testing.T) {
+	r := start(t, registry.Config{})
+	signer, usurper := r.newSigner(acme), newKey()
+	agent := r.Publish(acme, signed(signer, "A"))
+	usurper.Key.KeyID = signer.Key.KeyID
+	r.Network.Host(acme).SetFile(keysPath, usurper.KeySet())
+	agent = r.refresh(agent)
+	same(t, "status, verdict", []any{agent.Status, agent.Signature.Status}, []any{card.Listed, card.Unverifiable})
+}
+
+func TestUnreachableKeySetChangesNoVerdictForADay(t *testing.T) {
+	r := start(t, registry.Config{})
+	signer := r.newSigner(acme)
+	agent := r.Publish(acme, signed(signer, "A"))
+	r.Network.Host(acme).Handle(keysPath, status(http.StatusServiceUnavailable))
+	r.Network.Host(acme).SetCard(signed(signer, "A"))
+	cold := r.restart(registry.Config{})
+	agent = cold.refresh(agent)
+	same(t, "verdict, waiting, versions", []any{agent.Signature.Status, agent.ChangeWaiting, r.count("versions")}, []any{card.Verified, false, 1})
+	r.exec(`UPDATE versions SET keys_lost_at = now() - interval '25 hours'`)
+	same(t, "after a day", cold.refresh(agent).Signature.Status, card.Unverifiable)
+}
+
+func TestKeySetThatWasNeverReachedIsTriedAgain(t *testing.T) {
+	r := start(t, registry.Config{})
+	signer := newKey()
+	r.Network.Host(acme).Handle(keysPath, status(http.StatusServiceUnavailable))
+	agent := r.Publish(acme, signed(signer, "A"))
+	same(t, "verdict", agent.Signature.Status, card.Unverifiable)
+	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())
+	r.restart(registry.Config{}).poll()
+	r.shows(anonymous, "signature=verified", "A")
+}
+
+func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
+	r := start(t, registry.Config{})
+	trusted, own := newKey(), r.newSigner(acme)
+	agent := r.Publish(acme, signed(trusted, "A"))
+	keys := registry.TrustedKeys{Domain: "ACME.test", KeySet: trusted.KeySet()}
+	r.fails(errOf(r.Trust(t.Context(), r.caller(registry.Curator), keys)), registry.Forbidden)
+	must(r.Trust(t.Context(), r.Admin, keys))
+	same(t, "key source", r.now(agent).Signature.KeySource, card.KeyTrusted)
+	same(t, "the host's own key", reasons(r.Change(agent, signed(own, "B"))), []string{card.RiskWeakerKeySource})
+
+	keys.Required = true
+	must(r.Trust(t.Context(), r.Admin, keys))
+	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, r.now(agent).Waiting.SHA256, "")), registry.Refused)
+	same(t, "problems", problems(r.Change(agent, signed(own, "C"))), []string{"signature-required"})
+	r.Network.Host(acme).SetFile("/d", signed(own, "D"))
+	r.fails(errOf(r.register(r.Admin, acme+"/d")), registry.Refused, "trusts")
+	r.shows(anonymous, "signature=verified", "A")
+
+	keys.KeySet = newKey().KeySet()
+	must(r.Trust(t.Context(), r.Admin, keys))
+	r.shows(anonymous, "")
+	same(t, "the suspended", r.worklist(store.WorklistSuspended), []string{"A"})
+	r.ok(r.Distrust(t.Context(), r.Admin, acme))
+	r.shows(anonymous, "signature=unverifiable", "A")
+	r.fails(r.Distrust(t.Context(), r.Admin, acme), registry.NotFound)
+	same(t, "the last act", r.acts(acme)[3:], []string{"domain.distrust by admin-token"})
+}
+
+func TestDemandForASignatureReachesAgentsListedBefore(t *testing.T) {
+	before := start(t, registry.Config{})
+	before.Publish("plain.test", simhost.Card("plain.test", "Plain"))
+	before.Publish(acme, signed(before.newSigner(acme), "Signed"))
+	r := before.restart(registry.Config{RequireSignature: true})
+	r.poll()
+	r.shows(anonymous, "", "Signed")
+	r.Network.Host(acme).Remove(keysPath)
+	r.poll()
+	r.shows(anonymous, "")
+}

@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"agentdex/card"
+)
+
+// churn gives a random agent random terms, hides it or takes it off show, and reports whether that was a change.
+func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (changed bool, err error) {
+	err = s.Transact(ctx, func(tx *Tx) error {
+		record, err := tx.Lock(ctx, BySeq(1+random.Int64N(agents)))
+		if err != nil {
+			return err
+		}
+		var listing *card.Listing
+		if choice := random.IntN(4); choice > 0 {
+			audience := []card.Term{card.GroupTerm("finance"), card.Public, card.Public}[choice-1]
+			listing = listingOf(record, audience, card.Term(fmt.Sprint("tag:", random.IntN(6))), card.Term(fmt.Sprint("tag:", random.IntN(6))))
+		}
+		changed = tx.Save(record, listing)
+		// Writers commit in another order than they began.
+		return tx.exec(ctx, `SELECT pg_sleep($1)`, random.Float64()/200)
+	})
+	return changed, err
+}
+
+func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing.T) {
+	const agents, writers, writes = 12, 8, 60
+	s := open(t)
+	for i := range agents {
+		add(t, s, fmt.Sprint("host", i), card.Public)
+	}
+	var (
+		group   errgroup.Group
+		written [writers]int64
+	)
+	for w := range writers {
+		group.Go(func() error {
+			random := rand.New(rand.NewPCG(7, uint64(w)))
+			for range writes {
+				changed, err := churn(t.Context(), s, random, agents)
+				if err != nil {
+					return err
+				} else if changed {
+					written[w]++
+				}
+			}
+			return nil
+		})
+	}
+	done := make(chan error, 1)
+	go func() { done <- group.Wait() }()
+
+	var position int64
+	replayed := map[int64][]card.Term{}
+	for finished, head := false, int64(0); !finished || position < head; {
+		finished = len(done) > 0
+		changes, feed, err := s.Changes(t.Context(), position, 7)
+		ok(t, err)
+		for _, change := range changes {
+			same(t, "the next change", []any{change.Position, change.Before}, []any{position + 1, replayed[change.Seq]})
+			position, replayed[change.Seq] = change.Position, change.After
+		}
+		head = feed.Head
+		ok(t, s.Prune(t.Context(), time.Time{}))
+		same(t, "counts that differ from a recount", count(t, s, `term_counts c
+			FULL JOIN (SELECT unnest(terms) AS term, count(*) AS n FROM listings WHERE NOT private GROUP BY 1) r ON r.term = c.term
+			WHERE coalesce(c.listings, 0) <> coalesce(r.n, 0)`), 0)
+	}
+	ok(t, <-done)
+
+	total := int64(agents)
+	for _, n := range written {
+		total += n
+	}
+	same(t, "changes read", position, total)
+	must(s.EachListing(t.Context(), func(listing card.Listing) error {
+		same(t, "the replayed terms", replayed[listing.Seq], listing.Terms)
+		return nil
+	}))
+	same(t, "index rows that differ from the listings", count(t, s, `listing_terms t
+		FULL JOIN (SELECT agent, private, unnest(terms) AS term FROM listings) l ON (l.agent, l.private, l.term) = (t.agent, t.private, t.term)
+		WHERE t.agent IS NULL OR l.agent IS NULL`), 0)
+}
+
+func TestPruningKeepsRecentChangesAndTellsOlderReaders(t *testing.T) {
+	s := open(t)
+	for _, host := range []string{"a", "b", "c"} {
+		add(t, s, host, card.Public)
+	}
+	ok(t, s.exec(t.Context(), `UPDATE changes SET at = now() - interval '2 days' WHERE position < 3`))
+	ok(t, s.Prune(t.Context(), time.Now().Add(-24*time.Hour)))
+	same(t, "extent, rows", []any{must(s.Feed(t.Context())), count(t, s, "changes")}, []any{Feed{Head: 3, Pruned: 2}, 1})
+	for position, lost := range []bool{true, true, false, false, true} {
+		same(t, fmt.Sprint("lost at ", position), must(s.ListingsSince(t.Context(), int64(position), 10)).Lost, lost)
+	}
+}
+
+func TestListenerWakesAtACommitAndAfterItsConnectionIsCut(t *testing.T) {
+	s := open(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	for _, cause := range []func(){
+		func() { go s.Listen(ctx) },
+		func() { add(t, s, "a", card.Public) },
+		func() {
+			ok(t, s.exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`))
+		},
+		func() { add(t, s, "b", card.Public) },
+	} {
+		changed := s.Changed()
+		cause()
+		select {
+		case <-changed:
+		case <-time.After(time.Minute):
+			t.Fatal("the listener did not wake")
+		}
+	}
+}
+
+func TestDeadlockedTransactionRunsAgain(t *testing.T) {
+	s := open(t)
+	seqs := []int64{add(t, s, "a", card.Public), add(t, s, "b", card.Public)}
+	holding := []chan struct{}{make(chan struct{}, deadlockRetries), make(chan struct{}, deadlockRetries)}
+	var (
+		group    errgroup.Group
+		attempts [2]int
+	)
+	for i := range seqs {
+		group.Go(func() error {
+			return s.Transact(t.Context(), func(tx *Tx) error {
+				if _, err := tx.Lock(t.Context(), BySeq(seqs[i])); err != nil {
+					return err
+				}
+				if attempts[i]++; attempts[i] > 1 {
+					return nil
+				}
+				holding[i] <- struct{}{}
+				<-holding[1-i]
+				_, err := tx.Lock(t.Context(), BySeq(seqs[1-i]))
+				return err
+			})
+		})
+	}
+	ok(t, group.Wait())
+	same(t, "attempts", attempts[0]+attempts[1], 3)
+}
