@@ -59,6 +59,7 @@ func Main(ctx context.Context, grammar any, args []string, stdin io.Reader, stdo
 	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
 		err = errors.New("interrupted")
 	}
+	err = explain(err)
 	prefix := "agentdex: "
 	for line := range strings.Lines(err.Error()) {
 		fmt.Fprintln(stderr, prefix+card.Plain(line))
@@ -80,6 +81,7 @@ func run(ctx context.Context, grammar any, args []string, streams *Streams) erro
 		kong.Writers(streams.Out, streams.Err),
 		kong.Exit(func(int) { finished = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}),
+		kong.ExplicitGroups([]kong.Group{{Key: "filters", Title: "Filters (repeats and different flags mean AND; commas mean OR)"}}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(streams),
 	)
