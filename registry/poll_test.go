@@ -3,6 +3,7 @@ package registry_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptrace"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -225,4 +226,24 @@ func TestNoProbeCallsNoEndpoint(t *testing.T) {
 	r.poll()
 	r.poll()
 	same(t, "calls, health", []any{len(r.requests(acme, "/a2a")), r.now(agent).Health}, []any{0, card.HealthUnknown})
+}
+
+func TestPanicWhileACardIsFetchedIsThatCardsFailure(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	faulty := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GetConn: func(string) { panic("a fault in one fetch") }})
+	agent = must(r.Refresh(faulty, r.Admin, agent.ID))
+	same(t, "status, problems, logged", []any{agent.Status, problems(agent), r.log.has("a fault in one fetch")}, []any{card.Listed, []string{"reader-failed"}, true})
+	same(t, "problems at the next check", problems(r.refresh(agent)), nil)
+}
+
+func TestBacklogCountsReviewsFailuresAndLag(t *testing.T) {
+	r := start(t, registry.Config{})
+	agents := publishMany(r, "a", "b")
+	r.Change(agents[0], risky("a"))
+	r.Change(agents[1], []byte(`{}`))
+	r.Submit(anonymous, acme, simhost.Card(acme, "New"))
+	r.exec(`UPDATE crawls SET next_at = now() - interval '1 hour'`)
+	backlog := must(r.Backlog(t.Context()))
+	same(t, "reviews, failing, late", []any{backlog.Reviews, backlog.Failing, backlog.CrawlLagSeconds >= 3600}, []any{2, 1, true})
 }
