@@ -65,8 +65,8 @@ func (s *site) agent(v *visit) error {
 	}
 	page.Versions = page.Versions[:min(len(page.Versions), versionsOnPage)]
 	page.Chart, page.RawCard, page.IsOwner = newChart(agent.Crawl.Recent), indented(raw.Body), v.caller.Domain == agent.Domain
-	page.Indexed = agent.Status == card.Listed && !agent.Private
-	if page.Indexed && !s.Registry.IsPrivate() {
+	page.Indexed, page.Done = s.isPublic(agent), v.confirmation()
+	if page.Indexed {
 		page.Badge = s.badgeSnippet(agent.ID)
 	}
 	return s.show(v, "agent", page)

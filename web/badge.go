@@ -28,7 +28,9 @@ func (s *site) badge(v *visit) error {
 		label, colour = "listed, signed", "#17734a"
 	}
 	textWidth := len(label) * 11 / 2
-	v.Response().Header().Set("Cache-Control", "public, max-age=300")
+	if header := v.Response().Header(); header.Get("Set-Cookie") == "" {
+		header.Set("Cache-Control", "public, max-age=300")
+	}
 	return v.Blob(http.StatusOK, "image/svg+xml", fmt.Appendf(nil, badgeTemplate, textWidth+78, label, colour, textWidth))
 }
 

@@ -30,6 +30,7 @@ func (s *site) cookie(v *visit, name string) string {
 
 // setCookie is Lax and not Strict, since an OIDC issuer sends the browser back from another site.
 func (s *site) setCookie(v *visit, name, value string, expires time.Time) {
+	v.keepFromCaches()
 	v.SetCookie(&http.Cookie{
 		Name: s.cookieName(name), Value: value, Path: "/", Expires: expires,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.isSecure(),

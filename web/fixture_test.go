@@ -74,7 +74,9 @@ func (c *catalogue) signedIn(token string) *visitor {
 
 func (v *visitor) get(path string) *page { return v.send(http.MethodGet, path, nil) }
 
-func (v *visitor) post(path string, form url.Values) *page { return v.send(http.MethodPost, path, form) }
+func (v *visitor) post(path string, form url.Values) *page {
+	return v.send(http.MethodPost, path, form)
+}
 
 func (v *visitor) send(method, path string, form url.Values) *page {
 	request := must(http.NewRequestWithContext(v.t.Context(), method, v.url+path, strings.NewReader(form.Encode())))

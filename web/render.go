@@ -88,7 +88,10 @@ func (s *site) show(v *visit, name string, data view) error {
 func (s *site) render(v *visit, status int, name string, data view) error {
 	f := data.framed()
 	f.Description = cmp.Or(card.Cut(card.Plain(f.Description), 200), siteDescription)
-	f.Address, f.SignInURL = s.origin+v.here(), "/signin?next="+escape(v.here())
+	f.Address = s.origin + v.here()
+	if name != "signin" {
+		f.SignInURL = withParameter("/signin", "next", v.here())
+	}
 	f.Caller, f.IsCurator, f.FormToken = v.caller, v.caller.Role >= registry.Curator, v.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
 

@@ -31,7 +31,9 @@ type visit struct {
 
 func (v *visit) ctx() context.Context { return v.Request().Context() }
 
-func (v *visit) redirect(path string) error { return v.Redirect(http.StatusSeeOther, path) }
+func (v *visit) redirect(address string) error { return v.Redirect(http.StatusSeeOther, address) }
+
+func (v *visit) keepFromCaches() { v.Response().Header().Set("Cache-Control", "private, no-store") }
 
 type handler func(*visit) error
 
@@ -48,6 +50,7 @@ func (s *site) serve(route route) echo.HandlerFunc {
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-cache")
 		header.Add("Vary", "Cookie, Authorization")
 		err := s.admit(v, route)
 		if err == nil {
@@ -73,11 +76,9 @@ func (s *site) admit(v *visit, route route) error {
 			return err
 		}
 	}
-	caching := "no-cache"
 	if v.caller.Authenticated() || r.Method == http.MethodPost {
-		caching = "private, no-store"
+		v.keepFromCaches()
 	}
-	v.Response().Header().Set("Cache-Control", caching)
 	if err := s.Gate.Charge(r.RemoteAddr, r.Header, v.caller, route.cost); err != nil {
 		return err
 	}

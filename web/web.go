@@ -34,6 +34,7 @@ type site struct {
 	assets      assets
 	templates   templates
 	crossOrigin *http.CrossOriginProtection
+	sitemap     *sitemap
 }
 
 // Mount adds the catalogue's routes.
@@ -51,6 +52,7 @@ func newSite(options Options) (s *site, err error) {
 		return nil, errors.New("it needs a public URL")
 	}
 	s = &site{Options: options, origin: strings.TrimSuffix(options.PublicURL.String(), "/"), crossOrigin: http.NewCrossOriginProtection()}
+	s.sitemap = &sitemap{registry: options.Registry, fileSize: agentsInSitemap}
 	// A proxy may rewrite Host, which is all that an older browser's Origin can be compared with.
 	if err := s.crossOrigin.AddTrustedOrigin(options.PublicURL.Scheme + "://" + options.PublicURL.Host); err != nil {
 		return nil, err
@@ -65,16 +67,44 @@ func newSite(options Options) (s *site, err error) {
 func (s *site) mount(e *echo.Echo) {
 	page := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Read}) }
 	fromMemory := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Read, fromMemory: true}) }
+	costly := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Fetch}) }
 
 	e.GET("/assets/:name", s.assets.serve)
 	e.GET("/", fromMemory(s.browse))
 	e.GET("/tags", fromMemory(s.tags))
 	e.GET("/domains/:domain", fromMemory(s.domain))
+	e.GET(feedPath, fromMemory(s.feed))
+	e.GET("/robots.txt", fromMemory(s.robots))
+	e.GET("/sitemap.xml", page(s.sitemapIndex))
+	e.GET("/sitemap-agents.xml", costly(s.sitemapFile))
+
 	e.GET("/agents/:id", page(s.agent))
 	e.GET("/agents/:id/history", page(s.history))
 	e.GET("/agents/:id/card.json", page(s.cardBytes))
-	e.GET("/agents/:id/badge.svg", fromMemory(s.badge))
-	e.GET(feedPath, fromMemory(s.feed))
+	e.GET("/agents/:id/badge.svg", page(s.badge))
+	e.POST("/agents/:id/refresh", costly(s.refresh))
+	e.POST("/agents/:id/act", page(s.act))
+
+	e.GET("/publish", fromMemory(s.publishPage))
+	e.POST("/publish", costly(s.preview))
+	e.POST("/register", costly(s.register))
+	e.GET("/status/:id", page(s.status))
+	e.GET("/prove", page(s.proofPage))
+	e.POST("/prove", page(s.challenge))
+	e.POST("/prove/check", costly(s.prove))
+
+	e.GET("/signin", page(s.signInPage))
+	e.POST("/signin", page(s.signInWithToken))
+	e.GET("/signin/oidc", page(s.beginOIDC))
+	e.GET(callbackPath, costly(s.finishOIDC))
+	e.POST("/signout", page(s.signOut))
+
+	e.GET("/curate", page(s.queue))
+	e.GET("/curate/:list", page(s.worklist))
+	e.GET("/curate/audit", page(s.audit))
+	e.GET("/curate/blocks", page(s.blocks))
+	e.POST("/curate/blocks", page(s.block))
+	e.POST("/curate/unblock", page(s.unblock))
 
 	e.HTTPErrorHandler = s.withNotFoundPage(e.HTTPErrorHandler)
 }

@@ -1,0 +1,108 @@
+package web
+
+import (
+	"cmp"
+
+	"agentdex/card"
+	"agentdex/registry"
+	"agentdex/registry/inspect"
+)
+
+type publishView struct {
+	frame
+	// URL names a live card. Card is a pasted one, which Host would serve with KeySet.
+	URL, Card, Host, KeySet string
+
+	Report  *inspect.Report
+	Preview *profile
+	// Target is what submitting registers, and is empty for a pasted card without a host.
+	Target      string
+	CanRestrict bool
+}
+
+func newPublishView(v *visit) *publishView {
+	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: v.caller.Role >= registry.Publisher}
+}
+
+func (s *site) publishPage(v *visit) error {
+	if err := s.Registry.Admit(v.caller); err != nil {
+		return err
+	}
+	page := newPublishView(v)
+	page.Indexed, page.URL = true, v.QueryParam("url")
+	return s.show(v, "publish", page)
+}
+
+func (s *site) preview(v *visit) error {
+	page := newPublishView(v)
+	page.URL, page.Card, page.Host, page.KeySet = v.field("url"), v.field("card"), v.field("host"), v.field("keySet")
+	report, err := s.Registry.Check(v.ctx(), v.caller, registry.CheckRequest{URL: page.URL, Card: bytesOrNil(page.Card), Host: page.Host, KeySet: bytesOrNil(page.KeySet)})
+	if err != nil {
+		return s.showRefused(v, "publish", page, err)
+	}
+	page.Report, page.Target = &report, cmp.Or(page.URL, page.Host)
+	if report.Agent != nil {
+		page.Preview = new(newProfile(*report.Agent))
+	}
+	return s.show(v, "publish", page)
+}
+
+func bytesOrNil(text string) []byte {
+	if text == "" {
+		return nil
+	}
+	return []byte(text)
+}
+
+type registeredView struct {
+	frame
+	registry.Registered
+}
+
+func (s *site) register(v *visit) error {
+	request := registry.Registration{URL: v.field("url"), Groups: v.listField("groups")}
+	if v.field("private") != "" {
+		request.Private = new(true)
+	}
+	result, err := s.Registry.Register(v.ctx(), v.caller, request)
+	if err != nil {
+		page := newPublishView(v)
+		page.URL = request.URL
+		return s.showRefused(v, "publish", page, err)
+	}
+	if len(result.Agents) == 1 && len(result.Skipped) == 0 {
+		return v.redirect("/status/" + result.Agents[0].ID)
+	}
+	return s.show(v, "registered", &registeredView{frame: frame{Title: "Cards of " + result.Domain, Section: "publish"}, Registered: result})
+}
+
+type statusView struct {
+	frame
+	registry.Standing
+	// CanOpen is set where the agent's own page answers the caller.
+	CanOpen bool
+	Badge   badgeSnippet
+}
+
+func (s *site) status(v *visit) error {
+	standing, err := s.Registry.Standing(v.ctx(), v.caller, v.Param("id"))
+	if err != nil {
+		return err
+	}
+	page := &statusView{frame: frame{Title: "Status of the agent on " + standing.Domain, Section: "publish"}, Standing: standing}
+	switch agent, err := s.Registry.Agent(v.ctx(), v.caller, standing.ID); {
+	case err == nil:
+		page.CanOpen = true
+		if s.isPublic(agent) {
+			page.Badge = s.badgeSnippet(agent.ID)
+		}
+	case registry.Explain(err).Kind != registry.NotFound:
+		return err
+	}
+	return s.show(v, "status", page)
+}
+
+// isPublic reports whether anyone at all can see the agent.
+func (s *site) isPublic(agent card.Agent) bool {
+	return agent.Status == card.Listed && !agent.Private && !s.Registry.IsPrivate()
+}
