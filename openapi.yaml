@@ -228,8 +228,8 @@ paths:
       summary: Register a domain or a card
       description: >-
         Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for
-        review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for
-        `private`, `groups` or `credentials`.
+        review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's
+        owner; publisher for `private`, `groups` or `credentials`.
       security: [{}, {bearer: []}]
       requestBody:
         required: true

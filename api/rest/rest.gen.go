@@ -1049,7 +1049,7 @@ type ClientInterface interface {
 
 	// RegisterWithBody Register a domain or a card
 	//
-	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1058,7 +1058,7 @@ type ClientInterface interface {
 
 	// Register Register a domain or a card
 	//
-	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1814,7 +1814,7 @@ func (c *Client) VerifyProof(ctx context.Context, body VerifyProofJSONRequestBod
 
 // RegisterWithBody Register a domain or a card
 //
-// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1833,7 +1833,7 @@ func (c *Client) RegisterWithBody(ctx context.Context, contentType string, body 
 
 // Register Register a domain or a card
 //
-// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4822,7 +4822,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterWithBodyWithResponse Register a domain or a card
 	//
-	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4831,7 +4831,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterWithResponse Register a domain or a card
 	//
-	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+	// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7306,7 +7306,7 @@ func (c *ClientWithResponses) VerifyProofWithResponse(ctx context.Context, body 
 
 // RegisterWithBodyWithResponse Register a domain or a card
 //
-// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -7321,7 +7321,7 @@ func (c *ClientWithResponses) RegisterWithBodyWithResponse(ctx context.Context, 
 
 // RegisterWithResponse Register a domain or a card
 //
-// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone; publisher on a private registry, and for `private`, `groups` or `credentials`.
+// Fetches the cards of a domain, or the one at a URL. A curator's are listed at once, and others wait for review. Registering a known card refreshes it. Role: anyone, or on a private registry, publisher or the domain's owner; publisher for `private`, `groups` or `credentials`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

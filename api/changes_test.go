@@ -1,0 +1,69 @@
+package api_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"agentdex/api"
+	"agentdex/api/rest"
+	"agentdex/registry"
+	"agentdex/registry/registrytest"
+)
+
+func TestFeedGivesAdditionsAndRemovalsThatMeetAFilter(t *testing.T) {
+	s := newSite(t)
+	wanted, other := s.publish("a.com", "c++"), s.publish("b.com", "c")
+	page := decode[rest.ChangePage](s.get("/v1/changes?tag=c++&cursor=").is(200, `"added"`, wanted.ID).lacks(other.ID))
+	s.send("DELETE /v1/agents/"+wanted.ID, admin, "").is(204)
+	s.get("/v1/changes?tag=c++&cursor="+page.NextCursor).is(200, `"removed"`, wanted.ID).lacks(`"added"`)
+	s.get("/v1/changes?limit=1").is(200, `"more":true`)
+}
+
+// duringPoll makes a long poll from the end of the feed, and calls act once the server has it.
+func duringPoll(t *testing.T, options api.Options, act func(*site)) answer {
+	arrived := make(chan struct{}, 1)
+	s := serve(t, registrytest.New(t, registry.Config{}), options, func(e *echo.Echo) {
+		e.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
+			return func(c echo.Context) error {
+				if c.QueryParam("wait") != "" {
+					arrived <- struct{}{}
+				}
+				return next(c)
+			}
+		})
+	})
+	cursor := decode[rest.ChangePage](s.get("/v1/changes?cursor=latest").is(200)).NextCursor
+	answered := make(chan answer, 1)
+	go func() { answered <- s.get("/v1/changes?wait=60&cursor=" + cursor) }()
+	<-arrived
+	act(s)
+	select {
+	case got := <-answered:
+		return got
+	case <-time.After(45 * time.Second):
+		t.Fatal("the poll sat out its wait")
+		return answer{}
+	}
+}
+
+func TestLongPollEndsWithTheNextChange(t *testing.T) {
+	var id string
+	got := duringPoll(t, api.Options{}, func(s *site) { id = s.publish("acme.com").ID })
+	got.is(200, id)
+}
+
+func TestLongPollEndsAtShutdown(t *testing.T) {
+	draining := make(chan struct{})
+	duringPoll(t, api.Options{Draining: draining}, func(s *site) {
+		s.get("/readyz").is(200)
+		close(draining)
+		s.get("/readyz").is(503, "shutting down")
+		s.get("/v1/changes").is(200)
+	}).is(200, `"changes":[]`, `"nextCursor"`)
+}
+
+func TestLongPollEndsEmptyAfterItsWait(t *testing.T) {
+	newSite(t).get("/v1/changes?wait=1").is(200, `"changes":[]`, `"nextCursor"`)
+}
