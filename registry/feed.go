@@ -86,7 +86,7 @@ func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery
 		}
 		switch {
 		case query.Wait > 0 && ctx.Err() != nil:
-			return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, start)}, nil
+			return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, start)}, nil //nolint:nilerr // ending a wait is no failure
 		case err != nil:
 			return ChangePage{}, err
 		case len(page.Changes) > 0 || page.More || query.Wait == 0:
