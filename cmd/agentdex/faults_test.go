@@ -53,11 +53,17 @@ type cluster struct {
 }
 
 func newCluster(t *testing.T) *cluster {
-	c := &cluster{dataDir: t.TempDir(), live: map[string]string{}, acknowledged: map[string]string{}}
+	// In a short path that Postgres's account can reach, the socket is the same at every start.
+	dataDir := must(os.MkdirTemp("", "faults-"))(t)
+	t.Cleanup(func() { os.RemoveAll(dataDir) })
+	if err := os.Chmod(dataDir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	c := &cluster{dataDir: dataDir, live: map[string]string{}, acknowledged: map[string]string{}}
 	c.startPostgres(t)
 	t.Cleanup(func() { _ = c.postgres.Stop() })
 	c.world = newWorld(t, "--database-url", c.postgres.URL(), "--admin-token", adminToken, "--rate-limit=0", "--no-probe",
-		"--poll-min=1s", "--poll-default=2s", "--poll-max=3s")
+		"--log-level=warn", "--poll-min=1s", "--poll-default=2s", "--poll-max=3s")
 	for i := range 2 {
 		c.apis[i].Store(c.serve("--roles=api"))
 		c.crawlers[i].Store(c.serve("--roles=crawler"))

@@ -85,7 +85,7 @@ func serve(t *testing.T, flags ...string) *instance {
 	}
 	t.Cleanup(func() {
 		_ = server.Stop() // it may have been killed
-		if text := log.String(); t.Failed() {
+		if text := log.String(); t.Failed() && text != "" {
 			t.Logf("the log of %s ends:\n%s", server.URL, text[max(len(text)-3000, 0):])
 		}
 	})
