@@ -36,8 +36,9 @@ func (profile) OpenSkills() int { return openSkills }
 
 type agentView struct {
 	frame
-	Agent profile
-	Chart chart
+	Agent    profile
+	Chart    chart
+	Examples examples
 	// Versions are the latest of VersionCount.
 	Versions     []registry.Version
 	VersionCount int
@@ -56,6 +57,9 @@ func (s *site) agent(v *visit) error {
 	agent := page.Agent.Agent
 	raw, err := s.Registry.Card(v.ctx(), v.caller, agent.ID, agent.SHA256)
 	if err != nil {
+		return err
+	}
+	if page.Examples, err = newExamples(agent, v.QueryParam("interface")); err != nil {
 		return err
 	}
 	for _, version := range page.Versions {

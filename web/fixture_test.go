@@ -14,6 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/net/html"
 
+	"agentdex"
+	"agentdex/api"
 	"agentdex/api/gate"
 	"agentdex/registry"
 	"agentdex/registry/registrytest"
@@ -35,10 +37,10 @@ func start(t testing.TB, adjust ...func(*Options)) *catalogue {
 
 func startOn(t testing.TB, fixture *registrytest.Fixture, adjust ...func(*Options)) *catalogue {
 	t.Helper()
-	e := echo.New()
+	e := api.New(api.Options{Registry: fixture.Registry})
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
-	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Registry, gate.Options{}), PublicURL: must(url.Parse(server.URL))}
+	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Registry, gate.Options{}), PublicURL: must(url.Parse(server.URL)), OpenAPI: agentdex.OpenAPI}
 	for _, change := range adjust {
 		change(&options)
 	}

@@ -13,6 +13,7 @@ import (
 	"agentdex/api/gate"
 	"agentdex/registry"
 	"agentdex/registry/oidc"
+	"agentdex/web/reference"
 )
 
 // Options are what the catalogue is built on.
@@ -35,6 +36,7 @@ type site struct {
 	templates   templates
 	crossOrigin *http.CrossOriginProtection
 	sitemap     *sitemap
+	outline     reference.Outline
 }
 
 // Mount adds the catalogue's routes.
@@ -57,6 +59,9 @@ func newSite(options Options) (s *site, err error) {
 	if err := s.crossOrigin.AddTrustedOrigin(options.PublicURL.Scheme + "://" + options.PublicURL.Host); err != nil {
 		return nil, err
 	}
+	if s.outline, err = reference.Read(options.OpenAPI); err != nil {
+		return nil, err
+	}
 	if s.assets, err = loadAssets(); err != nil {
 		return nil, err
 	}
@@ -74,6 +79,7 @@ func (s *site) mount(e *echo.Echo) {
 	e.GET("/tags", fromMemory(s.tags))
 	e.GET("/domains/:domain", fromMemory(s.domain))
 	e.GET(feedPath, fromMemory(s.feed))
+	e.GET("/reference", fromMemory(s.reference))
 	e.GET("/robots.txt", fromMemory(s.robots))
 	e.GET("/sitemap.xml", page(s.sitemapIndex))
 	e.GET("/sitemap-agents.xml", costly(s.sitemapFile))
