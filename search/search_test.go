@@ -122,7 +122,7 @@ func TestResultEncodesAsJSON(t *testing.T) {
 		`{"agents":[],"total":0,"facets":{}}`: {},
 		`{"agents":[{"id":"a","score":1.5,"matchedSkills":["x\"\n","y"]},{"id":"b","score":0,"matchedSkills":[]}],"total":3,"nextCursor":"c",` +
 			`"facets":{"tag":[{"value":"v,","label":"\\�","count":2}],"auth":[]},"corrections":{"a":"b","c":"d"}}`: {
-			Hits:  []Hit{{[]byte(`{"id":"a"}`), 1.5, []string{"x\"\n", "y"}}, {Summary: []byte("{\"id\":\"b\"}\n")}},
+			Hits:  []Hit{{Summary: []byte(`{"id":"a"}`), Score: 1.5, MatchedSkills: []string{"x\"\n", "y"}}, {Summary: []byte("{\"id\":\"b\"}\n")}},
 			Total: 3, NextCursor: "c", Corrections: map[string]string{"c": "d", "a": "b"},
 			Facets: map[card.Key][]FacetValue{card.KeyAuth: nil, card.KeyTag: {{"v,", "\\\xff", 2}}},
 		},

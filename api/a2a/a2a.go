@@ -43,7 +43,7 @@ func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the registry's signing key: %w", err)
 	}
-	signed, err := signedCard(ctx, o, signer)
+	current, older, err := signedCards(ctx, ownCard(o), signer)
 	if err != nil {
 		return nil, fmt.Errorf("sign the registry's own card: %w", err)
 	}
@@ -51,7 +51,7 @@ func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
 	cors := middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
 	})
-	for path, body := range map[string][]byte{card.WellKnownPath: signed, card.LegacyPath: signed, keySetPath: signer.KeySet()} {
+	for path, body := range map[string][]byte{card.WellKnownPath: current, card.LegacyPath: older, keySetPath: signer.KeySet()} {
 		e.Match([]string{http.MethodGet, http.MethodOptions}, path, document(body), cors)
 	}
 	jsonRPC := a.jsonRPC()

@@ -16,6 +16,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/labstack/echo/v4"
+	"github.com/tidwall/sjson"
 
 	"agentdex/verify"
 )
@@ -31,13 +32,21 @@ func sharedSigner(ctx context.Context, o Options) (verify.Signer, error) {
 	return signer, err
 }
 
-// signedCard has the members of both 1.0 and 0.3, as clients of both read it from the same address.
-func signedCard(ctx context.Context, o Options, signer verify.Signer) ([]byte, error) {
-	body, err := a2av0.NewStaticAgentCardProducer(ownCard(o)).(a2asrv.AgentCardJSONProducer).CardJSON(ctx)
-	if err != nil {
-		return nil, err
+// signedCards returns the card for each well-known path. Both have the members of 1.0 and of 0.3. They differ only
+// where there is a security scheme, as no shape of one is read by the strict clients of both versions.
+func signedCards(ctx context.Context, own *protocol.AgentCard, signer verify.Signer) (current, older []byte, err error) {
+	older, err = a2av0.NewStaticAgentCardProducer(own).(a2asrv.AgentCardJSONProducer).CardJSON(ctx)
+	if current = older; err == nil && own.SecuritySchemes != nil {
+		current, err = sjson.SetBytes(older, "securitySchemes", own.SecuritySchemes)
 	}
-	return signer.Sign(body)
+	if err != nil {
+		return nil, nil, err
+	}
+	if current, err = signer.Sign(current); err != nil {
+		return nil, nil, err
+	}
+	older, err = signer.Sign(older)
+	return current, older, err
 }
 
 func ownCard(o Options) *protocol.AgentCard {

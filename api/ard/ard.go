@@ -132,7 +132,7 @@ func answerCacheable[T any](c echo.Context, caller registry.Caller, result *T) e
 	header.Set("Content-Type", echo.MIMEApplicationJSON)
 	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(body)))
 	header.Add("Vary", "Authorization")
-	header.Set("Cache-Control", "public, max-age=60")
+	header.Set("Cache-Control", "public, max-age=0, must-revalidate") // an agent may turn private at any time
 	if caller.Authenticated() {
 		header.Set("Cache-Control", "private, no-cache")
 	}

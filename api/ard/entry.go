@@ -51,7 +51,7 @@ func CopyURL(publicURL *url.URL, id string) string {
 func (s *server) entryOf(a *card.Agent, skillIDs, queries []string) entry {
 	return entry{
 		Identifier: Identifier(a.Domain, a.ID), DisplayName: cmp.Or(a.Name, a.Domain), Type: AgentType, URL: CardURL(s.PublicURL, a),
-		Description: a.Description, Version: a.Version, Tags: a.Tags, Capabilities: skillIDs, Queries: queries,
+		Description: a.Description, Version: card.Plain(a.Version), Tags: a.Tags, Capabilities: skillIDs, Queries: queries,
 	}
 }
 
@@ -89,7 +89,9 @@ func (s *server) hitEntry(hit search.Hit) entry {
 			a.Version = uncut(value.Str)
 		case "tags", "curatorTags":
 			for _, tag := range value.ForEach {
-				a.Tags = appendFilterable(a.Tags, uncut(tag.Str))
+				if !slices.Contains(a.Tags, tag.Str) {
+					a.Tags = appendFilterable(a.Tags, uncut(tag.Str))
+				}
 			}
 		case "skills":
 			for _, skill := range value.ForEach {
@@ -119,7 +121,7 @@ func uncut(value string) string {
 }
 
 func appendFilterable(values []string, value string) []string {
-	if isBlank(value) || slices.Contains(values, value) {
+	if isBlank(value) {
 		return values
 	}
 	return append(values, value)

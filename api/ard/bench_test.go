@@ -1,0 +1,101 @@
+package ard
+
+import (
+	"context"
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/url"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"agentdex/card"
+	"agentdex/internal/synth"
+	"agentdex/registry"
+	"agentdex/search"
+	"agentdex/store"
+)
+
+var benchAgents = flag.Int("agents", 100_000, "the number of agents in benchmarks")
+
+type synthFeed struct{ *synth.Generator }
+
+func (f synthFeed) EachListing(_ context.Context, visit func(card.Listing) error) (int64, error) {
+	for i := range *benchAgents {
+		body, cardURL := f.Card(i, 0), &url.URL{Scheme: "https", Host: f.Host(i), Path: card.WellKnownPath}
+		document, err := card.Parse(body)
+		if err != nil {
+			return 0, err
+		}
+		a := card.Agent{
+			ID: fmt.Sprintf("%020d", i), Status: card.Listed, Domain: cardURL.Host, CardURL: cardURL.String(), Health: card.HealthUnknown,
+			SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Signature: card.Signature{Status: card.Unsigned}, UpdatedAt: time.Unix(1e9, 0).UTC(),
+		}
+		a.Card = document.Read(card.Origin{CardURL: cardURL}, a.Signature).Card
+		var record store.Record
+		record.Seq = int64(i + 1)
+		listing, err := registry.NewListing(&record, a)
+		if err == nil {
+			err = visit(*listing)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+func (synthFeed) ListingsSince(context.Context, int64, int) (card.ListingUpdate, error) {
+	return card.ListingUpdate{}, nil
+}
+
+// BenchmarkSearch times a four-word query from its request to its encoded page of 20, beside that of /v1/search.
+func BenchmarkSearch(b *testing.B) {
+	feed := synthFeed{synth.New(1)}
+	follower := search.NewFollower(feed, slog.Default())
+	if err := follower.CatchUp(b.Context()); err != nil {
+		b.Fatal(err)
+	}
+	runtime.GC()
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	s := &server{source: "https://registry.acme.com/ard"}
+	run := func(name string, answer func(text string) ([]byte, error)) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for r := rand.New(rand.NewPCG(1, 2)); b.Loop(); {
+				if _, err := answer(feed.Words(r, 4)); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(memory.HeapAlloc)/1e6, "live-MB")
+		})
+	}
+	var body []byte
+	run("v1", func(text string) ([]byte, error) {
+		found, err := follower.Index().Search(search.Query{Text: text, Audience: card.Clause{card.Public}})
+		body = found.AppendJSON(body[:0])
+		return body, err
+	})
+	run("ard", func(text string) ([]byte, error) {
+		var request searchRequest
+		if err := Decode([]byte(`{"query": {"text": "`+text+`"}, "pageSize": 20}`), &request); err != nil {
+			return nil, err
+		}
+		q, err := request.query()
+		if err != nil {
+			return nil, err
+		}
+		q.Audience = card.Clause{card.Public}
+		found, err := follower.Index().Search(q)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(new(s.resultsOf(found)), encoding)
+	})
+}
