@@ -37,7 +37,7 @@ func (s *server) enter(op *operation) echo.MiddlewareFunc {
 			// Only a read that succeeds may be kept. Answers to writes can hold secrets.
 			header["Cache-Control"] = noStore
 			if op.publicRead {
-				allowAnyOrigin(header)
+				allowAnyOrigin(request, header)
 			}
 			caller, err := s.Gate.Enter(request, op.cost)
 			if err != nil {

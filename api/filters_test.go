@@ -87,7 +87,7 @@ func TestSearchPassesOnEachOfItsParameters(t *testing.T) {
 	if diff := cmp.Diff([]search.FacetValue{{Value: "shared", Label: "shared", Count: 2}}, result.Facets["tag"]); diff != "" || len(result.Facets) != 3 {
 		t.Errorf("facets %v:\n%s", result.Facets, diff)
 	}
-	result = decode[rest.SearchResult](s.get("/v1/search?q=compilr").is(200))
+	result = decode[rest.SearchResult](s.get("/v1/search?q=compyle").is(200))
 	if hit := result.Agents[0]; hit.Score <= 0 || !slices.Equal(hit.MatchedSkills, []string{"compile"}) || len(result.Corrections) != 1 {
 		t.Errorf("a misspelt search gives %+v", result)
 	}
