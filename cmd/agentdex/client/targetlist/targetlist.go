@@ -112,9 +112,11 @@ func decode(data []byte) (string, error) {
 		return "", errors.New("the list is larger than the limit of 16 MiB: split it")
 	}
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	switch {
-	case err != nil || strings.ContainsRune(text, 0):
-		return "", errors.New("this is not a text file: save the list as CSV or as plain text, in UTF-8")
+	switch before, _, hasNUL := strings.Cut(text, "\x00"); {
+	case err != nil:
+		return "", err
+	case hasNUL:
+		return "", fmt.Errorf("line %d has a NUL byte, so this is not a text file: save the list as CSV or as plain text, in UTF-8", 1+strings.Count(before, "\n"))
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		return "", errors.New("this is JSON, not a list of domains: a card is registered by the domain or the URL that serves it")
 	}
