@@ -86,7 +86,7 @@ type Registry struct {
 func New(db *store.Store, client *egress.Client, config Config) (*Registry, error) {
 	config.Review = cmp.Or(config.Review, ReviewRisky)
 	config.Quota = cmp.Or(config.Quota, DefaultQuota)
-	config.Poll = cmp.Or(config.Poll, crawler.Policy{Min: 5 * time.Minute, Default: time.Hour, Max: 24 * time.Hour})
+	config.Poll = cmp.Or(config.Poll, crawler.DefaultPolicy)
 	config.CrawlWorkers = cmp.Or(config.CrawlWorkers, DefaultCrawlWorkers)
 	config.FeedRetention = cmp.Or(config.FeedRetention, DefaultFeedRetention)
 	config.Log = cmp.Or(config.Log, slog.Default())
