@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -61,13 +62,19 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		method, route, took := knownMethod(request.Method), cmp.Or(c.Path(), "unknown"), time.Since(started)
 		s.Metrics.OnRequest(method, route, response.Status, took)
 		level := slog.LevelInfo
-		if (method == http.MethodGet || method == http.MethodOptions) && response.Status < http.StatusBadRequest {
+		if isRead(method, route) && response.Status < http.StatusBadRequest {
 			level = slog.LevelDebug
 		}
 		slog.LogAttrs(ctx, level, "request", slog.String("method", method), slog.String("route", route),
 			slog.Int("status", response.Status), slog.Duration("duration", took))
 		return nil
 	}
+}
+
+// isRead counts every call of the standard protocols, which read by POST.
+func isRead(method, route string) bool {
+	root, _, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/")
+	return method == http.MethodGet || method == http.MethodOptions || root == "ard" || root == "mcp" || root == "a2a"
 }
 
 // requestID keeps a proxy's id, so that its log and this one can be joined.

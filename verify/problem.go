@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"strings"
 
 	"agentdex/card"
 )
@@ -66,7 +67,7 @@ type problem struct {
 }
 
 func (c *cause) at(pointer, format string, args ...any) *problem {
-	return &problem{cause: c, pointer: pointer, reason: fmt.Sprintf(format, args...)}
+	return &problem{cause: c, pointer: pointer, reason: strings.TrimSuffix(fmt.Sprintf(format, args...), ".")}
 }
 
 func (p *problem) finding() card.Finding {

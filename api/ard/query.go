@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentdex/card"
+	"agentdex/card/catalog"
 	"agentdex/registry"
 )
 
@@ -29,9 +29,6 @@ const (
 var keys = map[string]card.Key{
 	termType: "", "tags": card.KeyTag, "capabilities": card.KeySkill, "publisher": card.KeyDomain, "version": card.KeyVersion,
 }
-
-// The media type is not registered yet, and is met in several spellings.
-var agentTypes = regexp.MustCompile(`(?i)^\s*(?:(?:application/(?:vnd\.|x-)?)?(?:a2a(?:[-_.]?agent)?(?:[-_.]?card)?|agent[-_.]?card)(?:[+ ]json)?\s*(?:;|$)|application/json\s*;.*a2a)`)
 
 var errTooManyValues = invalid("the filter has more than the limit of %d values; split it into several", card.MaxFilterValues)
 
@@ -118,7 +115,7 @@ func (q query) filter() (filter card.Filter, err error) {
 // clauseOf gives the empty clause, which no agent meets, for types other than an agent's.
 func clauseOf(key card.Key, values Values) (clause card.Clause, narrows bool) {
 	if key == keys[termType] {
-		return card.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, agentTypes.MatchString)
+		return card.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, catalog.IsAgentType)
 	}
 	for _, value := range values {
 		if key == card.KeyDomain {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -20,14 +21,20 @@ var (
 )
 
 func kindOf(entry object) kind {
-	for _, name := range []string{"type", "mediaType"} {
-		mediaType, parameters, _ := strings.Cut(strings.ToLower(entry.text(name)), ";")
-		switch mediaType = strings.TrimSpace(mediaType); {
-		case agentType.MatchString(mediaType), mediaType == "application/json" && strings.Contains(parameters, "a2a"):
-			return agentKind
-		case catalogType.MatchString(mediaType):
-			return catalogKind
-		}
+	return cmp.Or(kindOfType(entry.text("type")), kindOfType(entry.text("mediaType")))
+}
+
+// IsAgentType reports whether a media type is any known spelling of an A2A card's.
+func IsAgentType(mediaType string) bool { return kindOfType(mediaType) == agentKind }
+
+func kindOfType(text string) kind {
+	mediaType, parameters, _ := strings.Cut(strings.ToLower(text), ";")
+	// In a query string, an unescaped plus arrives as a space.
+	switch mediaType = strings.ReplaceAll(strings.TrimSpace(mediaType), " ", "+"); {
+	case agentType.MatchString(mediaType), mediaType == "application/json" && strings.Contains(parameters, "a2a"):
+		return agentKind
+	case catalogType.MatchString(mediaType):
+		return catalogKind
 	}
 	return otherKind
 }
