@@ -1,0 +1,178 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/url"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"agentdex/internal/launch"
+)
+
+const (
+	distinctRequests = 20_000
+	changesPerSecond = 100
+	// The limits on memory and on time to ready hold at this size, and grow in proportion past it.
+	targetSize = 100_000
+)
+
+// reads is the part of a run that needs the API alone.
+type reads struct {
+	*bench
+	server    *launch.Server
+	baselines string
+	floor     result
+	results   map[string]result
+}
+
+func (b *bench) measureReads(ctx context.Context) error {
+	baselines, stop, err := b.startBaselines()
+	if err != nil {
+		return err
+	}
+	defer stop()
+	start := time.Now()
+	server, err := b.serve("--roles=api")
+	if err != nil {
+		return err
+	}
+	defer server.Kill()
+	if err := server.WaitReady(ctx); err != nil {
+		return err
+	}
+	scale := max(float64(b.Agents)/targetSize, 1)
+	printRow("time to ready", result{}, server.Process.Pid, atMost(time.Since(start).Seconds(), 10*scale, "s"))
+
+	m := &reads{bench: b, server: server, baselines: baselines, results: map[string]result{}}
+	for _, step := range []func(context.Context) error{m.measureRows, m.measureCommands, m.measureFullText, m.measureChanging} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	printRow("peak memory", result{}, 0, atMost(float64(residentMB(server.Process.Pid, "VmHWM")), 400*scale, "MB"))
+	return server.Stop()
+}
+
+// draw makes a row's requests ahead, so that making them is not measured.
+func (m *reads) draw(base string, one func(*rand.Rand) request) []request {
+	r, requests := rand.New(rand.NewPCG(m.Seed, 1)), make([]request, distinctRequests)
+	for i := range requests {
+		requests[i] = one(r)
+		requests[i].url = base + requests[i].url
+	}
+	return requests
+}
+
+func (m *reads) measureRows(ctx context.Context) (err error) {
+	for _, row := range m.readRows(m.lastPageFinder()) {
+		if !m.rows.MatchString(row.name) {
+			continue
+		}
+		// A machine's speed drifts, so each row with a target has a floor of its own, measured just before it.
+		if row.target > 0 || m.floor.perSecond == 0 {
+			if m.floor, err = m.replay(ctx, []request{{url: m.baselines + "/floor"}}); err != nil {
+				return err
+			}
+			printRow("  floor: echo, a fixed 14 KB body", m.floor, 0, "")
+		}
+		measured, err := m.replay(ctx, m.draw(m.server.URL, row.draw))
+		if err != nil {
+			return fmt.Errorf("%s: %w", row.name, err)
+		}
+		m.results[row.name] = measured
+		note := atLeast(measured.perSecond/m.floor.perSecond, row.target, "of the floor")
+		if words, ok := m.results[rowWords]; ok && row.name == rowARD {
+			note = atLeast(measured.perSecond/words.perSecond, 0.5, "of /v1/search")
+		}
+		printRow(row.name, measured, m.server.Process.Pid, note)
+	}
+	return nil
+}
+
+// lastPageFinder returns a function that follows a list's cursors to its end, once.
+func (m *reads) lastPageFinder() func(path string) string {
+	var (
+		once sync.Once
+		last string
+	)
+	return func(path string) string {
+		once.Do(func() {
+			for next := path + "&limit=100"; next != ""; {
+				var (
+					body bytes.Buffer
+					page struct{ NextCursor string }
+				)
+				// A page that fails is taken for the last, and fails its row.
+				if last, next = next, ""; (request{url: m.server.URL + last}).send(&body) == nil && json.Unmarshal(body.Bytes(), &page) == nil && page.NextCursor != "" {
+					next = path + "&limit=100&cursor=" + page.NextCursor
+				}
+			}
+		})
+		return last
+	}
+}
+
+func (m *reads) fourWords(path string) func(*rand.Rand) request {
+	return get(path+"?q=%s", func(r *rand.Rand) string { return url.QueryEscape(m.cards.Words(r, 4)) })
+}
+
+func (m *reads) measureFullText(ctx context.Context) error {
+	words, ok := m.results[rowWords]
+	if !ok || !m.rows.MatchString(rowFullText) {
+		return nil
+	}
+	if err := m.exec(ctx, fullTextSchema...); err != nil {
+		return err
+	}
+	measured, err := m.replay(ctx, m.draw(m.baselines, m.fourWords("/full-text")))
+	if err == nil {
+		printRow(rowFullText, measured, 0, "/v1/search is "+atLeast(words.perSecond/measured.perSecond, 100, "times as fast"))
+	}
+	return err
+}
+
+// measureChanging searches while cards really change: each is fetched over TLS, judged, stored and indexed.
+func (m *reads) measureChanging(ctx context.Context) error {
+	if !m.rows.MatchString(rowChanging) {
+		return nil
+	}
+	requests := m.draw(m.server.URL, m.fourWords("/v1/search"))
+	idle, err := m.replay(ctx, requests)
+	if err != nil {
+		return err
+	}
+	printRow("  idle: four words", idle, m.server.Process.Pid, "")
+	var (
+		changes errgroup.Group
+		busy    result
+		changed int
+	)
+	searching, done := context.WithCancel(ctx)
+	changes.Go(func() (err error) {
+		defer done()
+		busy, err = m.replay(ctx, requests)
+		return err
+	})
+	start, revision := time.Now(), int(time.Now().Unix())
+	for ; searching.Err() == nil; changed++ {
+		agent := m.Agents - 1 - changed%m.Agents
+		m.hosts.publish(agent, m.cards.Card(agent, revision+changed))
+		changes.Go(func() error {
+			return request{url: m.server.URL + "/v1/agents/" + agentID(agent) + "/refresh", body: " ", asAdmin: true}.send(io.Discard)
+		})
+		time.Sleep(time.Until(start.Add(time.Duration(changed+1) * time.Second / changesPerSecond)))
+	}
+	if err := changes.Wait(); err != nil {
+		return err
+	}
+	note := atMost(float64(busy.p99)/float64(idle.p99), 2, "times the idle p99")
+	printRow(rowChanging, busy, m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes a second", note, float64(changed)/time.Since(start).Seconds()))
+	return nil
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"agentdex/card"
+	"agentdex/registry"
+	"agentdex/store"
+)
+
+const (
+	seedBatch = 250
+	never     = 10 * 365 * 24 * time.Hour
+)
+
+func agentID(agent int) string { return fmt.Sprintf("bench%015d", agent) }
+
+// seed stores the agents as a registration would, but in batches and with no fetch. None of them is due for a poll.
+func (b *bench) seed(ctx context.Context) error {
+	db, err := store.Open(ctx, b.databaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	wanted := fmt.Sprintf("%d agents of seed %d", b.Agents, b.Seed)
+	held, err := db.SettingOrInit(ctx, "bench", []byte(wanted))
+	if err != nil {
+		return err
+	}
+	if string(held) != wanted {
+		return fmt.Errorf("%s holds %s: use another folder", b.DataDir, held)
+	}
+	var stored int
+	if err := b.db.QueryRow(ctx, `SELECT count(*) FROM agents WHERE seq <= $1`, b.Agents).Scan(&stored); err != nil || stored == b.Agents {
+		return err
+	}
+	progress("storing %s", wanted)
+	group, storing := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.NumCPU() + 1)
+	for first := 0; first < b.Agents; first += seedBatch {
+		group.Go(func() error {
+			return db.Transact(storing, func(tx *store.Tx) error { return b.storeAgents(tx, first, min(first+seedBatch, b.Agents)) })
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := db.Prune(ctx, time.Now()); err != nil {
+		return err
+	}
+	return b.exec(ctx, fmt.Sprintf(`SELECT setval('agent_seq', %d), nextval('tickets')`, b.Agents), `VACUUM ANALYZE`, `CHECKPOINT`)
+}
+
+func (b *bench) storeAgents(tx *store.Tx, first, end int) error {
+	for i := first; i < end; i++ {
+		target, err := card.ParseTarget(b.cards.Host(i))
+		if err != nil {
+			return err
+		}
+		body := b.cards.Card(i, 0)
+		document, err := card.Parse(body)
+		if err != nil {
+			return err
+		}
+		now, sum := store.Now(), sha256.Sum256(body)
+		version := &store.Version{
+			SHA256: hex.EncodeToString(sum[:]), ContentHash: document.ContentHash(), Body: body, URL: target.URL.String(),
+			State: store.VersionAccepted, SeenAt: now, AcceptedAt: &now,
+			Derived: store.Derived{Revision: card.Revision, Reading: document.Read(card.Origin{CardURL: target.URL}, card.Signature{Status: card.Unsigned})},
+		}
+		record := &store.Record{
+			Seq: int64(i + 1), ID: agentID(i), Identity: target.Identity(), CardURL: version.URL, Domain: target.Host, Site: card.Site(target.Host),
+			Status: card.Listed, CreatedAt: now, Accepted: version,
+			Crawl: store.Crawl{
+				NextAt: now.Add(never), Ticket: 1, CheckedAt: now, GoodAt: now, NewerTriedAt: now, LiveVersion: 1, SettledRevision: card.Revision,
+				Host: target.Host, Served: store.Served{SHA256: version.SHA256, ETag: etag(i, 0)},
+				Recent: store.Recent(nil).With(card.Check{At: now, Outcome: card.OutcomeChanged}),
+			},
+		}
+		record.Add(version)
+		listing, err := registry.NewListing(record, card.Agent{
+			ID: record.ID, Status: card.Listed, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
+			Card: version.Reading.Card, Signature: version.Reading.Signature, Health: card.HealthUnknown, UpdatedAt: now,
+		})
+		if err != nil {
+			return err
+		}
+		tx.Save(record, listing)
+	}
+	return nil
+}
+
+func (b *bench) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := b.db.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
