@@ -23,7 +23,7 @@ func (v *visit) finish(action string, err error) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(withParameter(v.here(), "done", action))
+	return v.redirect(withParameter(localPath(v.field("next"), "/curate"), "done", action))
 }
 
 // act does what a button on an agent says. The registry decides whether the caller may.

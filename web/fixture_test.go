@@ -2,6 +2,7 @@ package web
 
 import (
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
@@ -21,14 +22,18 @@ import (
 	"agentdex/registry/registrytest"
 )
 
-func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }
+func TestMain(m *testing.M) {
+	slog.SetLogLoggerLevel(slog.LevelWarn)
+	os.Exit(registrytest.Main(m))
+}
 
 // catalogue is the site on a loopback server, over a real registry.
 type catalogue struct {
 	*registrytest.Fixture
-	t    testing.TB
-	site *site
-	url  string
+	t      testing.TB
+	site   *site
+	router *echo.Echo
+	url    string
 }
 
 func start(t testing.TB, adjust ...func(*Options)) *catalogue {
@@ -46,7 +51,7 @@ func startOn(t testing.TB, fixture *registrytest.Fixture, adjust ...func(*Option
 	}
 	s := must(newSite(options))
 	s.mount(e)
-	return &catalogue{Fixture: fixture, t: t, site: s, url: server.URL}
+	return &catalogue{Fixture: fixture, t: t, site: s, router: e, url: server.URL}
 }
 
 func must[T any](value T, err error) T {
