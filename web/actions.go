@@ -16,7 +16,13 @@ var confirmations = map[string]string{
 	"unblock": "Unblocked. Its agents stand as they did before.",
 }
 
-func (v *visit) confirmation() string { return confirmations[v.QueryParam("done")] }
+// confirmation is not for the public, to whom a link could otherwise say that a listed agent is suspended.
+func (v *visit) confirmation() string {
+	if !v.caller.Authenticated() {
+		return ""
+	}
+	return confirmations[v.QueryParam("done")]
+}
 
 // finish goes back to the page of a form that worked.
 func (v *visit) finish(action string, err error) error {

@@ -69,7 +69,7 @@ func (s *site) agent(v *visit) error {
 	}
 	page.Versions = page.Versions[:min(len(page.Versions), versionsOnPage)]
 	page.Chart, page.RawCard, page.IsOwner = newChart(agent.Crawl.Recent), indented(raw.Body), v.caller.Domain == agent.Domain
-	page.Indexed, page.Done = s.isPublic(agent), v.confirmation()
+	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()
 	if page.Indexed {
 		page.Badge = s.badgeSnippet(agent.ID)
 	}

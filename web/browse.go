@@ -152,7 +152,7 @@ func (s *site) widerSearches(v *visit, chosen selection) (wider []widerSearch, e
 			}
 			query.Filter = slices.DeleteFunc(query.Filter, func(clause card.Clause) bool { return slices.Equal(clause, dropped[0]) })
 			chip := selection{parameters: []parameter{p}}.chips()[0]
-			option.Without = chip.Key + ": " + chip.Value
+			option.Without = "“" + chip.Key + ": " + chip.Value + "”"
 		default:
 			continue
 		}

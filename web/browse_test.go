@@ -64,8 +64,8 @@ func TestPagesCoverEveryAgentOnce(t *testing.T) {
 func TestAnEmptyResultOffersWiderSearches(t *testing.T) {
 	c := start(t)
 	c.publish("tides.example", "Tides", "sea")
-	empty := c.visitor().get("/?q=tides&signature=verified").lists().shows("No agent matches").lacks("without <bdi>the search words")
-	empty.follow("1 agent without Signature: Signed").lists("Tides")
+	empty := c.visitor().get("/?q=tides&signature=verified").lists().shows("No agent matches").lacks("the search words")
+	empty.follow("Drop “Signature: Signed” to see 1 agent").lists("Tides")
 	empty.follow("sea").lists("Tides")
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"agentdex/registry/registrytest"
 )
 
 // browser is a Chromium tab that fails the test on any console error.
@@ -104,6 +106,11 @@ func (b *browser) sees(selector, text string) {
 	if got := run(b, chromedp.Evaluate[string](fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join()`, selector))); !strings.Contains(got, text) {
 		b.t.Fatalf("%s shows %q, want %q", selector, got, text)
 	}
+}
+
+func (b *browser) waitUntil(expression string) {
+	b.t.Helper()
+	registrytest.Eventually(b.t, expression, func() bool { return run(b, chromedp.Evaluate[bool](expression, chromedp.EvalAwaitPromise)) })
 }
 
 func (b *browser) emulate(theme string, width int64) {

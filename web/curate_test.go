@@ -75,7 +75,7 @@ func TestACuratorManagesAnAgentFromItsPage(t *testing.T) {
 	curator.get(address).submit("Suspend", "reason", "Wrong ports").shows("This agent is suspended", "Wrong ports")
 	public.get(address).hasStatus(http.StatusNotFound)
 	curator.get(address).submit("Restore")
-	public.get("/").lists("Tides")
+	public.get(address + "?done=suspend").hasStatus(http.StatusOK).lacks("Suspended")
 
 	c.Network.Host("tides.example").Remove(card.WellKnownPath)
 	curator.get(address).submit("Fetch the card now").shows("The card has failed 1 check in a row", "1 of 2 recent checks")

@@ -8,7 +8,11 @@ import (
 	"agentdex/search"
 )
 
-const facetValues = 10
+const (
+	facetValues = 10
+	// maxFacetedAddress bounds a page's size, since every option repeats the address.
+	maxFacetedAddress = 2 << 10
+)
 
 var usualFacets = []card.Key{
 	card.KeyTag, card.KeySignature, card.KeyDomainVerified, card.KeyAuth, card.KeyCapability, card.KeyBinding, card.KeyProtocolVersion, card.KeyHealth,
@@ -47,13 +51,17 @@ type facetOption struct {
 }
 
 func (s selection) facets(counts map[card.Key][]search.FacetValue) []facet {
+	address := s.url()
+	if len(address) > maxFacetedAddress {
+		return nil
+	}
 	chosen := map[card.Term]parameter{}
 	for _, p := range s.parameters {
 		if p.isFilter() && !strings.Contains(p.Value, ",") || p.Name == string(card.KeyProvider) {
 			chosen[card.NewTerm(card.Key(p.Name), p.Value)] = p
 		}
 	}
-	address, facets := s.url(), make([]facet, 0, len(s.query.Facets))
+	facets := make([]facet, 0, len(s.query.Facets))
 	for _, key := range s.query.Facets {
 		group := facet{Label: keyLabels[key], AllTags: key == card.KeyTag, Options: make([]facetOption, len(counts[key]))}
 		for i, value := range counts[key] {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"testing"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -58,11 +59,16 @@ func TestInChromiumSearchFollowsTypingAndTheKeyboard(t *testing.T) {
 	c.publish("ledger.example", "Ledger", "money")
 	c.publish("tides.example", "Tides", "sea")
 	b := c.browser()
+	for _, name := range []string{"clipboard-read", "clipboard-write"} {
+		must(chromedp.CallBrowser(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: "granted"}))
+	}
 	b.open("/")
 	run(b, chromedp.KeyEvent("\t"))
 	b.sees(":focus", "Skip to the content")
-	run(b, chromedp.KeyEvent("/tides"))
-	run(b, chromedp.WaitReady(chromedp.JSPath(`location.search === "?q=tides" ? document.body : null`)))
+	run(b, chromedp.KeyEvent("/"))
+	// chromedp types the character even where its key press was cancelled.
+	run(b, chromedp.KeyEvent(kb.Backspace+"tides"))
+	b.waitUntil(`location.search === "?q=tides"`)
 	b.sees("#count", "1 agent")
 	b.sees(".results", "Tides")
 
@@ -70,7 +76,7 @@ func TestInChromiumSearchFollowsTypingAndTheKeyboard(t *testing.T) {
 	b.load(chromedp.KeyEvent(kb.Enter))
 	b.sees("h1", "Tides")
 	run(b, chromedp.Click(chromedp.CSS(".snippet.curl button")))
-	run(b, chromedp.WaitReady(chromedp.JSPath(`[...document.querySelectorAll("button")].find(e => e.textContent === "Copied")`)))
+	b.waitUntil(`navigator.clipboard.readText().then(text => text.startsWith("curl --globoff"))`)
 }
 
 func TestInChromiumACardCanBePasted(t *testing.T) {

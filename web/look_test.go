@@ -67,9 +67,7 @@ func (b *browser) inspect(name string) {
 	}{{"light", 1280, true}, {"dark", 1280, false}, {"light", 360, false}, {"dark", 360, true}} {
 		b.emulate(look.theme, look.width)
 		where := fmt.Sprintf("%s-%s-%d", name, look.theme, look.width)
-		if excess := run(b, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); excess > 0 {
-			b.t.Errorf("%s is %d pixels too wide", where, excess)
-		}
+		b.fits(where)
 		if folder := os.Getenv("AGENTDEX_SCREENSHOTS"); folder != "" {
 			if err := os.WriteFile(filepath.Join(folder, where+".png"), run(b, chromedp.FullScreenshot(100)), 0o600); err != nil {
 				b.t.Fatal(err)
@@ -82,6 +80,12 @@ func (b *browser) inspect(name string) {
 		}
 	}
 	b.emulate("light", 1280)
+}
+
+func (b *browser) fits(where string) {
+	if excess := run(b, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); excess > 0 {
+		b.t.Errorf("%s is %d pixels too wide", where, excess)
+	}
 }
 
 func (b *browser) inspectAll(paths map[string]string) {
@@ -99,7 +103,7 @@ func TestInChromiumTheDemoIsAccessibleAndFits(t *testing.T) {
 	b.inspectAll(map[string]string{
 		"home": "/", "results": "/?q=invoice+paymnts&signature=verified", "empty": "/?q=weather&auth=mtls", "tags": "/tags",
 		"domain": domainURL(must(c.Agent(t.Context(), c.Admin, signed)).Domain), "agent": agentURL(signed), "history": agentURL(changed) + "/history",
-		"status": "/status/" + signed, "reference": "/reference#search", "signin": "/signin", "error": missingPage,
+		"status": "/status/" + signed, "reference": "/reference#register", "signin": "/signin", "error": missingPage,
 	})
 	must(c.Suspend(t.Context(), c.Admin, changed, "Its forecasts are for the wrong year"))
 	if err := c.Block(t.Context(), c.Admin, "spam.example", "Seventy listings of one card"); err != nil {

@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"agentdex/card"
 	"agentdex/registry"
 	"agentdex/registry/registrytest"
 )
@@ -126,4 +128,21 @@ func TestAssetsAreKeptOnlyUnderTheirOwnHash(t *testing.T) {
 		}
 	}
 	v.get("/assets/other.js").hasStatus(http.StatusNotFound)
+}
+
+func TestAPageGrowsNoFasterThanWhatItShows(t *testing.T) {
+	c := start(t)
+	var modes []string
+	var skills []object
+	for i := range card.MaxSkills {
+		modes = append(modes, fmt.Sprintf("application/vnd.%s%d", strings.Repeat("x", 60), i))
+		skills = append(skills, object{"id": fmt.Sprint(i), "name": "Convert", "tags": []string{fmt.Sprint(i)}})
+	}
+	body := cardWith("many.example", object{"name": "Many", "defaultInputModes": modes, "defaultOutputModes": modes, "skills": skills})
+	address := agentURL(c.Publish("many.example", body).ID)
+	for path, limit := range map[string]int{address: 10 * len(body), "/?facetLimit=100&q=many" + strings.Repeat("%20%EC%95%88", 2000): 300 << 10} {
+		if size := len(c.visitor().get(path).hasStatus(http.StatusOK).body); size > limit {
+			t.Errorf("%.30s has %d bytes, want at most %d", path, size, limit)
+		}
+	}
 }

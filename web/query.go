@@ -99,11 +99,11 @@ func readSize(values url.Values, name string) (int, error) {
 }
 
 func (s selection) url() string {
-	address := s.path
-	for _, p := range s.parameters {
-		address = withParameter(address, p.Name, p.Value)
+	pairs := make([]string, len(s.parameters))
+	for i, p := range s.parameters {
+		pairs[i] = p.Name + "=" + escape(p.Value)
 	}
-	return address
+	return strings.TrimSuffix(s.path+"?"+strings.Join(pairs, "&"), "?")
 }
 
 // without changes the address, and leaves the query as it is.

@@ -56,6 +56,8 @@ const siteDescription = "A curated registry of A2A agents: find one by what it d
 // frame is what the layout shows around every page.
 type frame struct {
 	Title, Description string
+	// Canonical is the path of a page that has several addresses.
+	Canonical string
 	// Section is the entry of the navigation that the page belongs to.
 	Section string
 	// Indexed is set on the pages that search engines should list.
@@ -88,7 +90,7 @@ func (s *site) show(v *visit, name string, data view) error {
 func (s *site) render(v *visit, status int, name string, data view) error {
 	f := data.framed()
 	f.Description = cmp.Or(card.Cut(card.Plain(f.Description), 200), siteDescription)
-	f.Address = s.origin + v.here()
+	f.Address = s.origin + cmp.Or(f.Canonical, v.here())
 	if name != "signin" {
 		f.SignInURL = withParameter("/signin", "next", v.here())
 	}

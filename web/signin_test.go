@@ -123,3 +123,11 @@ func TestPagesAreRateLimited(t *testing.T) {
 		t.Error("there is no Retry-After")
 	}
 }
+
+func TestAProxysOwnAuthorizationIsPassedOver(t *testing.T) {
+	v := start(t).visitor()
+	v.header.Set("Authorization", "Basic dXNlcjpwYXNz")
+	v.get("/").hasStatus(http.StatusOK)
+	v.header.Set("Authorization", "Bearer wrong")
+	v.get("/").hasStatus(http.StatusUnauthorized)
+}

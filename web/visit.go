@@ -102,10 +102,9 @@ func (s *site) identify(ctx context.Context, v *visit) error {
 		}
 		s.clearCookie(v, sessionCookie)
 	}
-	bearer, err := gate.Bearer(r.Header.Get("Authorization"))
-	if err == nil {
-		v.caller, err = s.authenticate(ctx, r, bearer)
-	}
+	bearer, _ := gate.Bearer(r.Header.Get("Authorization")) // another scheme is meant for a proxy in front
+	caller, err := s.authenticate(ctx, r, bearer)
+	v.caller = caller
 	return err
 }
 

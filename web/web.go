@@ -81,8 +81,10 @@ func (s *site) mount(e *echo.Echo) {
 	e.GET(feedPath, fromMemory(s.feed))
 	e.GET("/reference", fromMemory(s.reference))
 	e.GET("/robots.txt", fromMemory(s.robots))
-	e.GET("/sitemap.xml", page(s.sitemapIndex))
-	e.GET("/sitemap-agents.xml", costly(s.sitemapFile))
+	if !s.Registry.IsPrivate() {
+		e.GET("/sitemap.xml", page(s.sitemapIndex))
+		e.GET("/sitemap-agents.xml", costly(s.sitemapFile))
+	}
 
 	e.GET("/agents/:id", page(s.agent))
 	e.GET("/agents/:id/history", page(s.history))
