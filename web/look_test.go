@@ -3,7 +3,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,12 +36,8 @@ func startDemo(t *testing.T) *catalogue {
 	for _, id := range c.find(search.Query{Filter: only(card.KeySignature, "verified"), Limit: 3}) {
 		must(c.Curate(t.Context(), c.Admin, id, registry.Curation{Featured: new(true)}))
 	}
-	crawling, stop := context.WithCancel(t.Context())
-	go func() {
-		defer stop()
-		registrytest.Eventually(t, "most endpoints are probed", func() bool { return len(c.find(search.Query{Filter: only(card.KeyHealth, "unknown")})) < 10 })
-	}()
-	c.Registry.Crawl(crawling)
+	c.Crawl()
+	registrytest.Eventually(t, "most endpoints are probed", func() bool { return len(c.find(search.Query{Filter: only(card.KeyHealth, "unknown")})) < 10 })
 	return c
 }
 
