@@ -21,7 +21,10 @@ func (s *server) Search(ctx context.Context, request rest.SearchRequestObject) (
 		}
 	}
 	result, err := s.Registry.Search(entered.caller, query)
-	return spliced(result.AppendJSON), err
+	return spliced(func(dst []byte) []byte {
+		defer result.Release()
+		return result.AppendJSON(dst)
+	}), err
 }
 
 func (s *server) ListAgents(ctx context.Context, request rest.ListAgentsRequestObject) (rest.ListAgentsResponseObject, error) {

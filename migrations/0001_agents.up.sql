@@ -88,6 +88,7 @@ CREATE TABLE crawls (
 
 CREATE INDEX crawls_due ON crawls (next_at);
 CREATE INDEX crawls_failing ON crawls (agent) WHERE failures > 0;
+CREATE INDEX crawls_idle ON crawls (agent) WHERE idle;
 
 CREATE TABLE probes (
     agent   bigint PRIMARY KEY REFERENCES agents ON DELETE CASCADE,

@@ -124,6 +124,7 @@ func BenchmarkSearch(b *testing.B) {
 					b.Fatal(err)
 				}
 				body = result.AppendJSON(body[:0])
+				result.Release()
 			}
 		})
 	}

@@ -35,10 +35,17 @@ func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]Face
 }
 
 func (s *searcher) countByAgent(lists []*shortlist) {
-	s.ids = s.ids[:0]
+	// Finding all the records first lets the processor wait for their memory together.
+	s.ids, s.sections = s.ids[:0], s.sections[:0]
 	for slot := range s.matches.slots() {
-		r := s.record(slot)
-		for terms := r.section(); len(terms) > 0; {
+		s.sections = append(s.sections, s.record(slot))
+	}
+	for i := range s.sections {
+		s.sections[i] = s.sections[i].section()
+	}
+	defer clear(s.sections)
+	for _, terms := range s.sections {
+		for len(terms) > 0 {
 			id := terms.number()
 			if s.tally[id]++; s.tally[id] == 1 {
 				s.ids = append(s.ids, id)

@@ -11,7 +11,9 @@ import (
 type Index struct {
 	mu sync.RWMutex
 	// An agent's slot is its place in agents and in every bitset. Slots differ between replicas, so no result may depend on them.
-	agents    []agent
+	agents []agent
+	// seqs is apart from agents, as ordering reads it for many slots and nothing else.
+	seqs      []int64
 	records   arena
 	freeSlots []uint32
 	occupied  bitset
@@ -29,7 +31,7 @@ type Index struct {
 }
 
 type agent struct {
-	seq, updated int64
+	updated int64
 	// data is a section of sample queries, the packed summary and, from recordStart, the record.
 	data        extent
 	recordStart uint32
@@ -97,7 +99,8 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	if len(ix.freeSlots) > 0 {
 		slot = pop(&ix.freeSlots)
 	}
-	ix.agents = extended(ix.agents, int(slot)+1)
+	ix.agents, ix.seqs = extended(ix.agents, int(slot)+1), extended(ix.seqs, int(slot)+1)
+	ix.seqs[slot] = a.Seq
 	ix.occupied = extended(ix.occupied, int(slot/blockSize)+1)
 	ix.occupied.add(slot)
 
@@ -106,7 +109,7 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	name, seenBy := ix.addTerms(slot, a)
 	ix.addWords(slot, a, seenBy)
 	ix.agents[slot] = agent{
-		seq: a.Seq, updated: a.UpdatedAt.UnixMicro(), name: name,
+		updated: a.UpdatedAt.UnixMicro(), name: name,
 		data: ix.records.store(ix.writer.done), recordStart: recordStart,
 	}
 	return slot
@@ -170,7 +173,8 @@ func (ix *Index) addWords(slot uint32, a *analysis, seenBy audience) {
 func (ix *Index) acquireSpelling(token []byte, seenBy audience) uint32 {
 	id, added := ix.spellings.acquire(token, seenBy)
 	if added {
-		ix.spellings.uses[id].owner, _ = ix.words.intern(stem(token))
+		word, _ := ix.words.intern(stem(token))
+		ix.spellings.setOwner(id, word)
 		ix.usages = extended(ix.usages, ix.words.limit())
 		ix.shapes = extended(ix.shapes, ix.spellings.limit())
 		ix.shapes[id] = shapeOf(token)
@@ -201,7 +205,7 @@ func (ix *Index) vacate(slot uint32) {
 	terms := r.section().appendIDs(nil)
 	seenBy := ix.terms.audienceOf(terms)
 	for _, id := range r.section().appendIDs(nil) {
-		ix.terms.releaseLabel(id, seenBy)
+		ix.terms.labels.release(id, seenBy)
 	}
 	for _, id := range terms {
 		ix.terms.detach(id, slot, seenBy.public, len(ix.agents))

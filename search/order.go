@@ -37,13 +37,12 @@ func (p position) compare(other position) int {
 }
 
 func (ix *Index) positionOf(o order, slot uint32) position {
-	a := &ix.agents[slot]
-	p := position{seq: a.seq, slot: slot}
+	p := position{seq: ix.seqs[slot], slot: slot}
 	switch o {
 	case orderName:
-		p.text = ix.terms.text(a.name)[len(exactName):]
+		p.text = ix.terms.text(ix.agents[slot].name)[len(exactName):]
 	case orderUpdated:
-		p.number = -a.updated
+		p.number = -ix.agents[slot].updated
 	}
 	return p
 }
@@ -113,7 +112,9 @@ func (ix *Index) list(o order, matches bitset, total, limit int, after *position
 	if 8*int64(total)*int64(total) < int64(limit)*int64(len(ix.agents)) {
 		first := newShortlist(limit, after)
 		for slot := range matches.slots() {
-			first.offer(ix.positionOf(o, slot))
+			if o != orderSeq || !first.full() || ix.seqs[slot] < first.heap[0].seq {
+				first.offer(ix.positionOf(o, slot))
+			}
 		}
 		return first.sorted()
 	}

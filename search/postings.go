@@ -48,6 +48,7 @@ type denseList struct {
 	slots   bitset
 	impacts [][blockSize]uint8
 	peaks   []uint8 // the highest impact of each block
+	peak    uint8   // no impact is higher
 }
 
 func newPostings(denseShare int, weighted bool) postings {
@@ -131,14 +132,22 @@ func (p *postings) reshape(l *list, count, slots int) {
 		}
 		l.entries = nil
 	case l.dense != nil && (count < minDense/2 || count*p.denseShare*3 < slots*2):
-		l.entries = make([]entry, 0, count)
-		for slot := range l.dense.slots.slots() {
-			l.entries = append(l.entries, newEntry(slot, l.dense.impact(slot)))
-		}
-		l.dense = nil
+		*l = list{entries: l.sparse()}
 	case cap(l.entries) > count+count/2+4:
 		l.entries = slices.Clone(l.entries)
 	}
+}
+
+// sparse returns the list's entries, whatever its form.
+func (l list) sparse() []entry {
+	if l.dense == nil {
+		return l.entries
+	}
+	entries := make([]entry, 0, l.dense.slots.count())
+	for slot := range l.dense.slots.slots() {
+		entries = append(entries, newEntry(slot, l.dense.impact(slot)))
+	}
+	return entries
 }
 
 func (l *list) insert(e entry) {
@@ -181,7 +190,7 @@ func (d *denseList) add(e entry, weighted bool) {
 	if weighted {
 		d.impacts, d.peaks = extended(d.impacts, block+1), extended(d.peaks, block+1)
 		d.impacts[block][e.slot()%blockSize] = e.impact()
-		d.peaks[block] = max(d.peaks[block], e.impact())
+		d.peaks[block], d.peak = max(d.peaks[block], e.impact()), max(d.peak, e.impact())
 	}
 }
 

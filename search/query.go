@@ -81,6 +81,8 @@ type Result struct {
 	MaxScore float64
 	// Corrections maps a query word to what was searched instead.
 	Corrections map[string]string
+
+	summaries *[]byte
 }
 
 // QueryError reports a query that cannot be answered as it is written.

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"agentdex/card"
 )
@@ -16,7 +18,16 @@ const (
 // Common words are looked up only for the agents that could still make the page.
 type ranking struct {
 	*searcher
+	// common holds the weightiest first, and reach is the most that they add together.
 	common []commonWord
+	reach  int64
+	// rare holds the lists that are in the tally, the weightiest first.
+	rare []rareList
+}
+
+type rareList struct {
+	entries []entry
+	weight  uint32
 }
 
 type commonWord struct {
@@ -39,58 +50,58 @@ func (s *searcher) match(p plan, text string) ranking {
 		l := s.words.list(word.id)
 		if l.dense != nil {
 			r.common = append(r.common, commonWord{denseList: l.dense, weight: word.weight})
+			r.reach += int64(word.weight) * int64(l.dense.peak)
 			s.spare.unite(l.dense.slots)
 		}
 		for _, e := range l.entries {
 			tally[e.slot()] += word.weight * uint32(e.impact())
 			scored.add(e.slot())
 		}
+		r.rare = append(r.rare, rareList{l.entries, word.weight})
 	}
+	slices.SortFunc(r.common, func(a, b commonWord) int { return cmp.Compare(b.weight, a.weight) })
+	slices.SortFunc(r.rare, func(a, b rareList) int { return cmp.Compare(b.weight, a.weight) })
 	s.spare.unite(scored)
 	s.matches.intersect(s.spare)
 	return r
 }
 
 func (r *ranking) addExact(term card.Term, score uint32) {
-	add := func(slot uint32) {
-		r.tally[slot] += score
-		r.scored.add(slot)
+	entries := r.terms.list(r.terms.idOf(term)).sparse()
+	for _, e := range entries {
+		r.tally[e.slot()] += score
+		r.scored.add(e.slot())
 	}
-	l := r.terms.list(r.terms.idOf(term))
-	for _, e := range l.entries {
-		add(e.slot())
-	}
-	if l.dense != nil {
-		for slot := range l.dense.slots.slots() {
-			add(slot)
-		}
-	}
+	r.rare = append(r.rare, rareList{entries, score})
 }
 
-func (r *ranking) score(slot uint32) uint32 {
-	score := r.tally[slot]
-	for i := range r.common {
-		score += r.common[i].weight * uint32(r.common[i].impact(slot))
+// score gives up, with some lower score, once the agent cannot reach the floor.
+func (r *ranking) score(slot uint32, floor int64) uint32 {
+	score, rest := r.tally[slot], r.reach
+	for i := 0; i < len(r.common) && int64(score)+rest >= floor; i++ {
+		word := &r.common[i]
+		score += word.weight * uint32(word.impact(slot))
+		rest -= int64(word.weight) * int64(word.peak)
 	}
 	return score
 }
 
-// rank returns the best matches, after a position if one is given.
+// rank returns the best matches, after a position if one is given. It leaves the tally clean, so score is no good after it.
 func (r *ranking) rank(limit int, after *position) []position {
 	best := newShortlist(limit, after)
-	var reach int64
-	for _, word := range r.common {
-		reach += int64(word.weight) * maxImpact
-	}
 	// Agents with a rare word go first: they tend to score highest, which lets most others be skipped.
-	for i, block := range r.scored {
-		for block &= r.matches[i]; block != 0; block &= block - 1 {
-			if slot := lowestSlot(i, block); int64(r.tally[slot])+reach >= best.floor() {
-				r.offer(&best, slot, r.score(slot))
+	tally, needed := r.tally, int64(1)
+	for _, list := range r.rare {
+		for _, e := range list.entries {
+			slot := e.slot()
+			if int64(tally[slot]) >= needed && r.matches.has(slot) {
+				r.offer(&best, slot, r.score(slot, best.floor()))
+				needed = max(best.floor()-r.reach, 1)
 			}
+			tally[slot] = 0
 		}
 	}
-	for i := 0; i < len(r.matches) && reach >= best.floor(); i++ {
+	for i := 0; i < len(r.matches) && r.reach >= best.floor(); i++ {
 		if block := r.matches[i] &^ r.scored[i]; block != 0 {
 			r.rankBlock(&best, i, r.contenders(i, block, best.floor()))
 		}
@@ -143,13 +154,6 @@ func (r *ranking) rankBlock(best *shortlist, i int, block uint64) {
 
 func (r *ranking) offer(best *shortlist, slot, score uint32) {
 	if number := -int64(score); -number >= best.floor() && (best.after == nil || number >= best.after.number) {
-		best.offer(position{number: number, seq: r.agents[slot].seq, slot: slot})
-	}
-}
-
-// finish leaves the tally clean.
-func (r *ranking) finish() {
-	for slot := range r.scored.slots() {
-		r.tally[slot] = 0
+		best.offer(position{number: number, seq: r.seqs[slot], slot: slot})
 	}
 }

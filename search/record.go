@@ -16,9 +16,24 @@ func (r *record) number() uint32 {
 		*r = (*r)[1:]
 		return uint32(first)
 	}
+	if second := (*r)[1]; second < 0x80 {
+		value := uint32((*r)[0]&0x7f) | uint32(second)<<7
+		*r = (*r)[2:]
+		return value
+	}
 	value, size := binary.Uvarint(*r)
 	*r = (*r)[size:]
 	return uint32(value)
+}
+
+// startsNumber reports whether an id begins at this place in a section of ids.
+func (r record) startsNumber(at int) bool { return at == 0 || r[at-1] < 0x80 }
+
+// firstByte is the byte that an id begins with.
+func firstByte(id uint32) byte {
+	var encoded [binary.MaxVarintLen32]byte
+	binary.PutUvarint(encoded[:], uint64(id))
+	return encoded[0]
 }
 
 func (r *record) section() record {

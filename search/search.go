@@ -18,9 +18,10 @@ type searcher struct {
 	spare   bitset
 	// scored holds the agents that have a partial score in tally.
 	scored bitset
-	// tally is indexed by slot, word id or term id in turn, and is all zeros between those uses.
-	tally []uint32
-	ids   []uint32
+	// tally is indexed by slot, word id, spelling id or term id in turn, and is all zeros between those uses.
+	tally    []uint32
+	ids      []uint32
+	sections []record
 }
 
 var searchers = sync.Pool{New: func() any { return new(searcher) }}
@@ -28,7 +29,7 @@ var searchers = sync.Pool{New: func() any { return new(searcher) }}
 func (ix *Index) newSearcher(sees card.Clause) *searcher {
 	s := searchers.Get().(*searcher)
 	s.Index = ix
-	s.tally = extended(s.tally, max(len(ix.agents), ix.words.limit(), ix.terms.limit()))
+	s.tally = extended(s.tally, max(len(ix.agents), ix.words.limit(), ix.spellings.limit(), ix.terms.limit()))
 	s.matches = append(s.matches[:0], ix.occupied...)
 	s.caller = audience{everyone: true}
 	if sees != nil {
@@ -46,11 +47,18 @@ func (s *searcher) release() {
 
 // require drops the matches that do not meet a clause, and leaves the clause's term ids in s.ids.
 func (s *searcher) require(clause card.Clause) {
-	s.spare, s.ids = s.spare.emptied(len(s.matches)), s.ids[:0]
+	s.ids = s.ids[:0]
+	metByAll := false
 	for _, term := range clause {
 		id := s.terms.idOf(term)
+		s.ids, metByAll = append(s.ids, id), metByAll || int(s.terms.heads[id].count) == len(s.orders[orderSeq])
+	}
+	if metByAll {
+		return
+	}
+	s.spare = s.spare.emptied(len(s.matches))
+	for _, id := range s.ids {
 		s.terms.list(id).addTo(s.spare)
-		s.ids = append(s.ids, id)
 	}
 	s.matches.intersect(s.spare)
 }
@@ -77,7 +85,8 @@ func (ix *Index) Search(q Query) (Result, error) {
 	if q.Text == "" {
 		result.Total = s.matches.count()
 		page, next := mark.turn(s.list(q.Sort.order(), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
-		result.Hits, result.NextCursor = s.hits(page, q.WithQueries), next
+		result.NextCursor = next
+		s.fill(&result, page, q.WithQueries)
 	} else {
 		result = s.searchText(q, words, &mark)
 	}
@@ -91,38 +100,56 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 	r := s.match(p, q.Text)
 	result := Result{Total: s.matches.count(), Corrections: p.corrections}
 
-	var page, best []position
+	var (
+		page, best []position
+		scores     []uint32
+	)
 	if o := q.Sort.order(); o == orderSeq {
 		page = r.rank(q.Limit+1, mark.after)
 		best = page
+		for _, at := range page {
+			scores = append(scores, uint32(-at.number))
+		}
 	} else {
 		page = s.list(o, s.matches, result.Total, q.Limit+1, mark.after)
-		if mark.after == nil {
-			best = r.rank(1, nil)
+		for _, at := range page {
+			scores = append(scores, r.score(at.slot, 0))
 		}
+		best = r.rank(1, nil)
 	}
 	if mark.after == nil && len(best) > 0 {
 		mark.best = -best[0].number
 	}
-	page, next := mark.turn(page, q.Limit)
-	result.Hits, result.NextCursor = s.hits(page, q.WithQueries), next
+	page, result.NextCursor = mark.turn(page, q.Limit)
+	s.fill(&result, page, q.WithQueries)
 	result.MaxScore = p.shown(uint32(mark.best))
-	for i, at := range page {
-		result.Hits[i].Score = p.shown(r.score(at.slot))
+	for i := range page {
+		result.Hits[i].Score = p.shown(scores[i])
 		result.MaxScore = max(result.MaxScore, result.Hits[i].Score)
 	}
-	r.finish()
 	s.nameSkills(p.words, page, result.Hits)
 	return result
 }
 
-func (s *searcher) hits(page []position, withQueries bool) []Hit {
+// summaryBuffers hold the summaries of a result, which are most of what a search would allocate.
+var summaryBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Release lets a later search reuse the memory of the hits' summaries. It is optional, and may be called once.
+func (r Result) Release() {
+	if r.summaries != nil {
+		summaryBuffers.Put(r.summaries)
+	}
+}
+
+// fill gives a result its hits.
+func (s *searcher) fill(result *Result, page []position, withQueries bool) {
 	size := 0
 	for _, at := range page {
 		_, summary := s.shown(at.slot)
 		size += unpackedSize(summary)
 	}
-	hits, summaries := make([]Hit, len(page)), make([]byte, 0, size)
+	result.summaries = summaryBuffers.Get().(*[]byte)
+	hits, summaries := make([]Hit, len(page)), slices.Grow((*result.summaries)[:0], size)
 	for i, at := range page {
 		queries, summary := s.shown(at.slot)
 		start := len(summaries)
@@ -132,5 +159,5 @@ func (s *searcher) hits(page []position, withQueries bool) []Hit {
 			hits[i].Queries = strings.Split(string(queries), "\n")
 		}
 	}
-	return hits
+	result.Hits, *result.summaries = hits, summaries
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"agentdex/card"
 	"agentdex/internal/cursor"
@@ -47,7 +48,7 @@ func TestHiddenAgentsLeaveNoTrace(t *testing.T) {
 	for _, sees := range []card.Clause{anonymous, {card.Public, card.GroupTerm("staff")}} {
 		for _, text := range []string{"", "salary", "merger", "merg", "takeover", "takeo", "takeovre", "payroll takeover"} {
 			q := Query{Text: text, Audience: sees, Facets: FacetKeys, Limit: 1}
-			if diff := cmp.Diff(mustSearch(t, without, q), mustSearch(t, with, q)); diff != "" {
+			if diff := cmp.Diff(mustSearch(t, without, q), mustSearch(t, with, q), cmpopts.IgnoreUnexported(Result{})); diff != "" {
 				t.Errorf("%q: %s", text, diff)
 			}
 		}

@@ -15,22 +15,24 @@ func newShortlist(limit int, after *position) shortlist {
 	return shortlist{heap: make([]position, 0, min(limit, 128)), limit: limit, after: after}
 }
 
+func (s *shortlist) full() bool { return len(s.heap) == s.limit }
+
 // floor is the least count or score that can still get in. Positions hold those negated.
 func (s *shortlist) floor() int64 {
-	if len(s.heap) < s.limit {
+	if !s.full() {
 		return 0
 	}
 	return -s.heap[0].number
 }
 
 func (s *shortlist) offer(p position) {
-	full := len(s.heap) == s.limit
+	full := s.full()
 	if full && p.compare(s.heap[0]) >= 0 || s.after != nil && p.compare(*s.after) <= 0 {
 		return
 	}
 	if full {
 		s.sink(0, p)
-	} else if s.heap = append(s.heap, p); len(s.heap) == s.limit {
+	} else if s.heap = append(s.heap, p); s.full() {
 		for i := s.limit/2 - 1; i >= 0; i-- {
 			s.sink(i, s.heap[i])
 		}

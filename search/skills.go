@@ -10,14 +10,25 @@ const (
 
 // nameSkills gives each hit the skills that have the most weight of query words.
 func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit) {
-	for i, word := range words {
-		s.tally[word.id] = uint32(i + 1)
+	// Decoding every id of every skill is slow. Most can be passed over by their first byte.
+	var opens [256]bool
+	mark := func(value func(i int) uint32) {
+		for i, word := range words {
+			for spelling := range s.spellings.of(word.id) {
+				s.tally[spelling], opens[firstByte(spelling)] = value(i), true
+			}
+		}
 	}
+	mark(func(i int) uint32 { return uint32(i + 1) })
 	// countedIn holds the last skill in which each word was met, so that repeats count once.
 	countedIn, skill := make([]int64, len(words)), int64(0)
 	weigh := func(spellings record) (weight int64) {
-		for len(spellings) > 0 {
-			if i := s.tally[s.spellings.uses[spellings.number()].owner]; i > 0 && countedIn[i-1] != skill {
+		for at, b := range spellings {
+			if !opens[b] || !spellings.startsNumber(at) {
+				continue
+			}
+			rest := spellings[at:]
+			if i := s.tally[rest.number()]; i > 0 && countedIn[i-1] != skill {
 				countedIn[i-1] = skill
 				weight += int64(words[i-1].weight)
 			}
@@ -39,7 +50,5 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 		}
 		best.heap = best.heap[:0]
 	}
-	for _, word := range words {
-		s.tally[word.id] = 0
-	}
+	mark(func(int) uint32 { return 0 })
 }

@@ -24,14 +24,12 @@ type termIndex struct {
 	// commonest holds the terms of each facet by falling number of agents.
 	commonest [][]uint32
 	// labels are publishers' spellings, each behind the id of its term.
-	labels    spellings
-	nextLabel []uint32 // by label id: another label of the same term
+	labels spellings
 }
 
 type termDetail struct {
-	rank       uint32 // in commonest
-	firstLabel uint32
-	kind       termKind
+	rank uint32 // in commonest
+	kind termKind
 }
 
 const labelPrefixSize = 4
@@ -111,27 +109,15 @@ func (t *termIndex) acquireLabel(term uint32, spelling string, by audience) uint
 	key := append(binary.BigEndian.AppendUint32(make([]byte, 0, 64), term), spelling...)
 	id, added := t.labels.acquire(key, by)
 	if added {
-		t.labels.uses[id].owner = term
-		t.nextLabel = extended(t.nextLabel, t.labels.limit())
-		t.nextLabel[id], t.details[term].firstLabel = t.details[term].firstLabel, id
+		t.labels.setOwner(id, term)
 	}
 	return id
-}
-
-func (t *termIndex) releaseLabel(id uint32, by audience) {
-	link := &t.details[t.labels.uses[id].owner].firstLabel
-	if t.labels.release(id, by) {
-		for *link != id {
-			link = &t.nextLabel[*link]
-		}
-		*link = t.nextLabel[id]
-	}
 }
 
 // label is the spelling of a term that most agents in the caller's sight use.
 func (t *termIndex) label(term uint32, to audience) []byte {
 	best, most := t.value(term), int32(0)
-	for id := t.details[term].firstLabel; id != 0; id = t.nextLabel[id] {
+	for id := range t.labels.of(term) {
 		spelling, uses := t.labels.text(id)[labelPrefixSize:], t.labels.visibleUses(id, to)
 		if uses > most || uses > 0 && uses == most && bytes.Compare(spelling, best) < 0 {
 			best, most = spelling, uses

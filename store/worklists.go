@@ -20,16 +20,19 @@ var Worklists = []Worklist{WorklistWaiting, WorklistFailing, WorklistSuspended, 
 
 const isDelisted = `(NOT w.private AND EXISTS (SELECT FROM delistings d WHERE d.identity = w.identity))`
 
+// offShow has an index, so the lists that begin with it never scan the agents on show.
+const offShow = `w.seq IN (SELECT agent FROM crawls WHERE idle)`
+
 // worklistSQL holds conditions on the agents table, as w.
 var worklistSQL = map[Worklist]string{
 	WorklistWaiting: `w.waiting_version > 0 AND w.status IN ('pending', 'listed') AND NOT w.withdrawn AND NOT ` + isDelisted + ` AND NOT ` + isBlocked("w.domain"),
 	WorklistFailing: `w.seq IN (SELECT agent FROM crawls WHERE failures > 0)`,
 	// A block or a demand for a signature suspends an agent too.
-	WorklistSuspended: `(w.status = 'suspended' OR w.status = 'listed' AND NOT w.gone AND NOT w.withdrawn
-		AND NOT EXISTS (SELECT FROM listings WHERE agent = w.seq) OR w.status = 'pending' AND ` + isBlocked("w.domain") + `) AND NOT ` + isDelisted,
-	WorklistRejected: `w.status = 'rejected'`,
-	WorklistGone:     `(w.gone OR w.withdrawn)`,
-	WorklistDelisted: isDelisted,
+	WorklistSuspended: offShow + ` AND (w.status = 'suspended' OR w.status = 'listed' AND NOT w.gone AND NOT w.withdrawn
+		OR w.status = 'pending' AND ` + isBlocked("w.domain") + `) AND NOT ` + isDelisted,
+	WorklistRejected: offShow + ` AND w.status = 'rejected'`,
+	WorklistGone:     offShow + ` AND (w.gone OR w.withdrawn)`,
+	WorklistDelisted: offShow + ` AND ` + isDelisted,
 }
 
 // WorklistPage reads up to limit agents of a worklist, in order of registration, and its size.

@@ -45,6 +45,7 @@ func (s *server) search(c echo.Context, caller registry.Caller) error {
 	if err != nil {
 		return err
 	}
+	defer found.Release()
 	response := s.resultsOf(found)
 	if request.Federation == "referrals" {
 		response.Referrals = s.referrals

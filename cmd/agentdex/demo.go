@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 
+	"agentdex/card"
 	"agentdex/internal/demo"
 	"agentdex/registry"
 	"agentdex/store/local"
 )
+
+const featuredSamples = 3
 
 // demoDatabase is never the operator's, so that samples cannot mix with real agents.
 func demoDatabase(ctx context.Context) (database, error) {
@@ -23,13 +26,19 @@ func demoDatabase(ctx context.Context) (database, error) {
 func loadDemo(ctx context.Context, r *registry.Registry, samples *demo.Demo) error {
 	curator := registry.Caller{Subject: "demo", Role: registry.Curator}
 	publisher := registry.Caller{Subject: "demo-publisher", Role: registry.Publisher}
+	featured := 0
 	for _, step := range []struct {
 		caller  registry.Caller
 		targets func() []string
 	}{{curator, samples.Targets}, {publisher, samples.Unreviewed}, {curator, samples.Evolve}} {
 		for _, target := range step.targets() {
+			result, err := r.Register(ctx, step.caller, registry.Registration{URL: target})
+			if err == nil && featured < featuredSamples && result.Agents[0].Signature.Status == card.Verified {
+				featured++
+				_, err = r.Curate(ctx, curator, result.Agents[0].ID, registry.Curation{Featured: new(true)})
+			}
 			// A refusal is the operator's own rule at work, such as --require-signature.
-			if _, err := r.Register(ctx, step.caller, registry.Registration{URL: target}); err != nil && registry.Explain(err).Kind != registry.Refused {
+			if err != nil && registry.Explain(err).Kind != registry.Refused {
 				return fmt.Errorf("register the sample %s: %w", target, err)
 			}
 		}

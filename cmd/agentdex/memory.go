@@ -2,22 +2,33 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
+// The heap may grow by this much between two collections, or by this share where that is more.
 const (
-	gcPercent    = 25
-	ballastBytes = 128 << 20
+	headroomBytes   = 48 << 20
+	headroomPercent = 15
 )
 
-// ballast is never touched, so it takes no memory. It counts as live, which keeps a small heap from being collected all the time.
-var ballast []byte
-
-// tuneCollector trades Go's default headroom, as much again as the heap, for a quarter:
-// the heap is mostly the search index, which is cheap to scan and seldom garbage.
+// tuneCollector replaces Go's default headroom, as much again as the heap. The heap is mostly
+// the search index, which is cheap to scan and seldom garbage.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, ballastBytes)
-		debug.SetGCPercent(gcPercent)
+		retuneCollector(0)
 	}
+}
+
+// retuneCollector runs again after each collection.
+func retuneCollector(current int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	// Go's least heap is 4 MiB times the percentage, so a smaller heap counts as that size.
+	percent := max(int(100*headroomBytes/max(live[0].Value.Uint64(), 4<<20)), headroomPercent)
+	if percent != current {
+		debug.SetGCPercent(percent)
+	}
+	runtime.AddCleanup(new(*int), retuneCollector, percent)
 }
