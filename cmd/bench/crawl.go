@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -29,8 +30,9 @@ const (
 // crawling is the part of a run that fetches from the simulated hosts, with a TLS handshake for each.
 type crawling struct {
 	*bench
-	server *launch.Server
-	window time.Duration
+	server   *launch.Server
+	window   time.Duration
+	pollLoop result
 }
 
 func (b *bench) measureCrawling(ctx context.Context) error {
@@ -76,32 +78,44 @@ func (c *crawling) rest(ctx context.Context) error {
 		`DELETE FROM catalogs`, `VACUUM ANALYZE crawls`, `CHECKPOINT`)
 }
 
-// bareLoop makes the requests of a poll with net/http alone, and stores nothing.
-func (c *crawling) bareLoop(ctx context.Context) (result, error) {
-	transport := &http.Transport{Proxy: http.ProxyURL(c.hosts.ProxyURL()), TLSClientConfig: &tls.Config{RootCAs: c.hosts.Roots()}, DisableKeepAlives: true}
+// registrationPaths are what registering a domain with a signed card asks for.
+var registrationPaths = []string{card.WellKnownPath, "/.well-known/jwks.json", "/.well-known/ard.json", "/.well-known/ai-catalog.json", "/"}
+
+// bareLoop asks each host for some paths over one new connection, with net/http alone, and stores nothing.
+// The card is answered 304, so the hosts spend no time on making it.
+func (c *crawling) bareLoop(ctx context.Context, name string, paths ...string) (result, error) {
+	transport := &http.Transport{Proxy: http.ProxyURL(c.hosts.ProxyURL()), TLSClientConfig: &tls.Config{RootCAs: c.hosts.Roots()}}
 	measured, err := load(ctx, crawlClients, c.window, func(n int) error {
 		agent := n % c.Agents
-		outgoing, err := http.NewRequest(http.MethodGet, c.hosts.cardURL(agent), nil)
-		if err != nil {
-			return err
+		for i, path := range paths {
+			outgoing, err := http.NewRequest(http.MethodGet, "https://"+c.cards.Host(agent)+path, nil)
+			if err != nil {
+				return err
+			}
+			outgoing.Header.Set("If-None-Match", etag(agent, 0))
+			outgoing.Close = i == len(paths)-1
+			response, err := transport.RoundTrip(outgoing)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(io.Discard, response.Body)
+			if err := errors.Join(err, response.Body.Close()); err != nil {
+				return err
+			}
 		}
-		outgoing.Header.Set("If-None-Match", etag(agent, 0))
-		response, err := transport.RoundTrip(outgoing)
-		if err != nil {
-			return err
-		}
-		return response.Body.Close()
+		return nil
 	})
-	printRow("  bare loop: one conditional TLS request", measured, 0, "")
+	printRow("  bare loop: "+name, measured, 0, "")
 	return measured, err
 }
 
 // measurePolling makes every card due, and counts the polls whose results were stored.
 func (c *crawling) measurePolling(ctx context.Context) error {
-	bare, err := c.bareLoop(ctx)
+	bare, err := c.bareLoop(ctx, "the request of a poll", card.WellKnownPath)
 	if err != nil {
 		return err
 	}
+	c.pollLoop = bare
 	if err := c.exec(ctx, fmt.Sprintf(`UPDATE crawls SET next_at = now() - '1 day'::interval + agent * '1 ms'::interval WHERE agent <= %d`, c.Agents)); err != nil {
 		return err
 	}
@@ -144,9 +158,9 @@ func (c *crawling) measureStalling(ctx context.Context) error {
 	return nil
 }
 
-// measureRegistering registers new domains through the API. Each takes five requests: the card, its key set, and three for catalogues.
+// measureRegistering registers new domains through the API.
 func (c *crawling) measureRegistering(ctx context.Context) error {
-	bare, err := c.bareLoop(ctx)
+	bare, err := c.bareLoop(ctx, "the requests of a registration", registrationPaths...)
 	if err != nil {
 		return err
 	}
@@ -178,6 +192,10 @@ func (c *crawling) measureRegistering(ctx context.Context) error {
 	if unverified > 0 {
 		return fmt.Errorf("%d of the new agents are not verified", unverified)
 	}
-	printRow(rowRegistering, measured, c.server.Process.Pid, atLeast(measured.perSecond/bare.perSecond, 0.2, "of the bare loop"))
+	note := atLeast(measured.perSecond/bare.perSecond, 0.2, "of the bare loop")
+	if c.pollLoop.perSecond > 0 {
+		note += "; " + atLeast(measured.perSecond/c.pollLoop.perSecond, 0, "of that of a poll")
+	}
+	printRow(rowRegistering, measured, c.server.Process.Pid, note)
 	return nil
 }

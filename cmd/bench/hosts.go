@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -51,15 +52,11 @@ func startHosts(cards *synth.Generator, agents int) (*hosts, error) {
 
 func etag(agent, revision int) string { return fmt.Sprintf(`"%d-%d"`, agent, revision) }
 
-func (h *hosts) cardURL(agent int) string {
-	return "https://" + h.cards.Host(agent) + card.WellKnownPath
-}
-
-// publish serves a body as the next revision of an agent's card.
+// publish serves a body as an agent's card, under an ETag that no earlier run has used.
 func (h *hosts) publish(agent int, body []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.index[h.cards.Host(agent)], h.bodies[agent] = agent, revision{h.bodies[agent].number + 1, body}
+	h.index[h.cards.Host(agent)], h.bodies[agent] = agent, revision{rand.Int(), body}
 }
 
 func (h *hosts) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -152,7 +152,6 @@ func (m *reads) measureChanging(ctx context.Context) error {
 	var (
 		changes errgroup.Group
 		busy    result
-		changed int
 	)
 	searching, done := context.WithCancel(ctx)
 	changes.Go(func() (err error) {
@@ -161,7 +160,7 @@ func (m *reads) measureChanging(ctx context.Context) error {
 		return err
 	})
 	start, revision := time.Now(), int(time.Now().Unix())
-	for ; searching.Err() == nil; changed++ {
+	for changed := 0; searching.Err() == nil; changed++ {
 		agent := m.Agents - 1 - changed%m.Agents
 		m.hosts.publish(agent, m.cards.Card(agent, revision+changed))
 		changes.Go(func() error {
@@ -172,7 +171,11 @@ func (m *reads) measureChanging(ctx context.Context) error {
 	if err := changes.Wait(); err != nil {
 		return err
 	}
+	var stored int
+	if err := m.db.QueryRow(ctx, `SELECT count(*) FROM changes WHERE at >= $1`, start).Scan(&stored); err != nil {
+		return err
+	}
 	note := atMost(float64(busy.p99)/float64(idle.p99), 2, "times the idle p99")
-	printRow(rowChanging, busy, m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes a second", note, float64(changed)/time.Since(start).Seconds()))
+	printRow(rowChanging, busy, m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes stored a second", note, float64(stored)/time.Since(start).Seconds()))
 	return nil
 }
