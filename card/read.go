@@ -45,7 +45,8 @@ type reader struct {
 
 // Read extracts what the card says, field by field, and reports each deviation.
 // Where the signature holds, no unsigned member outside the schema is read.
-func (d *Document) Read(origin Origin, signature Signature) Reading {
+// The signature's own findings follow the card's, cleared of credentials like them.
+func (d *Document) Read(origin Origin, signature Signature, signatureFindings ...Finding) Reading {
 	r := &reader{origin: origin, explained: map[*jsontree.Value]bool{}, schemes: map[string]*declaredScheme{}, authURLs: map[string]bool{}}
 	if origin.CardURL != nil {
 		r.host = hostOf(origin.CardURL.Host)
@@ -71,6 +72,10 @@ func (d *Document) Read(origin Origin, signature Signature) Reading {
 		if scrubber.isRepeat(findings[i].Pointer) {
 			findings[i].Pointer = scrubber.pointer(findings[i].Pointer)
 		}
+	}
+	for _, finding := range signatureFindings {
+		finding.Pointer, finding.Message = scrubber.pointer(finding.Pointer), scrubber.text(finding.Message)
+		findings = append(findings, finding)
 	}
 	signature.Status = cmp.Or(signature.Status, Unsigned)
 	return Reading{Card: card, Signature: scrubber.signature(signature), Findings: findings}

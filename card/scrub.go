@@ -41,7 +41,10 @@ func (s *scrubber) inspect(n *node) {
 		}
 	}
 	if v.Get("kty") != nil {
-		s.inspectKey(n)
+		s.inspectKey(n, v)
+	}
+	if v.Kind == jsontree.String && n.token == "protected" {
+		s.inspectKey(n, decodeSegment(v.Text).Get("jwk")) // a signer can embed its whole key in the JWS header
 	}
 	i := 0
 	for child := range n.children() {
@@ -73,16 +76,16 @@ func (s *scrubber) inspectText(at *node, text, forNUL string) string {
 }
 
 // inspectKey finds the private parts of a JSON Web Key.
-func (s *scrubber) inspectKey(key *node) {
+func (s *scrubber) inspectKey(at *node, key *jsontree.Value) {
 	isPrivate := false
 	for _, name := range privateKeyMembers {
-		if part := key.value.Get(name); len(part.Str()) >= 16 && looksRandom(part.Text) {
+		if part := key.Get(name); len(part.Str()) >= 16 && looksRandom(part.Text) {
 			s.remember(part.Text)
 			part.Text, isPrivate = redacted, true
 		}
 	}
 	if isPrivate {
-		s.add(codeCredential, key, "The card holds a private key.")
+		s.add(codeCredential, at, "The card holds a private key.")
 	}
 }
 

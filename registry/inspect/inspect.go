@@ -54,8 +54,8 @@ func (p Place) Verify(ctx context.Context, document *card.Document) verify.Resul
 
 // Read derives a card's reading under a verdict, with the findings of both.
 func (p Place) Read(document *card.Document, verdict verify.Result) card.Reading {
-	reading := document.Read(card.Origin{CardURL: p.URL, AllowsPrivate: p.AllowsPrivate}, verdict.Signature)
-	reading.Findings = gravestFirst(reading.Findings, verdict.Findings)
+	reading := document.Read(card.Origin{CardURL: p.URL, AllowsPrivate: p.AllowsPrivate}, verdict.Signature, verdict.Findings...)
+	reading.Findings = gravestFirst(reading.Findings)
 	return reading
 }
 
