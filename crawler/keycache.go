@@ -59,6 +59,7 @@ type keyEntry struct {
 	bodyBytes  int
 	validators Validators
 	lifetime   time.Duration
+	stated     bool      // whether the host gave the lifetime
 	confirmed  time.Time // when the host last served or revalidated the set; zero if it has none
 	expires    time.Time
 	forced     time.Time // when a caller last forced a refresh
@@ -76,6 +77,17 @@ func NewKeyCache(client *egress.Client) *KeyCache {
 
 // Source returns the cache as a verifier's source of keys. A private one may use the client's allowlist.
 func (c *KeyCache) Source(private bool) verify.KeySource { return cachedKeys{c, private} }
+
+// Doubt makes the next use of a key set ask its host, unless the host said how long the set may be kept.
+func (c *KeyCache) Doubt(url string, private bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := keyAddress{url, private}
+	if e, ok := c.entries.Peek(at); ok && !e.stated {
+		e.expires = time.Time{}
+		c.entries.Add(at, e)
+	}
+}
 
 type cachedKeys struct {
 	cache   *KeyCache
@@ -182,7 +194,7 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 	switch status := response.Status; {
 	case !staysOn(site, response), status == http.StatusNotFound, status == http.StatusGone:
 	case status == http.StatusNotModified && old.validators != Validators{}:
-		e = keyEntry{set: old.set, bodyBytes: old.bodyBytes, validators: old.validators, lifetime: old.lifetime, confirmed: now}
+		e = keyEntry{set: old.set, bodyBytes: old.bodyBytes, validators: old.validators, lifetime: old.lifetime, stated: old.stated, confirmed: now}
 	case status >= http.StatusOK && status < http.StatusMultipleChoices:
 		if set, err := verify.ParseKeySet(response.Body); err == nil {
 			e.set, e.bodyBytes, e.validators, e.confirmed = set, len(response.Body), validatorsOf(response.Header), now
@@ -191,7 +203,7 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 		return e, fmt.Errorf("%s answered with status %d", response.Route(), status)
 	}
 	if lifetime, ok := Freshness(response.Header, now); ok {
-		e.lifetime = min(lifetime, maxKeyLifetime)
+		e.lifetime, e.stated = min(lifetime, maxKeyLifetime), true
 	}
 	e.expires = now.Add(e.lifetime)
 	return e, nil

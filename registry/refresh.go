@@ -44,12 +44,16 @@ func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *stor
 	if record.Rules.Block != "" {
 		return store.Poll{}, blocked(record.Domain, record.Rules)
 	}
+	gap, refusal := anonymousRefreshGap, errRefreshedRecently
 	if caller.Role > Anonymous || caller.owns(record) {
-		poll, err := r.store.StartRefresh(ctx, record.Seq, 0)
-		return poll, orNotFound(err, errNoAgent)
+		gap, refusal = 0, errNoAgent
 	}
-	poll, err := r.store.StartRefresh(ctx, record.Seq, anonymousRefreshGap)
-	return poll, orNotFound(err, errRefreshedRecently)
+	poll, err := r.store.StartRefresh(ctx, record.Seq, gap)
+	// Whoever has just published or withdrawn a key expects this refresh to see it.
+	for address := range poll.KeySets {
+		r.inspector.Keys.Doubt(address, poll.PrivateNetwork)
+	}
+	return poll, orNotFound(err, refusal)
 }
 
 // conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.

@@ -88,6 +88,21 @@ func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
 	r.shows(anonymous, "signature=verified", "A", "B")
 }
 
+func TestRefreshSeesAChangedKeySetUnlessItsHostGaveALifetime(t *testing.T) {
+	for header, afterWithdrawal := range map[string]card.Verdict{"": card.Unverifiable, "max-age=3600": card.Verified} {
+		t.Run(header, func(t *testing.T) {
+			r := start(t, registry.Config{})
+			signer, host := r.newSigner(acme), r.Network.Host(acme)
+			host.SetHeader("Cache-Control", header)
+			agent := r.Publish(acme, signed(signer, "A"))
+			host.SetFile(keysPath, newKey().KeySet())
+			same(t, "withdrawn", r.refresh(agent).Signature.Status, afterWithdrawal)
+			host.SetFile(keysPath, signer.KeySet())
+			same(t, "published again", r.registered(r.Admin, registry.Registration{URL: acme}).Signature.Status, card.Verified)
+		})
+	}
+}
+
 func TestKeyReplacedUnderTheSameIDMakesTheCardUnverifiableNotInvalid(t *testing.T) {
 	r := start(t, registry.Config{})
 	signer, usurper := r.newSigner(acme), newKey()
