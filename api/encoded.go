@@ -1,8 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"net/http"
+
+	"github.com/labstack/echo/v4"
 
 	"agentdex/registry"
 )
@@ -14,13 +15,11 @@ func (a spliced) VisitSearchResponse(w http.ResponseWriter) error { return a.wri
 
 func (a spliced) VisitListAgentsResponse(w http.ResponseWriter) error { return a.write(w) }
 
+// write appends straight into the buffer that holds a read's answer.
 func (a spliced) write(w http.ResponseWriter) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer recycle(buffer)
-	body := a(buffer.AvailableBuffer())
-	*buffer = *bytes.NewBuffer(body) // so that the pool keeps what it grew to
+	held := w.(*echo.Response).Writer.(heldAnswer)
 	w.Header()["Content-Type"] = jsonType
-	_, err := w.Write(body)
+	_, err := w.Write(a(held.AvailableBuffer()))
 	return err
 }
 

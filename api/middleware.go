@@ -51,8 +51,13 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		id := requestID(request)
 		header := response.Header()
 		header["X-Request-Id"], header["X-Content-Type-Options"] = []string{id}, noSniff
-		ctx, cancel := context.WithTimeout(logging.WithRequestID(request.Context(), id), handlerDeadline)
-		defer cancel()
+		ctx := logging.WithRequestID(request.Context(), id)
+		// An anonymous search waits for nothing, and a timer would be a fair share of its cost.
+		if c.Path() != "/v1/search" || request.Header["Authorization"] != nil {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, handlerDeadline)
+			defer cancel()
+		}
 		c.SetRequest(request.WithContext(ctx))
 
 		if err := next(c); err != nil {

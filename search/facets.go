@@ -6,8 +6,12 @@ import (
 	"agentdex/card"
 )
 
-// fewMatchesShare is where reading each match's record costs about as much as testing each term's agents.
-const fewMatchesShare = 64
+// With this share of the agents matching, reading each match's terms, or its tags alone,
+// costs about as much as testing each term's agents.
+const (
+	fewMatchesShare    = 64
+	fewMatchesTagShare = 48
+)
 
 // facets counts the commonest values of each key among the matches. Equal counts are in order of value.
 func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]FacetValue {
@@ -20,8 +24,9 @@ func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]Face
 			lists[kind] = new(newShortlist(limit, nil))
 		}
 	}
-	if total*fewMatchesShare < len(s.agents) {
-		s.countByAgent(lists)
+	tagsOnly := len(keys) == 1 && keys[0] == card.KeyTag
+	if total*fewMatchesShare < len(s.agents) || tagsOnly && total*fewMatchesTagShare < len(s.agents) {
+		s.countByAgent(lists, tagsOnly)
 	} else {
 		s.countByTerm(lists, total)
 	}
@@ -34,14 +39,16 @@ func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]Face
 	return facets
 }
 
-func (s *searcher) countByAgent(lists []*shortlist) {
+func (s *searcher) countByAgent(lists []*shortlist, tagsOnly bool) {
 	// Finding all the records first lets the processor wait for their memory together.
 	s.ids, s.sections = s.ids[:0], s.sections[:0]
 	for slot := range s.matches.slots() {
 		s.sections = append(s.sections, s.record(slot))
 	}
-	for i := range s.sections {
-		s.sections[i] = s.sections[i].section()
+	for i, r := range s.sections {
+		if s.sections[i] = r.section(); !tagsOnly {
+			s.sections = append(s.sections, r.section())
+		}
 	}
 	defer clear(s.sections)
 	for _, terms := range s.sections {

@@ -15,6 +15,8 @@ const (
 	minPrefixLength   = 3
 	minOneSlipLength  = 4
 	minTwoSlipsLength = 9
+	// minStemSlipLength is the shortest stem that may have a slip: short ones are too close to each other.
+	minStemSlipLength = 6
 	// minBeginningLength is the shortest word that stands in for a longer one.
 	minBeginningLength = 4
 )
@@ -60,6 +62,9 @@ func (s *searcher) guess(word queryWord) []guess {
 		return bestGuesses(s.near(word.spelling, 0), maxGuesses)
 	}
 	found := s.near(word.spelling, allowedSlips(word.spelling))
+	if len(found) == 0 {
+		found = s.nearStems(word.stem)
+	}
 	if len(found) == 0 {
 		return bestGuesses(s.beginnings(word.stem), 1)
 	}
@@ -107,18 +112,32 @@ func (s *searcher) near(word []byte, allowed int) []guess {
 	return slices.DeleteFunc(found, func(g guess) bool { return g.slips > allowed })
 }
 
+// nearStems returns the spellings whose stem is one slip from a word's, such as "forecasts" for "forcast".
+func (s *searcher) nearStems(stem []byte) (found []guess) {
+	wanted, runes := shapeOf(stem), bytes.Runes(stem)
+	if wanted.length() < minStemSlipLength {
+		return nil
+	}
+	for id, other := range s.shapes {
+		if bits.OnesCount32(wanted.letters()&^other.letters()) > 1 || other.length() <= wanted.length() {
+			continue
+		}
+		if editDistance(runes, s.words.text(s.spellings.uses[id].owner), 1) > 1 {
+			continue
+		}
+		if g, usable := s.guessAt(uint32(id)); usable {
+			g.slips = 1
+			found = append(found, g)
+		}
+	}
+	return found
+}
+
 // beginnings returns the spellings of the longest word whose stem starts another.
 func (s *searcher) beginnings(stem []byte) (found []guess) {
 	for end := len(stem) - 1; end > 0 && len(found) == 0 && utf8.RuneCount(stem[:end]) >= minBeginningLength; end-- {
-		word := s.words.find(stem[:end])
-		if word == 0 {
-			continue
-		}
-		for id, use := range s.spellings.uses {
-			if use.owner != word {
-				continue
-			}
-			if g, usable := s.guessAt(uint32(id)); usable {
+		for id := range s.spellings.of(s.words.find(stem[:end])) {
+			if g, usable := s.guessAt(id); usable {
 				found = append(found, g)
 			}
 		}

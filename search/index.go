@@ -125,9 +125,16 @@ func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audienc
 		ix.writer.id(id)
 		return id
 	}
-	for _, term := range a.Terms {
-		attach(term)
+	attachKind := func(tags bool) {
+		for _, term := range a.Terms {
+			if key, _ := term.Split(); (key == card.KeyTag) == tags {
+				attach(term)
+			}
+		}
 	}
+	attachKind(true)
+	ix.writer.endSection()
+	attachKind(false)
 	name = attach(a.name)
 	ix.writer.endSection()
 
@@ -203,6 +210,7 @@ func (ix *Index) drainWords(visit func(word uint32, u usage)) {
 func (ix *Index) vacate(slot uint32) {
 	r := ix.record(slot)
 	terms := r.section().appendIDs(nil)
+	terms = r.section().appendIDs(terms)
 	seenBy := ix.terms.audienceOf(terms)
 	for _, id := range r.section().appendIDs(nil) {
 		ix.terms.labels.release(id, seenBy)

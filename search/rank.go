@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"agentdex/card"
 )
@@ -18,7 +19,7 @@ const (
 // Common words are looked up only for the agents that could still make the page.
 type ranking struct {
 	*searcher
-	// common holds the weightiest first, and reach is the most that they add together.
+	// reach is the most that the common words add together.
 	common []commonWord
 	reach  int64
 	// rare holds the lists that are in the tally, the weightiest first.
@@ -33,7 +34,8 @@ type rareList struct {
 type commonWord struct {
 	*denseList
 	weight uint32
-	// reach is the most that the word adds in the block at hand.
+	// most is the most that the word adds anywhere, and reach in the block at hand.
+	most  uint64
 	reach uint32
 }
 
@@ -44,13 +46,16 @@ func (s *searcher) match(p plan, text string) ranking {
 	if name := nameTerm(text); name != exactName {
 		r.addExact(name, exactNameScore)
 	}
-	r.addExact(domainTerm(text), exactDomainScore)
+	if !strings.Contains(unquoted(text), " ") {
+		r.addExact(domainTerm(text), exactDomainScore)
+	}
 	tally, scored := s.tally, s.scored
 	for _, word := range p.words {
 		l := s.words.list(word.id)
 		if l.dense != nil {
-			r.common = append(r.common, commonWord{denseList: l.dense, weight: word.weight})
-			r.reach += int64(word.weight) * int64(l.dense.peak)
+			most := word.weight * uint32(l.dense.peak)
+			r.common = append(r.common, commonWord{denseList: l.dense, weight: word.weight, most: uint64(most)})
+			r.reach += int64(most)
 			s.spare.unite(l.dense.slots)
 		}
 		for _, e := range l.entries {
@@ -59,7 +64,6 @@ func (s *searcher) match(p plan, text string) ranking {
 		}
 		r.rare = append(r.rare, rareList{l.entries, word.weight})
 	}
-	slices.SortFunc(r.common, func(a, b commonWord) int { return cmp.Compare(b.weight, a.weight) })
 	slices.SortFunc(r.rare, func(a, b rareList) int { return cmp.Compare(b.weight, a.weight) })
 	s.spare.unite(scored)
 	s.matches.intersect(s.spare)
@@ -75,28 +79,37 @@ func (r *ranking) addExact(term card.Term, score uint32) {
 	r.rare = append(r.rare, rareList{entries, score})
 }
 
-// score gives up, with some lower score, once the agent cannot reach the floor.
-func (r *ranking) score(slot uint32, floor int64) uint32 {
-	score, rest := r.tally[slot], r.reach
-	for i := 0; i < len(r.common) && int64(score)+rest >= floor; i++ {
-		word := &r.common[i]
-		score += word.weight * uint32(word.impact(slot))
-		rest -= int64(word.weight) * int64(word.peak)
+func (r *ranking) score(slot uint32) uint32 {
+	score := r.tally[slot]
+	for i := range r.common {
+		score += r.common[i].weight * uint32(r.common[i].impact(slot))
 	}
 	return score
+}
+
+// bound is no less than score. It reads only which words the agent has, which is an eighth of the memory.
+func (r *ranking) bound(slot uint32) int64 {
+	bound, block := uint64(r.tally[slot]), int(slot/blockSize)
+	for i := range r.common {
+		if word := &r.common[i]; block < len(word.slots) {
+			bound += word.slots[block] >> (slot % blockSize) & 1 * word.most
+		}
+	}
+	return int64(bound)
 }
 
 // rank returns the best matches, after a position if one is given. It leaves the tally clean, so score is no good after it.
 func (r *ranking) rank(limit int, after *position) []position {
 	best := newShortlist(limit, after)
 	// Agents with a rare word go first: they tend to score highest, which lets most others be skipped.
-	tally, needed := r.tally, int64(1)
+	tally, floor, needed := r.tally, int64(0), int64(1)
 	for _, list := range r.rare {
 		for _, e := range list.entries {
 			slot := e.slot()
-			if int64(tally[slot]) >= needed && r.matches.has(slot) {
-				r.offer(&best, slot, r.score(slot, best.floor()))
-				needed = max(best.floor()-r.reach, 1)
+			if int64(tally[slot]) >= needed && r.bound(slot) >= floor && r.matches.has(slot) {
+				r.offer(&best, slot, r.score(slot))
+				floor = best.floor()
+				needed = max(floor-r.reach, 1)
 			}
 			tally[slot] = 0
 		}

@@ -4,7 +4,7 @@ import "encoding/binary"
 
 // record is what the index keeps of an agent beside its summary, as sections that each start with their size:
 //
-//	term ids; label ids; the number of skills, which has no size;
+//	the ids of its tags, which are the facet most asked for; its other term ids; label ids; the number of skills, which has no size;
 //	for each skill its id, the spellings of its heading and those of its body;
 //	the remaining spellings.
 //
@@ -53,6 +53,7 @@ func (r record) appendIDs(ids []uint32) []uint32 {
 
 // skills moves past the terms and labels, and returns the number of skills.
 func (r *record) skills() int {
+	r.section()
 	r.section()
 	r.section()
 	return int(r.number())

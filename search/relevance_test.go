@@ -97,6 +97,13 @@ func TestUnknownWordIsRetried(t *testing.T) {
 	}
 }
 
+func TestMisspellingFindsAnInflectedWord(t *testing.T) {
+	got := mustSearch(t, indexOf(described("Other", "Does the dishes"), described("Skies", "Forecasts for any city")), Query{Text: "forcast"})
+	if ids := idsOf(t, got.Hits); !slices.Equal(ids, []string{"2"}) || got.Corrections["forcast"] != "forecasts" {
+		t.Errorf("found %v with corrections %v", ids, got.Corrections)
+	}
+}
+
 func TestBetterAgentComesFirst(t *testing.T) {
 	const words = "expense policy"
 	honest := described("Expense Auditor", "Checks an expense against the travel policy", "expense", "policy")

@@ -22,6 +22,8 @@ type searcher struct {
 	tally    []uint32
 	ids      []uint32
 	sections []record
+	// prefetched keeps the compiler from dropping the reads of prefetch.
+	prefetched byte
 }
 
 var searchers = sync.Pool{New: func() any { return new(searcher) }}
@@ -113,7 +115,7 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 	} else {
 		page = s.list(o, s.matches, result.Total, q.Limit+1, mark.after)
 		for _, at := range page {
-			scores = append(scores, r.score(at.slot, 0))
+			scores = append(scores, r.score(at.slot))
 		}
 		best = r.rank(1, nil)
 	}
@@ -143,6 +145,7 @@ func (r Result) Release() {
 
 // fill gives a result its hits.
 func (s *searcher) fill(result *Result, page []position, withQueries bool) {
+	s.prefetch(page)
 	size := 0
 	for _, at := range page {
 		_, summary := s.shown(at.slot)
@@ -160,4 +163,19 @@ func (s *searcher) fill(result *Result, page []position, withQueries bool) {
 		}
 	}
 	result.Hits, *result.summaries = hits, summaries
+}
+
+const cacheLine = 64
+
+// prefetch reads a byte of each line of the page's agents, in a loop with nothing to wait for,
+// so that the processor fetches them together. Unpacking would wait for each in turn.
+func (s *searcher) prefetch(page []position) {
+	var sum byte
+	for _, at := range page {
+		data := s.records.bytes(s.agents[at.slot].data)
+		for i := 0; i < len(data); i += cacheLine {
+			sum += data[i]
+		}
+	}
+	s.prefetched = sum
 }

@@ -1,5 +1,7 @@
 package search
 
+import "slices"
+
 const (
 	maxMatchedSkills = 5
 	// maxSkillIDCharacters cuts an id where a summary does.
@@ -35,7 +37,7 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 		}
 		return weight
 	}
-	best := newShortlist(maxMatchedSkills, nil)
+	best, ids := newShortlist(maxMatchedSkills, nil), make([]string, 0, 3*len(page))
 	for i, at := range page {
 		r := s.record(at.slot)
 		for range r.skills() {
@@ -45,8 +47,12 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 				best.offer(position{number: -weight, text: id})
 			}
 		}
+		first := len(ids)
 		for _, matched := range best.sorted() {
-			hits[i].MatchedSkills = append(hits[i].MatchedSkills, string(matched.text))
+			ids = append(ids, string(matched.text))
+		}
+		if len(ids) > first {
+			hits[i].MatchedSkills = slices.Clip(ids[first:])
 		}
 		best.heap = best.heap[:0]
 	}

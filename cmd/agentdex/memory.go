@@ -9,8 +9,8 @@ import (
 
 // The heap may grow by this much between two collections, or by this share where that is more.
 const (
-	headroomBytes   = 48 << 20
-	headroomPercent = 15
+	headroomBytes   = 32 << 20
+	headroomPercent = 12
 )
 
 // tuneCollector replaces Go's default headroom, as much again as the heap. The heap is mostly

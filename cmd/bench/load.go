@@ -56,6 +56,8 @@ func (r request) send(w io.Writer) error {
 type result struct {
 	perSecond float64
 	p50, p99  time.Duration
+	latencies []time.Duration
+	elapsed   time.Duration
 }
 
 func summarise(latencies []time.Duration, elapsed time.Duration) result {
@@ -63,7 +65,7 @@ func summarise(latencies []time.Duration, elapsed time.Duration) result {
 		return result{}
 	}
 	slices.Sort(latencies)
-	return result{float64(len(latencies)) / elapsed.Seconds(), latencies[len(latencies)/2], latencies[len(latencies)*99/100]}
+	return result{float64(len(latencies)) / elapsed.Seconds(), latencies[len(latencies)/2], latencies[len(latencies)*99/100], latencies, elapsed}
 }
 
 // errExhausted ends a load early, with no failure.
@@ -91,10 +93,23 @@ func load(ctx context.Context, clients int, duration time.Duration, do func(n in
 	return summarise(slices.Concat(latencies...), time.Since(start)), nil
 }
 
-// replay warms up, then sends the requests round and round.
-func (b *bench) replay(ctx context.Context, requests []request) (result, error) {
-	if _, err := load(ctx, b.Clients, b.Duration/8, func(n int) error { return requests[len(requests)-1-n%len(requests)].send(io.Discard) }); err != nil {
-		return result{}, err
+// rounds is how many turns each side of a comparison takes. A machine's speed drifts, and taking turns spreads that over both.
+const rounds = 8
+
+// replay sends each list of requests round and round for the duration of a row, the lists taking turns, after one turn to warm up.
+func (b *bench) replay(ctx context.Context, lists ...[]request) ([]result, error) {
+	results := make([]result, len(lists))
+	for round := range rounds + 1 {
+		for i, requests := range lists {
+			sent := len(results[i].latencies) + round
+			turn, err := load(ctx, b.Clients, b.Duration/rounds, func(n int) error { return requests[(sent+n)%len(requests)].send(io.Discard) })
+			if err != nil {
+				return nil, err
+			}
+			if round > 0 {
+				results[i] = summarise(append(results[i].latencies, turn.latencies...), results[i].elapsed+turn.elapsed)
+			}
+		}
 	}
-	return load(ctx, b.Clients, b.Duration, func(n int) error { return requests[n%len(requests)].send(io.Discard) })
+	return results, nil
 }

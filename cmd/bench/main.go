@@ -22,7 +22,7 @@ type options struct {
 	Agents   int           `default:"100000" help:"How many agents the registry holds."`
 	Seed     uint64        `default:"1" help:"Seeds the cards and the queries."`
 	Duration time.Duration `default:"4s" help:"How long each row runs. Crawl rows run three times as long."`
-	Clients  int           `default:"8" help:"Requests under way at once."`
+	Clients  int           `default:"32" help:"Requests under way at once."`
 	Rows     string        `default:"." help:"A regular expression: measure only the rows whose names match."`
 	DataDir  string        `help:"Keep the database here, to use it again with the same size and seed. By default it is thrown away."`
 

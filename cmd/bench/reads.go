@@ -28,8 +28,6 @@ type reads struct {
 	*bench
 	server    *launch.Server
 	baselines string
-	floor     result
-	results   map[string]result
 }
 
 func (b *bench) measureReads(ctx context.Context) error {
@@ -50,7 +48,7 @@ func (b *bench) measureReads(ctx context.Context) error {
 	scale := max(float64(b.Agents)/targetSize, 1)
 	printRow("time to ready", result{}, server.Process.Pid, atMost(time.Since(start).Seconds(), 10*scale, "s"))
 
-	m := &reads{bench: b, server: server, baselines: baselines, results: map[string]result{}}
+	m := &reads{bench: b, server: server, baselines: baselines}
 	for _, step := range []func(context.Context) error{m.measureRows, m.measureCommands, m.measureFullText, m.measureChanging} {
 		if err := step(ctx); err != nil {
 			return err
@@ -70,28 +68,26 @@ func (m *reads) draw(base string, one func(*rand.Rand) request) []request {
 	return requests
 }
 
-func (m *reads) measureRows(ctx context.Context) (err error) {
+func (m *reads) measureRows(ctx context.Context) error {
 	for _, row := range m.readRows(m.lastPageFinder()) {
 		if !m.rows.MatchString(row.name) {
 			continue
 		}
-		// A machine's speed drifts, so each row with a target has a floor of its own, measured just before it.
-		if row.target > 0 || m.floor.perSecond == 0 {
-			if m.floor, err = m.replay(ctx, []request{{url: m.baselines + "/floor"}}); err != nil {
-				return err
-			}
-			printRow("  floor: echo, a fixed 14 KB body", m.floor, 0, "")
+		lists, unit := [][]request{m.draw(m.server.URL, row.draw)}, "the floor"
+		if row.name == rowARD {
+			lists, unit = append(lists, m.draw(m.server.URL, m.fourWords("/v1/search"))), "/v1/search"
+		} else if row.target > 0 {
+			lists = append(lists, []request{{url: m.baselines + "/floor"}})
 		}
-		measured, err := m.replay(ctx, m.draw(m.server.URL, row.draw))
+		measured, err := m.replay(ctx, lists...)
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
-		m.results[row.name] = measured
-		note := atLeast(measured.perSecond/m.floor.perSecond, row.target, "of the floor")
-		if words, ok := m.results[rowWords]; ok && row.name == rowARD {
-			note = atLeast(measured.perSecond/words.perSecond, 0.5, "of /v1/search")
+		var note string
+		if row.target > 0 {
+			note = atLeast(measured[0].perSecond/measured[1].perSecond, row.target, fmt.Sprintf("of %s at %.0f", unit, measured[1].perSecond))
 		}
-		printRow(row.name, measured, m.server.Process.Pid, note)
+		printRow(row.name, measured[0], m.server.Process.Pid, note)
 	}
 	return nil
 }
@@ -124,16 +120,21 @@ func (m *reads) fourWords(path string) func(*rand.Rand) request {
 }
 
 func (m *reads) measureFullText(ctx context.Context) error {
-	words, ok := m.results[rowWords]
-	if !ok || !m.rows.MatchString(rowFullText) {
+	if !m.rows.MatchString(rowFullText) {
 		return nil
 	}
 	if err := m.exec(ctx, fullTextSchema...); err != nil {
 		return err
 	}
-	measured, err := m.replay(ctx, m.draw(m.baselines, m.fourWords("/full-text")))
+	// One query can outlast a turn, so this side runs in one piece.
+	requests := m.draw(m.baselines, m.fourWords("/full-text"))
+	baseline, err := load(ctx, m.Clients, 3*m.Duration, func(n int) error { return requests[n%len(requests)].send(io.Discard) })
+	if err != nil {
+		return err
+	}
+	words, err := m.replay(ctx, m.draw(m.server.URL, m.fourWords("/v1/search")))
 	if err == nil {
-		printRow(rowFullText, measured, 0, "/v1/search is "+atLeast(words.perSecond/measured.perSecond, 100, "times as fast"))
+		printRow(rowFullText, baseline, 0, "/v1/search is "+atLeast(words[0].perSecond/baseline.perSecond, 100, "times as fast"))
 	}
 	return err
 }
@@ -148,10 +149,10 @@ func (m *reads) measureChanging(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	printRow("  idle: four words", idle, m.server.Process.Pid, "")
+	printRow("  idle: four words", idle[0], m.server.Process.Pid, "")
 	var (
 		changes errgroup.Group
-		busy    result
+		busy    []result
 	)
 	searching, done := context.WithCancel(ctx)
 	changes.Go(func() (err error) {
@@ -175,7 +176,7 @@ func (m *reads) measureChanging(ctx context.Context) error {
 	if err := m.db.QueryRow(ctx, `SELECT count(*) FROM changes WHERE at >= $1`, start).Scan(&stored); err != nil {
 		return err
 	}
-	note := atMost(float64(busy.p99)/float64(idle.p99), 2, "times the idle p99")
-	printRow(rowChanging, busy, m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes stored a second", note, float64(stored)/time.Since(start).Seconds()))
+	note := atMost(float64(busy[0].p99)/float64(idle[0].p99), 2, "times the idle p99")
+	printRow(rowChanging, busy[0], m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes stored a second", note, float64(stored)/time.Since(start).Seconds()))
 	return nil
 }

@@ -33,7 +33,11 @@ func milliseconds(d time.Duration) string {
 
 // atLeast words a ratio, with its target where it has one.
 func atLeast(ratio, target float64, unit string) string {
-	return fmt.Sprintf("%.3g %s", ratio, unit) + verdict(target, ratio >= target, "at least")
+	decimals := 3
+	if ratio >= 10 {
+		decimals = 0
+	}
+	return fmt.Sprintf("%.*f %s", decimals, ratio, unit) + verdict(target, ratio >= target, "at least")
 }
 
 // atMost words a figure that has an upper limit.

@@ -8,9 +8,8 @@ import (
 	"agentdex/internal/cursor"
 )
 
-// Rows that others are measured against.
+// Rows that are not measured against the floor.
 const (
-	rowWords    = "search: four words"
 	rowFullText = "baseline: Postgres full text, four words"
 	rowChanging = "search: four words, 100 changes a second"
 	rowARD      = "protocol: ARD search, four words"
@@ -18,7 +17,7 @@ const (
 
 const everyFacet = "facet=tag,capability,binding,protocolVersion,auth,signature,provider,inputMode,outputMode"
 
-// row is one kind of request. Its target is a share of the floor, or 0 where it has none.
+// row is one kind of request. Its target is a share of the floor, or for ARD of /v1/search, or 0 where it has none.
 type row struct {
 	name   string
 	target float64
@@ -38,7 +37,7 @@ func (b *bench) readRows(lastPage func(path string) string) []row {
 	commonest := url.QueryEscape(b.cards.CommonestTag())
 	return []row{
 		{"search: tag", 0.5, get("/v1/search?tag=%s", tag)},
-		{rowWords, 0.25, get("/v1/search?q=%s", words(4))},
+		{"search: four words", 0.25, get("/v1/search?q=%s", words(4))},
 		{"search: tag with facet=tag", 0.15, get("/v1/search?facet=tag&tag=%s", tag)},
 		{"agents: tag", 0.1, get("/v1/agents?tag=%s", tag)},
 		{"agents: one agent", 0.1, get("/v1/agents/%s", id)},
@@ -56,7 +55,7 @@ func (b *bench) readRows(lastPage func(path string) string) []row {
 		{"worst: agents, either of two tags", 0, get("/v1/agents?tag=%s,%s", tag, tag)},
 		{"worst: agents, two broad filters", 0, fixed("/v1/agents?capability=streaming&binding=JSONRPC")},
 
-		{rowARD, 0, post("/ard/search", `{"query":{"text":%q},"pageSize":20}`, text)},
+		{rowARD, 0.5, post("/ard/search", `{"query":{"text":%q},"pageSize":20}`, text)},
 		{"protocol: ARD explore", 0, post("/ard/explore", `{"query":{"text":%q},"resultType":{"facets":[{"field":"tags"}]}}`, text)},
 		{"protocol: ARD list", 0, fixed("/ard/agents")},
 		{"protocol: ARD well-known catalogue", 0, fixed("/.well-known/ard.json")},
