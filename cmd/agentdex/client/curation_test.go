@@ -31,7 +31,10 @@ func TestACuratorDecidesTheVersionThatWasShown(t *testing.T) {
 
 func TestAgentsAreSuspendedBlockedAndDeletedOnTheRecord(t *testing.T) {
 	w := newWorld(t)
-	id := w.list("agents.acme.com", "Tides").ID
+	agent := w.list("agents.acme.com", "Tides")
+	id := agent.ID
+	risky := w.Change(agent, simhost.Card("elsewhere.com", "Tides")).Waiting
+	w.admin("worklist", "waiting").exits(0, id, risky.Reasons[0].Message)
 	w.admin("suspend", id, "--reason", "spam").exits(0, "is suspended.", "spam")
 	w.admin("worklist", "suspended").exits(0, id, "spam")
 	w.admin("worklist", "lost").exits(2, "delisted")

@@ -65,7 +65,7 @@ func Worklist(p *terminal.Printer, page rest.AgentPage) {
 	columns := []terminal.Column{whole("ID"), upTo(30, "NAME"), whole("DOMAIN"), whole("STATUS"), upTo(100, "WHY")}
 	table(p, page.Agents, "", columns, func(agent card.Agent) []string {
 		why := agent.StatusReason
-		if agent.Waiting != nil {
+		if agent.Waiting != nil && (why == "" || agent.Status == card.Pending) {
 			why = list(messages(agent.Waiting.Reasons))
 		}
 		if agent.Crawl != nil && len(agent.Crawl.Problem) > 0 {
