@@ -108,6 +108,40 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Failed"}
 
+  /v1/cards:
+    get:
+      operationId: listCards
+      tags: [Discovery]
+      summary: List cards
+      description: >-
+        Lists the accepted cards of the agents on show, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
+      security: [{}, {bearer: []}]
+      parameters:
+        - $ref: "#/components/parameters/tagFilter"
+        - $ref: "#/components/parameters/skillFilter"
+        - $ref: "#/components/parameters/capabilityFilter"
+        - $ref: "#/components/parameters/inputModeFilter"
+        - $ref: "#/components/parameters/outputModeFilter"
+        - $ref: "#/components/parameters/bindingFilter"
+        - $ref: "#/components/parameters/protocolVersionFilter"
+        - $ref: "#/components/parameters/authFilter"
+        - $ref: "#/components/parameters/extensionFilter"
+        - $ref: "#/components/parameters/providerFilter"
+        - $ref: "#/components/parameters/domainFilter"
+        - $ref: "#/components/parameters/signatureFilter"
+        - $ref: "#/components/parameters/versionFilter"
+        - $ref: "#/components/parameters/domainVerifiedFilter"
+        - $ref: "#/components/parameters/healthFilter"
+        - $ref: "#/components/parameters/featuredFilter"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page of cards.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CardPage"}}}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Failed"}
+
   /v1/tags:
     get:
       operationId: listTags
@@ -1222,6 +1256,23 @@ components:
       required: [agents, total]
       properties:
         agents: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+        total: {type: integer, description: The exact count over all pages.}
+        nextCursor: {type: string, description: Absent on the last page.}
+
+    CardPage:
+      description: One page of cards.
+      x-go-type: registry.CardList
+      type: object
+      required: [cards, total]
+      properties:
+        cards:
+          type: array
+          items:
+            type: object
+            required: [id, bytes]
+            properties:
+              id: {type: string, description: The agent's id.}
+              bytes: {type: string, contentEncoding: base64, description: "The card as it was served, in base64."}
         total: {type: integer, description: The exact count over all pages.}
         nextCursor: {type: string, description: Absent on the last page.}
 

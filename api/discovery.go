@@ -32,6 +32,11 @@ func (s *server) ListAgents(ctx context.Context, request rest.ListAgentsRequestO
 	return spliced(list.AppendJSON), err
 }
 
+func (s *server) ListCards(ctx context.Context, request rest.ListCardsRequestObject) (rest.ListCardsResponseObject, error) {
+	cards, err := s.Registry.Cards(ctx, callerOf(ctx), callOf(ctx).filter, pageOf(request.Params.Limit, request.Params.Cursor))
+	return rest.ListCards200JSONResponse(cards), err
+}
+
 func (s *server) ListTags(ctx context.Context, request rest.ListTagsRequestObject) (rest.ListTagsResponseObject, error) {
 	params := request.Params
 	page, err := s.Registry.Tags(callerOf(ctx), search.TagQuery{Prefix: given(params.Prefix), Limit: given(params.Limit), Cursor: given(params.Cursor)})

@@ -61,6 +61,7 @@ var routeRules = map[string]routeRule{
 	"GET /metrics":                 {200, everyone, readers, nil},
 	"GET /v1/me":                   {200, everyone, anyToken, nil},
 	"GET /v1/agents":               {200, everyone, readers, nil},
+	"GET /v1/cards":                {200, everyone, readers, nil},
 	"GET /v1/search":               {200, everyone, readers, nil},
 	"GET /v1/tags":                 {200, everyone, readers, nil},
 	"GET /v1/changes":              {200, everyone, readers, nil},

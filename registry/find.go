@@ -63,18 +63,35 @@ func (l AgentList) AppendJSON(dst []byte) []byte {
 
 // List reads the agents that meet a filter from Postgres, in order of registration.
 func (r *Registry) List(ctx context.Context, caller Caller, filter card.Filter, page Page) (AgentList, error) {
+	found, next, err := list(ctx, r, caller, filter, page, r.store.List)
+	return AgentList{Summaries: found.Items, Total: found.Total, NextCursor: next}, err
+}
+
+// CardList is one page of accepted cards.
+type CardList struct {
+	Cards      []store.ListedCard `json:"cards"`
+	Total      int                `json:"total"`
+	NextCursor string             `json:"nextCursor,omitempty"`
+}
+
+// Cards is List for the cards' own bytes.
+func (r *Registry) Cards(ctx context.Context, caller Caller, filter card.Filter, page Page) (CardList, error) {
+	found, next, err := list(ctx, r, caller, filter, page, r.store.ListCards)
+	return CardList{Cards: found.Items, Total: found.Total, NextCursor: next}, err
+}
+
+func list[T any](ctx context.Context, r *Registry, caller Caller, filter card.Filter, page Page,
+	read func(context.Context, store.ListQuery) (store.ListPage[T], error),
+) (found store.ListPage[T], next string, err error) {
 	query, scope := store.ListQuery{Filter: filter, Audience: caller.audience()}, "agents?"+filter.String()
-	limit, err := page.start(scope, &query.After)
+	query.Limit, err = page.start(scope, &query.After)
 	if err := firstOf(r.Admit(caller), err); err != nil {
-		return AgentList{}, err
+		return found, "", err
 	}
-	query.Limit = limit
-	found, err := r.store.List(ctx, query)
-	list := AgentList{Summaries: found.Summaries, Total: found.Total}
-	if found.Next != 0 {
-		list.NextCursor = cursor.Encode(scope, found.Next)
+	if found, err = read(ctx, query); found.Next != 0 {
+		next = cursor.Encode(scope, found.Next)
 	}
-	return list, err
+	return found, next, err
 }
 
 // index returns the search index for a page of a given size.

@@ -17,7 +17,7 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 		return ignoreMissing(err)
 	}
 	var result *card.Probe
-	next := crawler.Outcome{Idle: true}
+	next := crawler.Outcome{Idle: true, First: probed.Probe == nil}
 	if r.onShow(probed) {
 		described := probed.Accepted.Reading.Card
 		result = new(probe.Endpoint(ctx, r.egress, described.Interfaces[0], described.Auth, probed.PrivateNetwork))

@@ -21,29 +21,56 @@ type ListQuery struct {
 }
 
 // ListPage is one page of listings, in order of registration.
-type ListPage struct {
-	Summaries [][]byte
-	Total     int
+type ListPage[T any] struct {
+	Items []T
+	Total int
 	// Next is the After of the next page, or 0 on the last.
 	Next int64
 }
 
-// List reads a page and its exact total through the term index.
-func (s *Store) List(ctx context.Context, query ListQuery) (ListPage, error) {
-	sql, args := query.statement()
+// ListedCard is the accepted card of an agent on show, as it was served.
+type ListedCard struct {
+	ID   string `json:"id"`
+	Body []byte `json:"bytes"`
+}
+
+// What a page holds of each agent: its id and some bytes.
+const (
+	summaryColumns = `'', (SELECT summary FROM listings WHERE agent = page.agent)`
+	cardColumns    = `coalesce((SELECT id FROM agents WHERE seq = page.agent), ''),
+		(SELECT body FROM agents a JOIN versions v ON v.agent = a.seq AND v.number = a.accepted_version WHERE a.seq = page.agent)`
+)
+
+// pageBytes ends a page of unusually large items early.
+const pageBytes = 4 << 20
+
+// List reads a page of summaries and its exact total through the term index.
+func (s *Store) List(ctx context.Context, query ListQuery) (ListPage[[]byte], error) {
+	return listPage(ctx, s, query, summaryColumns, func(_ string, summary []byte) []byte { return summary })
+}
+
+// ListCards is List for the cards' own bytes.
+func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[ListedCard], error) {
+	return listPage(ctx, s, query, cardColumns, func(id string, body []byte) ListedCard { return ListedCard{id, body} })
+}
+
+func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns string, item func(id string, data []byte) T) (ListPage[T], error) {
+	sql, args := query.statement(columns)
 	rows, _ := s.db.Query(ctx, sql, args...)
 	var (
-		page      ListPage
+		page      = ListPage[T]{Items: []T{}}
 		seq, last int64
-		summary   []byte
+		id        string
+		data      []byte
+		size      int
 	)
-	_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &summary}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &id, &data}, func() error {
 		switch {
-		case summary == nil: // the one row of an empty page
-		case len(page.Summaries) == query.Limit:
+		case data == nil: // the one row of an empty page
+		case len(page.Items) == query.Limit || size > pageBytes:
 			page.Next = last
 		default:
-			page.Summaries, last = append(page.Summaries, summary), seq
+			page.Items, last, size = append(page.Items, item(id, data)), seq, size+len(data)
 		}
 		return nil
 	})
@@ -82,7 +109,7 @@ func (b *listSQL) seesPrivate(audience card.Clause) string {
 	}
 }
 
-func (q ListQuery) statement() (string, []any) {
+func (q ListQuery) statement(columns string) (string, []any) {
 	var b listSQL
 	source, counted := `listings t WHERE true`, `'`+string(card.Public)+`'`
 	if len(q.Filter) > 0 {
@@ -101,7 +128,7 @@ func (q ListQuery) statement() (string, []any) {
 			FROM ` + source + ` AND t.private AND ` + seesPrivate
 	}
 	// With the limit in the text, Postgres settles on one plan and stops planning each call.
-	sql := `SELECT total.n, coalesce(page.agent, 0), (SELECT summary FROM listings WHERE agent = page.agent)
+	sql := `SELECT total.n, coalesce(page.agent, 0), ` + columns + `
 		FROM (` + total + `) total (n)
 		LEFT JOIN (` + matches + ` AND t.agent > ` + b.arg(q.After) + fmt.Sprintf(` ORDER BY t.agent LIMIT %d) page ON true`, q.Limit+1) + `
 		ORDER BY page.agent`

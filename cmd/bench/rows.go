@@ -62,6 +62,7 @@ func (b *bench) readRows(lastPage func(path string) string) []row {
 		{"protocol: MCP search_agents", 0, post("/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"search_agents","arguments":{"query":%q}}}`, text)},
 		{"protocol: A2A over JSON-RPC", 0, post("/a2a", `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":{"message":{"messageId":"1","role":"ROLE_USER","parts":[{"text":%q}]}}}`, text)},
 
+		{"route: cards", 0, get("/v1/cards?tag=%s", tag)},
 		{"route: tags", 0, fixed("/v1/tags")},
 		{"route: versions", 0, get("/v1/agents/%s/versions", id)},
 		{"route: status", 0, get("/v1/agents/%s/status", id)},

@@ -6,17 +6,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
-
-	"golang.org/x/sync/errgroup"
 
 	"agentdex/api/rest"
 	"agentdex/cmd/agentdex/client/remote"
 	"agentdex/cmd/agentdex/client/terminal"
 	"agentdex/cmd/agentdex/client/view"
+	"agentdex/registry"
 )
 
 const exportSuffix = ".agent-card.json"
@@ -54,38 +52,22 @@ func (c *exportCommand) Run(ctx context.Context, s *session) (err error) {
 
 // eachCard visits the matching cards in order of registration.
 func (c *exportCommand) eachCard(ctx context.Context, s *session, visit func(id string, body []byte) error) error {
-	for agents, err := range s.agentPages(ctx, &c.filterFlags) {
-		if err != nil {
+	params := rest.ListCardsParams{Limit: new(registry.MaxLimit)}
+	for {
+		var page rest.CardPage
+		if err := remote.Read(s.ListCards(ctx, &params, c.addFilter)).Decode(&page); err != nil {
 			return err
 		}
-		answers := make([]remote.Answer, len(agents))
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(atOnce)
-		for i, agent := range agents {
-			group.Go(func() error {
-				// The hash pins the version that met the filter.
-				answers[i] = remote.Read(s.GetCard(ctx, agent.ID, &rest.GetCardParams{SHA256: &agent.SHA256}))
-				if remote.HasStatus(answers[i].Err, http.StatusNotFound) {
-					return nil
-				}
-				return answers[i].Err
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		for i, agent := range agents {
-			if answers[i].Err != nil {
-				s.notes.Linef("Left out %s, which was removed during the export.", agent.ID)
-				continue
-			}
-			if err := visit(agent.ID, answers[i].Body); err != nil {
+		for _, listed := range page.Cards {
+			if err := visit(listed.ID, listed.Body); err != nil {
 				return err
 			}
 			c.exported++
 		}
+		if params.Cursor = optional(page.NextCursor); params.Cursor == nil {
+			return nil
+		}
 	}
-	return nil
 }
 
 // writeFolder changes the folder only once every card has arrived. The cards wait inside it,

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"agentdex/card"
@@ -59,17 +58,18 @@ func TestAFolderHoldsTheExactBytesAndFollowsRemovals(t *testing.T) {
 }
 
 func TestAFailedExportLeavesEverythingAsItWas(t *testing.T) {
-	var broken atomic.Value
 	w := newWorld(t, func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path == broken.Load() {
+			// Pages hold one card, and the second never comes.
+			if r.URL.Query().Has("cursor") {
 				panic(http.ErrAbortHandler)
 			}
+			r.URL.RawQuery = "limit=1"
 			next.ServeHTTP(w, r)
 		})
 	})
 	w.list("a.com", "A")
-	broken.Store("/v1/agents/" + w.list("b.com", "B").ID + "/card")
+	w.list("b.com", "B")
 	file := tempFile(t, "cards.jsonl", "earlier")
 	folder := filepath.Dir(file)
 	w.anyone("export", "--out", file).exits(1)
@@ -83,7 +83,7 @@ func TestAFailedExportLeavesEverythingAsItWas(t *testing.T) {
 func TestExportRefusesAnIDThatIsAPath(t *testing.T) {
 	server := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"agents": [{"id": "../../escape"}]}`)
+		fmt.Fprint(w, `{"cards": [{"id": "../../escape"}]}`)
 	}))
 	parent := t.TempDir()
 	execute(t, "", "export", "--dir", filepath.Join(parent, "cards"), "--server", server).exits(1, "not fit")
