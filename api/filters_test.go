@@ -60,6 +60,8 @@ func TestEveryFilterThroughPostgresAndTheIndex(t *testing.T) {
 		"signature=verified": "rich", "signature=unsigned": "plain", "version=2.0.0+b7": "rich",
 		"domainVerified=true": "rich", "domainVerified=false": "plain", "featured=true": "rich", "featured=false": "plain",
 		"health=unknown": both, "health=reachable": neither,
+		"tag=shared&health=unknown&featured=true&domainVerified=true&signature=verified&capability=streaming&version=2.0.0+b7": "rich",
+		"tag=shared&health=unknown&featured=true&domainVerified=true&signature=verified&capability=streaming&version=9":        neither,
 	} {
 		key, _, _ := strings.Cut(query, "=")
 		tested[card.Key(key)] = true

@@ -20,6 +20,11 @@ type ListQuery struct {
 	Limit    int
 }
 
+// isSimple reports whether the total is kept ready. Any other is counted, at a cost that grows with the matches.
+func (q ListQuery) isSimple() bool {
+	return len(q.Filter) == 0 || len(q.Filter) == 1 && len(q.Filter[0]) == 1
+}
+
 // ListPage is one page of listings, in order of registration.
 type ListPage[T any] struct {
 	Items []T
@@ -55,6 +60,12 @@ func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[Listed
 }
 
 func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns string, item func(id string, data []byte) T) (ListPage[T], error) {
+	if !query.isSimple() {
+		if err := s.counting.Acquire(ctx, 1); err != nil {
+			return ListPage[T]{}, err
+		}
+		defer s.counting.Release(1)
+	}
 	sql, args := query.statement(columns)
 	rows, _ := s.db.Query(ctx, sql, args...)
 	var (
@@ -78,7 +89,10 @@ func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns str
 }
 
 // listSQL gathers the arguments of a statement as its text is built. Values never enter the text.
-type listSQL struct{ args []any }
+type listSQL struct {
+	args  []any
+	joins int
+}
 
 func (b *listSQL) arg(value any) string {
 	b.args = append(b.args, value)
@@ -92,8 +106,15 @@ func (b *listSQL) meets(table string, clause card.Clause) string {
 	return table + `.term = ANY (` + b.arg(termStrings(clause)) + `)`
 }
 
+// maxJoins bounds planning, which grows steeply with the joins. OFFSET makes a further clause a test of each row instead.
+const maxJoins = 5
+
 func (b *listSQL) also(clause card.Clause) string {
-	return `EXISTS (SELECT FROM listing_terms other WHERE other.agent = t.agent AND ` + b.meets("other", clause) + `)`
+	sql := `EXISTS (SELECT FROM listing_terms other WHERE other.agent = t.agent AND ` + b.meets("other", clause)
+	if b.joins++; b.joins > maxJoins {
+		sql += ` OFFSET 0`
+	}
+	return sql + `)`
 }
 
 // seesPrivate is the condition under which the audience sees the private listing t.
@@ -122,8 +143,7 @@ func (q ListQuery) statement(columns string) (string, []any) {
 	seesPrivate := b.seesPrivate(q.Audience)
 	matches := `SELECT DISTINCT t.agent FROM ` + source + ` AND (NOT t.private OR ` + seesPrivate + `)`
 	total := `SELECT count(*) FROM (` + matches + `) matches`
-	simple := len(q.Filter) == 0 || len(q.Filter) == 1 && len(q.Filter[0]) == 1
-	if simple {
+	if q.isSimple() {
 		total = `SELECT coalesce((SELECT listings FROM term_counts WHERE term = ` + counted + `), 0) + count(*)
 			FROM ` + source + ` AND t.private AND ` + seesPrivate
 	}
@@ -132,7 +152,7 @@ func (q ListQuery) statement(columns string) (string, []any) {
 		FROM (` + total + `) total (n)
 		LEFT JOIN (` + matches + ` AND t.agent > ` + b.arg(q.After) + fmt.Sprintf(` ORDER BY t.agent LIMIT %d) page ON true`, q.Limit+1) + `
 		ORDER BY page.agent`
-	if simple {
+	if q.isSimple() {
 		return sql, b.args
 	}
 	// The best join order depends on how common each term is, so these are planned for their values.

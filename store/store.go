@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -26,6 +27,8 @@ type Store struct {
 	queries
 	pool    *pgxpool.Pool
 	changes broadcast
+	// counting keeps costly lists to half of the pool, so that they cannot starve writes.
+	counting *semaphore.Weighted
 }
 
 // queries holds the statements that run both inside and outside a transaction.
@@ -52,7 +55,7 @@ func Open(ctx context.Context, databaseURL string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
-	return &Store{queries: queries{pool}, pool: pool}, nil
+	return &Store{queries: queries{pool}, pool: pool, counting: semaphore.NewWeighted(int64(config.MaxConns+1) / 2)}, nil
 }
 
 func parseURL(databaseURL string) (*pgxpool.Config, error) {
