@@ -85,6 +85,20 @@ func TestPollsFollowACataloguesAdditionsRemovalsAndQueries(t *testing.T) {
 	r.shows(anonymous, "", "dropped")
 }
 
+func TestStrangerCannotKeepOrBringBackWhatItsOwnCatalogueDrops(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Network.Host(acme).SetFile(ardPath, catalogOf(r.entry(acme, "before"), r.entry(acme, "after")))
+	agents := must(r.register(r.Admin, acme)).Agents
+	must(r.register(anonymous, agents[0].CardURL))
+	r.Network.Host(acme).SetFile(ardPath, catalogOf())
+	r.work("catalogs")
+	_, publisher := r.Token(registry.Publisher)
+	must(r.register(publisher, agents[1].CardURL))
+	r.shows(anonymous, "")
+	must(r.register(r.Admin, agents[1].CardURL))
+	r.shows(anonymous, "", "after")
+}
+
 func TestInlineCardIsPolledAndReviewedLikeAnyOther(t *testing.T) {
 	r := start(t, registry.Config{})
 	serve := func(body []byte) {

@@ -90,7 +90,10 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 		}
 		return nil
 	}
-	record.Catalog, record.Withdrawn = "", false
+	// A stranger cannot overrule a publisher's own catalogue. Another domain's has no such say.
+	if app.listAtOnce || app.caller.owns(record) || !isWithin(record.Domain, hostName(record.Catalog)) {
+		record.Catalog, record.Withdrawn = "", false
+	}
 	if app.restricts {
 		if app.credentials != nil {
 			// What these credentials open is not for whoever registered the URL before.

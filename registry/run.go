@@ -48,11 +48,11 @@ func (r *Registry) Crawl(ctx context.Context) {
 	tasks.Go(func() { r.saveUnchanged(ctx, unchanged) })
 	tasks.Go(func() {
 		defer close(unchanged)
-		work(ctx, r, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Host },
+		work(ctx, r, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Server },
 			func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) })
 	})
 	tasks.Go(func() {
-		work(ctx, r, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Host }, r.pollCatalog)
+		work(ctx, r, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollCatalog)
 	})
 	tasks.Go(func() {
 		work(ctx, r, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)

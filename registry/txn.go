@@ -47,7 +47,7 @@ func (tx *txn) audit(action, subject, detail, reason string) {
 func (tx *txn) save(record *store.Record) error {
 	r, crawl := tx.registry, &record.Crawl
 	wasIdle := crawl.Idle
-	crawl.Idle, crawl.Host = !r.onShow(record), record.Domain
+	crawl.Idle, crawl.Host = !r.onShow(record), hostOf(record.CardURL)
 	if crawl.Idle {
 		tx.published = tx.Save(record, nil) || tx.published
 		return nil

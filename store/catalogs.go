@@ -51,7 +51,7 @@ func (s *Store) Catalog(ctx context.Context, origin string) (Catalog, error) {
 
 // LeaseCatalogs takes the origins that are most overdue.
 func (s *Store) LeaseCatalogs(ctx context.Context, lease Lease) ([]Catalog, error) {
-	return all[Catalog](ctx, s.queries, `UPDATE catalogs SET next_at = now() + $2 WHERE origin = `+due("catalogs", "origin", "host")+`
+	return all[Catalog](ctx, s.queries, `UPDATE catalogs SET next_at = now() + $2 WHERE origin = `+due("catalogs", "origin", "origin")+`
 		RETURNING `+leasedCatalog, lease.args()...)
 }
 

@@ -24,6 +24,7 @@ type Crawl struct {
 	NoAnswer bool
 	// Idle is set while the agent is not on show.
 	Idle bool
+	// Host has the port too, where the card's URL names one.
 	Host string
 	Served
 	// KeySets joins those of the accepted and the waiting version.
@@ -55,10 +56,12 @@ func (c *Crawl) fields() []any {
 
 // Poll is all that one fetch of a known agent's card needs.
 type Poll struct {
-	Seq             int64
-	Ticket          int64
-	CardURL         string
-	Host            string
+	Seq     int64
+	Ticket  int64
+	CardURL string
+	Host    string
+	// Server is the host with its port, which is what can be slow.
+	Server          string
 	PrivateNetwork  bool
 	Credentials     []byte
 	NewerTriedAt    time.Time
@@ -70,8 +73,8 @@ type Poll struct {
 	Blocked bool
 }
 
-var pollColumns = `a.seq, nextval('tickets'), a.card_url, c.host, a.private_network, a.credentials, c.newer_tried_at,
-	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.key_sets, c.idle AND ` + isBlocked("c.host")
+var pollColumns = `a.seq, nextval('tickets'), a.card_url, a.domain, c.host, a.private_network, a.credentials, c.newer_tried_at,
+	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.key_sets, c.idle AND ` + isBlocked("a.domain")
 
 // Lease asks for due work. What it gets is due again after For, in case its worker dies.
 type Lease struct {
