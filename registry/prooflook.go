@@ -36,7 +36,7 @@ func (r *Registry) lookInDNS(ctx context.Context, proof store.Proof) look {
 	name := proofLabel + proof.Domain
 	records, err := r.egress.LookupTXT(ctx, name)
 	if err != nil {
-		return look{method: "dns", unsure: true, report: fmt.Sprintf("Asked DNS for TXT %s: %v", name, err)}
+		return look{method: "dns", unsure: true, report: fmt.Sprintf("Asked DNS for TXT %v", err)}
 	}
 	text := strings.Join(records, " ")
 	return look{method: "dns", found: holds(text, proof.Value), report: fmt.Sprintf("Asked DNS for TXT %s and found %s.", name, quoteFound(text))}

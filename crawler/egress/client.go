@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -74,7 +75,8 @@ func (c *Client) AllowsPrivate(host string) bool { return c.options.AllowPrivate
 func (c *Client) LookupTXT(ctx context.Context, name string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	records, err := c.options.Resolver.LookupTXT(ctx, name)
+	// The final dot keeps the resolver's search domains from answering for the name.
+	records, err := c.options.Resolver.LookupTXT(ctx, strings.TrimSuffix(name, ".")+".")
 	if dns, ok := errors.AsType[*net.DNSError](err); err == nil || ok && dns.IsNotFound {
 		return records, nil
 	}

@@ -91,7 +91,7 @@ func errConnect(err error) *Error {
 
 func errPrivateAddress() *Error {
 	return &Error{Code: "private-address", Message: "the host is at a private address, which is not fetched",
-		Remedy: "Use a public address. An operator can open an internal host or network with --allow-private; only authenticated callers get it."}
+		Remedy: "Use a public address. An operator can open an internal host or network with --allow-private; only authenticated callers get it, from the role publisher up."}
 }
 
 func errPlainHTTP() *Error {

@@ -43,6 +43,10 @@ func (*fakeNet) LookupNetIP(_ context.Context, _, name string) (addrs []netip.Ad
 }
 
 func (f *fakeNet) LookupTXT(ctx context.Context, name string) ([]string, error) {
+	name, absolute := strings.CutSuffix(name, ".")
+	if !absolute {
+		return nil, errors.New("a search domain would be tried for this name")
+	}
 	_, err := f.LookupNetIP(ctx, "ip", name)
 	return fakeRecords[name], err
 }
