@@ -111,6 +111,15 @@ func decodeSegment(segment string) *jsontree.Value {
 	return tree.Root
 }
 
+// signatureSizes are those of ES256 and EdDSA, ES384, ES512 and RSA, in bytes.
+var signatureSizes = []int{64, 96, 132, 256, 384, 512}
+
+// isSignatureValue tells the random text of a JWS signature, which now and then spells a vendor's token by chance.
+func isSignatureValue(text string) bool {
+	data, err := base64.RawURLEncoding.Strict().DecodeString(text)
+	return err == nil && slices.Contains(signatureSizes, len(data))
+}
+
 var placeholderWords = []string{
 	"your", "example", "placeholder", "changeme", "change_me", "change-me", "redacted", "replace", "insert", "sample", "dummy",
 	"xxxx", "****", "...", "…", "${", "{{", "_here", "-here",

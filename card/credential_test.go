@@ -72,6 +72,15 @@ func TestPlaceholdersAreNotCredentials(t *testing.T) {
 	}
 }
 
+func TestSignatureThatSpellsATokenByChanceIsNoCredential(t *testing.T) {
+	for value, want := range map[string]bool{noise[:10] + "-hf_" + noise[:36] + "-" + noise[:34] + "A": false, githubToken: true} {
+		findings := readEdited(t, fmt.Sprintf(`"signatures": [{"protected": "e30", "signature": %q}]`, value)).Findings
+		if got := slices.Contains(codesOf(findings), codeCredential.name); got != want || !HoldsCredential(value) {
+			t.Errorf("%s: %+v", value, findings)
+		}
+	}
+}
+
 func TestGuessedCredentialIsAWarning(t *testing.T) {
 	for members, want := range map[string]bool{
 		`"x": {"client_secret": "` + noise + `"}`:               true,

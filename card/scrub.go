@@ -34,6 +34,9 @@ func (s *scrubber) scrub(root *node) {
 
 func (s *scrubber) inspect(n *node) {
 	v := n.value
+	if n.token == "signature" && isSignatureValue(v.Str()) {
+		return
+	}
 	if v.Kind == jsontree.String {
 		v.Text = s.inspectText(n, v.Text, "")
 		if mayBeCredential(n.token, v.Text) {
