@@ -103,6 +103,7 @@ func (s *site) search(v *visit, chosen selection) (*browseView, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer found.Release()
 	feed := chosen.without(func(p parameter) bool { return !p.isFilter() && p.Name != "q" })
 	feed.path = feedPath
 	page := &browseView{
