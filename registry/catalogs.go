@@ -22,12 +22,7 @@ const (
 
 // registerCatalog registers the agents in a domain's catalogues, and follows those from now on.
 func (r *Registry) registerCatalog(ctx context.Context, app application, result *Registered) error {
-	origin := originOf(app.target.URL)
-	state, err := r.store.Catalog(ctx, origin)
-	if errors.Is(err, store.ErrNotFound) {
-		state = store.Catalog{Origin: origin, Host: app.target.Host}
-		state.Ticket, err = r.store.NextTicket(ctx)
-	}
+	state, err := r.store.Catalog(ctx, originOf(app.target.URL), app.target.Host)
 	if err != nil {
 		return err
 	}

@@ -42,17 +42,17 @@ type CatalogEntry struct {
 
 var catalogColumns = []string{"origin", "host", "next_at", "ticket", "private_network", "curated", "state"}
 
-const leasedCatalog = `origin, host, next_at, nextval('tickets'), private_network, curated, state`
-
-// Catalog reads an origin's state with a new ticket, or gives ErrNotFound.
-func (s *Store) Catalog(ctx context.Context, origin string) (Catalog, error) {
-	return one[Catalog](ctx, s.queries, `SELECT `+leasedCatalog+` FROM catalogs WHERE origin = $1`, origin)
+// Catalog reads an origin's state with a new ticket. The state is empty for an origin that is not followed yet.
+func (s *Store) Catalog(ctx context.Context, origin, host string) (Catalog, error) {
+	return one[Catalog](ctx, s.queries, `SELECT $1::text, $2::text, now(), nextval('tickets'),
+		coalesce(private_network, false), coalesce(curated, false), coalesce(state, '{}')
+		FROM (SELECT) always LEFT JOIN catalogs ON origin = $1`, origin, host)
 }
 
 // LeaseCatalogs takes the origins that are most overdue.
 func (s *Store) LeaseCatalogs(ctx context.Context, lease Lease) ([]Catalog, error) {
 	return all[Catalog](ctx, s.queries, `UPDATE catalogs SET next_at = now() + $2 WHERE origin = `+due("catalogs", "origin", "origin")+`
-		RETURNING `+leasedCatalog, lease.args()...)
+		RETURNING origin, host, next_at, nextval('tickets'), private_network, curated, state`, lease.args()...)
 }
 
 // SaveCatalog writes an origin's state, or gives ErrNotFound where a newer reading has overtaken it.

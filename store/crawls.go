@@ -115,11 +115,6 @@ func (s *Store) PostponeIdlePoll(ctx context.Context, seq int64, at time.Time) e
 	return s.exec(ctx, `UPDATE crawls SET next_at = $2 WHERE agent = $1 AND idle`, seq, at)
 }
 
-// NextTicket orders a fetch that begins now after all that began before.
-func (q queries) NextTicket(ctx context.Context) (int64, error) {
-	return scalar[int64](ctx, q, `SELECT nextval('tickets')`)
-}
-
 // Unchanged is the result of a poll that found a settled card as it was.
 type Unchanged struct {
 	Poll   Poll

@@ -52,6 +52,11 @@ func (b *bench) measureCrawling(ctx context.Context) error {
 	if err := server.WaitReady(ctx); err != nil {
 		return err
 	}
+	for agent := range min(b.Agents, targetSize) {
+		if err := b.hosts.Prepare(b.cards.Host(agent)); err != nil {
+			return err
+		}
+	}
 	for _, step := range []struct {
 		name    string
 		measure func(context.Context) error
@@ -86,7 +91,7 @@ var registrationPaths = []string{card.WellKnownPath, "/.well-known/jwks.json", "
 func (c *crawling) bareLoop(ctx context.Context, name string, paths ...string) (result, error) {
 	transport := &http.Transport{Proxy: http.ProxyURL(c.hosts.ProxyURL()), TLSClientConfig: &tls.Config{RootCAs: c.hosts.Roots()}}
 	measured, err := load(ctx, crawlClients, c.window, func(n int) error {
-		agent := n % c.Agents
+		agent := n % min(c.Agents, targetSize)
 		for i, path := range paths {
 			outgoing, err := http.NewRequest(http.MethodGet, "https://"+c.cards.Host(agent)+path, nil)
 			if err != nil {
@@ -171,7 +176,7 @@ func (c *crawling) measureRegistering(ctx context.Context) error {
 	count := int(bare.perSecond * c.window.Seconds() / 2)
 	for agent := first; agent < first+count; agent++ {
 		signed, err := c.hosts.signer.Sign(c.cards.Card(agent, 0))
-		if err != nil {
+		if err := errors.Join(err, c.hosts.Prepare(c.cards.Host(agent))); err != nil {
 			return err
 		}
 		c.hosts.publish(agent, signed)

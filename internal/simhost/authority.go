@@ -79,6 +79,12 @@ func (a *authority) issue(template *x509.Certificate) (tls.Certificate, error) {
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.leafKey}, err
 }
 
+// Prepare makes a host's certificate now, so that its first connection does not pay for that.
+func (n *Network) Prepare(name string) error {
+	_, err := n.authority.certificate(&tls.ClientHelloInfo{ServerName: name})
+	return err
+}
+
 // Issue signs a certificate for a server or a client of the caller's own. Unset dates are the authority's.
 func (n *Network) Issue(template x509.Certificate) (tls.Certificate, error) {
 	return n.authority.issue(&template)
