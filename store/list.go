@@ -60,14 +60,6 @@ func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[Listed
 }
 
 func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns string, item func(id string, data []byte) T) (ListPage[T], error) {
-	if !query.isSimple() {
-		if err := s.counting.Acquire(ctx, 1); err != nil {
-			return ListPage[T]{}, err
-		}
-		defer s.counting.Release(1)
-	}
-	sql, args := query.statement(columns)
-	rows, _ := s.db.Query(ctx, sql, args...)
 	var (
 		page      = ListPage[T]{Items: []T{}}
 		seq, last int64
@@ -75,17 +67,41 @@ func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns str
 		data      []byte
 		size      int
 	)
-	_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &id, &data}, func() error {
-		switch {
-		case data == nil: // the one row of an empty page
-		case len(page.Items) == query.Limit || size > pageBytes:
-			page.Next = last
-		default:
-			page.Items, last, size = append(page.Items, item(id, data)), seq, size+len(data)
-		}
-		return nil
+	err := s.runList(ctx, query, columns, func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &id, &data}, func() error {
+			switch {
+			case data == nil: // the one row of an empty page
+			case len(page.Items) == query.Limit || size > pageBytes:
+				page.Next = last
+			default:
+				page.Items, last, size = append(page.Items, item(id, data)), seq, size+len(data)
+			}
+			return nil
+		})
+		return err
 	})
 	return page, err
+}
+
+// countingPlan has a list planned for its own terms, as the best order depends on how common each is.
+// The index gives each term's agents in order, so merging them beats hashing, which spills on long lists.
+const countingPlan = `SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_hashjoin', 'off', true),
+	set_config('enable_hashagg', 'off', true), set_config('max_parallel_workers_per_gather', '0', true)`
+
+func (s *Store) runList(ctx context.Context, query ListQuery, columns string, read func(pgx.Rows) error) error {
+	sql, args := query.statement(columns)
+	if query.isSimple() {
+		rows, _ := s.db.Query(ctx, sql, args...) // rows carries the error
+		return read(rows)
+	}
+	if err := s.counting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.counting.Release(1)
+	return s.snapshot(ctx, func(batch *pgx.Batch) {
+		batch.Queue(countingPlan)
+		batch.Queue(sql, args...).Query(read)
+	})
 }
 
 // listSQL gathers the arguments of a statement as its text is built. Values never enter the text.
@@ -141,7 +157,11 @@ func (q ListQuery) statement(columns string) (string, []any) {
 		source, counted = `listing_terms t WHERE `+strings.Join(conditions, ` AND `), `$1`
 	}
 	seesPrivate := b.seesPrivate(q.Audience)
-	matches := `SELECT DISTINCT t.agent FROM ` + source + ` AND (NOT t.private OR ` + seesPrivate + `)`
+	selected := `SELECT t.agent FROM `
+	if len(q.Filter) > 0 && len(q.Filter[0]) > 1 {
+		selected = `SELECT DISTINCT t.agent FROM `
+	}
+	matches := selected + source + ` AND (NOT t.private OR ` + seesPrivate + `)`
 	total := `SELECT count(*) FROM (` + matches + `) matches`
 	if q.isSimple() {
 		total = `SELECT coalesce((SELECT listings FROM term_counts WHERE term = ` + counted + `), 0) + count(*)
@@ -152,9 +172,5 @@ func (q ListQuery) statement(columns string) (string, []any) {
 		FROM (` + total + `) total (n)
 		LEFT JOIN (` + matches + ` AND t.agent > ` + b.arg(q.After) + fmt.Sprintf(` ORDER BY t.agent LIMIT %d) page ON true`, q.Limit+1) + `
 		ORDER BY page.agent`
-	if q.isSimple() {
-		return sql, b.args
-	}
-	// The best join order depends on how common each term is, so these are planned for their values.
-	return sql, append([]any{pgx.QueryExecModeCacheDescribe}, b.args...)
+	return sql, b.args
 }
