@@ -121,12 +121,6 @@ func (c Connection) refusal(response *http.Response) error {
 	return fmt.Errorf("%w at %s: the server there said %s\nCheck --server or AGENTDEX_SERVER", ErrNoRegistry, c.Server, answer)
 }
 
-// HasStatus reports whether err is a registry's refusal with that HTTP status.
-func HasStatus(err error, status int) bool {
-	problem, ok := errors.AsType[*rest.Problem](err)
-	return ok && problem.Status == status
-}
-
 // Answer is the whole of what a call gave.
 type Answer struct {
 	Status int

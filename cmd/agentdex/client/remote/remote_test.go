@@ -62,7 +62,8 @@ func TestABusyRegistryIsWaitedForWithinBounds(t *testing.T) {
 					t.Errorf("%d requests in %v, want %d in %v", test.server.requests, waited, test.requests, test.waited)
 				}
 				succeeds := test.requests > test.server.refusals
-				if succeeds != strings.Contains(string(answer.Body), "acme.com") || succeeds == HasStatus(answer.Err, test.server.status) {
+				problem, refused := errors.AsType[*rest.Problem](answer.Err)
+				if succeeds != strings.Contains(string(answer.Body), "acme.com") || succeeds == (refused && problem.Status == test.server.status) {
 					t.Errorf("got %q, %v", answer.Body, answer.Err)
 				}
 			})
