@@ -116,7 +116,8 @@ func (c *Client) readBody(ctx context.Context, answer *http.Response) ([]byte, *
 			Remedy: "Serve a document of 1 MiB at most, measured after decompression."}
 	case size > card.MaxBytes:
 		return nil, errTooLarge()
-	case err == nil:
+	// A stalled server may end its body when we hang up, which does not make the body whole.
+	case err == nil && ctx.Err() == nil:
 		return body.Bytes(), nil
 	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, errCancelled()
