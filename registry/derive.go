@@ -68,7 +68,7 @@ func heldVersions(record *store.Record) []*store.Version {
 func (r *Registry) keysUnchanged(ctx context.Context, keySets map[string]string, private bool) bool {
 	for address, fingerprint := range keySets {
 		set, err := r.inspector.Keys.Source(private).KeySet(ctx, address, false)
-		if err != nil || cmp.Or(set.Fingerprint, verify.NoKeys().Fingerprint) != fingerprint {
+		if err != nil || set.Fingerprint != fingerprint {
 			return false
 		}
 	}
@@ -83,8 +83,8 @@ func (r *Registry) confirmKeyChanges(ctx context.Context, record *store.Record, 
 			continue
 		}
 		set, unreachable := r.inspector.Keys.Source(record.PrivateNetwork).KeySet(ctx, address, true)
-		if current := cmp.Or(set.Fingerprint, verify.NoKeys().Fingerprint); unreachable == nil && current != fingerprint {
-			if err := r.store.HastenKeyUsers(ctx, record.Site, address, current); err != nil {
+		if unreachable == nil && set.Fingerprint != fingerprint {
+			if err := r.store.HastenKeyUsers(ctx, record.Site, address, set.Fingerprint); err != nil {
 				return err
 			}
 		}
