@@ -130,7 +130,12 @@ func size(v *jsontree.Value) int { return len(v.Items) + len(v.Members) }
 func (d *Document) ContentHash() string {
 	content := inNameOrder(d.Root)
 	content.Members = slices.DeleteFunc(content.Members, func(m jsontree.Member) bool { return m.Name == "signatures" })
-	sum := sha256.Sum256(content.AppendJSON(make([]byte, 0, 2048)))
+	return Hash(content.AppendJSON(make([]byte, 0, 2048)))
+}
+
+// Hash names a card's bytes: their SHA-256, in hex.
+func Hash(body []byte) string {
+	sum := sha256.Sum256(body)
 	return hex.EncodeToString(sum[:])
 }
 

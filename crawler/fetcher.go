@@ -2,8 +2,6 @@ package crawler
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -88,8 +86,7 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 		fetched.NotModified, fetched.SHA256 = true, source.KnownSHA256
 		return fetched, nil
 	}
-	sum := sha256.Sum256(response.Body)
-	if fetched.SHA256 = hex.EncodeToString(sum[:]); fetched.SHA256 == source.KnownSHA256 {
+	if fetched.SHA256 = card.Hash(response.Body); fetched.SHA256 == source.KnownSHA256 {
 		return fetched, nil
 	}
 	document, err := card.Parse(response.Body)

@@ -2,8 +2,6 @@ package registry
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"net/http"
 	"net/url"
@@ -46,9 +44,9 @@ func (r *Registry) fetchInline(ctx context.Context, source crawler.Source) (craw
 
 // inlineCard presents a card from a catalogue as if it had been served alone.
 func inlineCard(cardURL *url.URL, from *egress.Response, body []byte, knownSHA256 string) (crawler.Fetched, error) {
-	response, sum := *from, sha256.Sum256(body)
+	response := *from
 	response.Body = body
-	fetched := crawler.Fetched{URL: cardURL, Response: &response, SHA256: hex.EncodeToString(sum[:])}
+	fetched := crawler.Fetched{URL: cardURL, Response: &response, SHA256: card.Hash(body)}
 	if fetched.SHA256 == knownSHA256 {
 		return fetched, nil
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"runtime"
 	"time"
@@ -69,9 +67,9 @@ func (b *bench) storeAgents(tx *store.Tx, first, end int) error {
 		if err != nil {
 			return err
 		}
-		now, sum := store.Now(), sha256.Sum256(body)
+		now := store.Now()
 		version := &store.Version{
-			SHA256: hex.EncodeToString(sum[:]), ContentHash: document.ContentHash(), Body: body, URL: target.URL.String(),
+			SHA256: card.Hash(body), ContentHash: document.ContentHash(), Body: body, URL: target.URL.String(),
 			State: store.VersionAccepted, SeenAt: now, AcceptedAt: &now,
 			Derived: store.Derived{Revision: card.Revision, Reading: document.Read(card.Origin{CardURL: target.URL}, card.Signature{Status: card.Unsigned})},
 		}

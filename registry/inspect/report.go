@@ -2,8 +2,6 @@ package inspect
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"time"
 
@@ -68,8 +66,7 @@ func CheckFile(ctx context.Context, file File) Report {
 	if file.KeySet != nil {
 		place.Keys = fixedKeys(*file.KeySet)
 	}
-	sum := sha256.Sum256(file.Body)
-	return place.report(ctx, document, hex.EncodeToString(sum[:]))
+	return place.report(ctx, document, card.Hash(file.Body))
 }
 
 // fixedKeys answers for every key-set URL that the verifier allows.
