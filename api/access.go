@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
-	"agentdex/api/rest"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) WhoAmI(ctx context.Context, _ rest.WhoAmIRequestObject) (rest.WhoAmIResponseObject, error) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/api/gate"
-	"agentdex/api/rest"
-	"agentdex/internal/metrics"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/internal/metrics"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Options configure the API. Only Registry is required.

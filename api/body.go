@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/api/rest"
 )
 
 // errNoBody wraps io.EOF, by which the generated code lets an optional body be left out.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/api"
-	"agentdex/api/rest"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestEveryReadRevalidatesAndAnswersHead(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // call is a request that has passed the gate. It stands in for echo's context, so that the

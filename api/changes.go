@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"agentdex/api/rest"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) ListChanges(ctx context.Context, request rest.ListChangesRequestObject) (rest.ListChangesResponseObject, error) {

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/api/rest"
 )
 
 func (s *server) ListReviews(ctx context.Context, request rest.ListReviewsRequestObject) (rest.ListReviewsResponseObject, error) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 func (s *server) Search(ctx context.Context, request rest.SearchRequestObject) (rest.SearchResponseObject, error) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // spliced is an answer that appends JSON which was encoded ahead.

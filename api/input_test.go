@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func TestUnknownParameterIsRefusedByEveryOperation(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/internal/logging"
+	"github.com/agentdex-project/agentdex/internal/logging"
 )
 
 const (

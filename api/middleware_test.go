@@ -17,12 +17,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/api"
-	"agentdex/api/gate"
-	"agentdex/api/rest"
-	"agentdex/internal/logging"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/internal/logging"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 type logBuffer struct {

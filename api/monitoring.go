@@ -5,9 +5,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex"
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) routeMonitoring(e *echo.Echo) {

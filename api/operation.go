@@ -11,10 +11,10 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"agentdex"
-	"agentdex/api/gate"
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 var (

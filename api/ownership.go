@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 
-	"agentdex/api/gate"
-	"agentdex/api/rest"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) StartProof(ctx context.Context, request rest.StartProofRequestObject) (rest.StartProofResponseObject, error) {

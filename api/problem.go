@@ -10,9 +10,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/api/gate"
-	"agentdex/api/rest"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // statusClientGone is nginx's code for a client that hung up, which must not count as a failure of the server.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/api/rest"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) Register(ctx context.Context, request rest.RegisterRequestObject) (rest.RegisterResponseObject, error) {

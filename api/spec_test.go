@@ -16,10 +16,10 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex"
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // strictSpec is openapi.yaml with every object closed. The published one stays open, so that answers can gain fields.

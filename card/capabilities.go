@@ -3,7 +3,7 @@ package card
 import (
 	"iter"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // flags yields each capability under its name.

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
 )
 
 func eachFile(t *testing.T, folder string, count int, check func(t *testing.T, body []byte)) {

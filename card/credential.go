@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 const redacted = "[redacted]"

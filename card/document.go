@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // Document is a body that is an agent card and is within the limits.

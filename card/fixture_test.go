@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 const flawless = `{

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 const maxInterfaces = 100

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // declaredScheme is what requirements are checked against.

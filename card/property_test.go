@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 var (

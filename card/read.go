@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/url"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // The generations of card.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 var authSpellings = spellings[AuthType]{

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 var skillFields = []string{"id", "name", "description", "tags", "examples", "inputModes", "outputModes", "securityRequirements", "security"}

@@ -1,6 +1,6 @@
 package card
 
-import "agentdex/card/jsontree"
+import "github.com/agentdex-project/agentdex/card/jsontree"
 
 var kindNames = [...]string{
 	jsontree.Null: "null", jsontree.Bool: "a boolean", jsontree.Number: "a number",

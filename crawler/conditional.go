@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 const maxValidatorBytes = 1024

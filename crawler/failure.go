@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // Failure is why a fetch gave no document.

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // Fetcher fetches cards and other documents.

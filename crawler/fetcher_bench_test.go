@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 // BenchmarkUnchangedPoll compares a poll of a new host with the bare TLS request that it needs.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/singleflight"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler"
 )
 
 func headerOf(lines ...string) http.Header {

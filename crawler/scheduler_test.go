@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler"
 )
 
 // jobBoard hands out each job, which is its host's name, once. Its time is synctest's.

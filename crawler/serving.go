@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // Revalidation is what a conditional request for an unchanged card got.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/crawler"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func TestServingReportsWhatAPublisherShouldFix(t *testing.T) {

@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
-	"agentdex/registry/oidc/oidctest"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // leastRoles demands that each call refuses the callers below its role, and no others.

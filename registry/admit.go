@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // admitted is how an application ended. The flags are set on a refusal too.

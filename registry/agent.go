@@ -3,8 +3,8 @@ package registry
 import (
 	"context"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // load reads an agent that passes a test, and gives the same error for all others as for none.

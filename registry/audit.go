@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"agentdex/internal/cursor"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // AuditEntry says who did what, when and why.

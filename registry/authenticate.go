@@ -8,7 +8,7 @@ import (
 	"errors"
 	"strings"
 
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const (

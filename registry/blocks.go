@@ -3,7 +3,7 @@ package registry
 import (
 	"context"
 
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Block keeps a domain and its subdomains out of the registry.

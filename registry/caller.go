@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Role is what a caller may do. Each includes those before it.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/card/catalog"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const ardPath = "/.well-known/ard.json"

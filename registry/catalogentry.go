@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/url"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // application gives an entry on the catalogue's own domain the registrant's standing, and one elsewhere none.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
-	"agentdex/card/catalog"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const (

@@ -3,10 +3,10 @@ package registry
 import (
 	"context"
 
-	"agentdex/card"
-	"agentdex/registry/inspect"
-	"agentdex/store"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/store"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // CheckRequest names a live card by URL, or gives a card's bytes.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestRealCataloguesGiveTheirA2AAgentsAndNoOthers(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"net/url"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 const minCredentialsKey = 32

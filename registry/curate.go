@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Suspend takes a listed agent off show until it is restored. It is for curators.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // goneAfter is how long an agent stays on show without a good fetch.

@@ -11,9 +11,9 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // deliveryBackoff spaces the attempts at one event.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
-	"agentdex/registry/inspect"
-	"agentdex/store"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/store"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // keyGrace is how long a verdict outlives an unreachable key set.

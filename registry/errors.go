@@ -9,10 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"agentdex/card"
-	"agentdex/internal/cursor"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Kind is the class of an error, which each protocol maps to its own codes.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/internal/cursor"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"agentdex/card"
-	"agentdex/internal/cursor"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Sizes of a page.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // CardBytes is a card as it was served.

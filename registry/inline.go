@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/card/catalog"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // fetchInline fetches a card that lives inside a catalogue. Its URL is the catalogue's, with its identifier as the fragment.

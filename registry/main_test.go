@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }

@@ -8,10 +8,10 @@ import (
 	"runtime/debug"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // observation is one fetch of a card and all that was derived from it, outside any transaction.

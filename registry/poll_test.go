@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 func TestUnchangedCardIsAnswered304AndWritesOneRow(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (

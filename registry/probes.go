@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/probe"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/probe"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // probe calls an agent's preferred endpoint harmlessly, and records how it answered.

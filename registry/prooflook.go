@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // look is one search for a proof's value, by one method.

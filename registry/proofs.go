@@ -6,9 +6,9 @@ import (
 	"encoding/hex"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // modelled is what the test expects of one agent, worked out without the registry's terms.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 var errDeletedMeanwhile = Errorf(Conflict, "the agent was deleted meanwhile; register it again")

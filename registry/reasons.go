@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // The grounds for review that the cards themselves do not show.

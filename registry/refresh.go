@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // anonymousRefreshGap is the least time between two anonymous refreshes of one agent.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Registration asks for a domain, or one card's URL, to be listed.

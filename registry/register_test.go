@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestEverySpellingOfAnAddressIsOneAgent(t *testing.T) {

@@ -11,12 +11,12 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/registry/inspect"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Review says what waits for a curator.

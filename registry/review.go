@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/internal/cursor"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Worklist names a set of agents that curators look after.

@@ -3,8 +3,8 @@ package registry
 import (
 	"context"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // parseDomain reads a domain as a person would type it.

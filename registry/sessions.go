@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // SessionLifetime is the longest that a sign-in to the catalogue lasts.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // IndexStats describes the search index, for monitoring.

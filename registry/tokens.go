@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Token describes a named API token.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"agentdex/store"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/store"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // TrustedKeys is the key set that the operator trusts for one host.

@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const catchUpTimeout = 5 * time.Second

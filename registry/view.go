@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"agentdex/card"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // standing returns an agent's status as callers see it, and the reason where it is not listed.

@@ -6,9 +6,9 @@ import (
 	"encoding/base64"
 	"net/url"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // Webhook is a subscriber to the feed. Its Secret is set only when it is created.

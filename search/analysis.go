@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
-	"agentdex/internal/synth"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/synth"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/cursor"
 )
 
 // bookmark is what a cursor carries from one page to the next.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (

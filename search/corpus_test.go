@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // The data is ToolE (Yue Huang et al., github.com/HowieHwong/MetaTool, MIT): tools, and queries with the right tool for each.

@@ -3,7 +3,7 @@ package search
 import (
 	"slices"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // With this share of the agents matching, reading each match's terms, or its tags alone,

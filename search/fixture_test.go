@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 var anonymous = card.Clause{card.Public}

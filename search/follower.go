@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Index holds the agents on show. It is safe for concurrent use.

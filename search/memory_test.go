@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func liveHeap() int64 {

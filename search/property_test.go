@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // world draws agents and queries from few enough values that they collide, with both common and rare ones.

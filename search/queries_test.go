@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestHitsCarryTheSampleQueriesThatFit(t *testing.T) {

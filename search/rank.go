@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // An exact match outranks any sum of words. A domain outranks a name, since anyone can take any name.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestTextFindsItsAgent(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // searcher holds the state of one query, and working memory that later queries reuse.

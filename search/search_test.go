@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"agentdex/card"
-	"agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
 )
 
 func TestBadQueryIsRefusedByName(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // TagQuery asks for one page of tags.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // termKind is a term's place in FacetKeys, or one of the kinds below.

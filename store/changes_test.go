@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // churn gives a random agent random terms, hides it or takes it off show, and reports whether that was a change.

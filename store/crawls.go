@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Crawl is the state of polling one agent.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestTakersShareTheDueWorkAndPassOverBusyHosts(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"agentdex/card"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m, Migrate)) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // ListQuery asks for one page of the listings that meet a filter.

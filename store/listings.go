@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const listingColumns = `l.agent, l.updated_at, l.summary, l.terms, l.text`

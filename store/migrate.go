@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"agentdex/migrations"
+	"github.com/agentdex-project/agentdex/migrations"
 )
 
 // Migrate applies the migrations that a database lacks. Any number of processes may call it at once,

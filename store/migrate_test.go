@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"agentdex/migrations"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/migrations"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 func emptyDatabase(t *testing.T) (string, queries) {

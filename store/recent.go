@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // KeptChecks is how many of an agent's latest checks are remembered.

@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Record is all that is stored about one agent. The registry locks it, changes it and saves it.

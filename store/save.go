@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // KeptVersions is how many of an agent's latest versions stay, beside the accepted, waiting and live ones.

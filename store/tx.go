@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Classes of advisory lock.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // VersionState is what became of a version.

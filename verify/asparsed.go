@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // asParsed returns v as an SDK holds it once parsed: protobuf names are in camel case, and a value of

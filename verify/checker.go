@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Bounds on the cryptographic work for one card. Work is counted in bytes hashed rather than in

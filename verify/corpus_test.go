@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestPublishedCardsOnceSignedAreAcceptedHereAndByTheSDKs(t *testing.T) {

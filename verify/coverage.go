@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // maxPathBytes bounds the unsigned paths of one card. A long name above many

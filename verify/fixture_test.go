@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 const (

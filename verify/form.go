@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // form is one way of turning a card into the bytes that are signed.

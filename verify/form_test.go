@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/gowebpki/jcs"
 
-	"agentdex/card"
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 
-	"agentdex/card"
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // KeySet is a parsed JSON Web Key Set. Its zero value has no keys.

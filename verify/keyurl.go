@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 const (

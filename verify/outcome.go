@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // outcome is how one signature fared against one set of keys.

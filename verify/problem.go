@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // cause is one kind of finding, with the verdict that it leads to.

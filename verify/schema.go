@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // shape says which members a part of a card may have. A nil shape is free JSON.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // sdkPayloads returns the distinct payloads that the current SDKs compute when they verify a card.

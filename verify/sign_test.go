@@ -13,7 +13,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acrypto"
 	"github.com/go-jose/go-jose/v4"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 var generatedAlgorithms = []string{"ES256", "ES384", "RS256", "PS256", "EdDSA"}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestEveryVectorGetsItsVerdictFormAndPaths(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"agentdex/card"
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // keyFetchTimeout bounds all the key-set fetches for one card together.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 
-	"agentdex/card"
-	"agentdex/card/jsontree"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 func benchmarkVerify(b *testing.B, v Verifier, tree jsontree.Tree, want card.Verdict, form string) {

@@ -1,6 +1,6 @@
 package web
 
-import "agentdex/registry"
+import "github.com/agentdex-project/agentdex/registry"
 
 // confirmations are named in the address that a form leads to, so no link can make a page say anything else.
 var confirmations = map[string]string{

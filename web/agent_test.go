@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func TestTheSignaturePanelSaysWhatEachVerdictEstablishes(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // badgeTemplate is filled with constants and numbers alone. textLength makes any font fit.

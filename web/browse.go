@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (

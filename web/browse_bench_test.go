@@ -6,7 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"agentdex/internal/synth"
+	"github.com/agentdex-project/agentdex/internal/synth"
 )
 
 // BenchmarkResultsPage measures what a full page costs apart from a large index, which cmd/bench adds.

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"testing"
 
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (c *catalogue) publish(host, name string, tags ...string) string {

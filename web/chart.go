@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // The chart's measures, in the units of its SVG.

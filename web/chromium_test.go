@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // browser is a Chromium tab that fails the test on any console error.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"agentdex/card"
-	"agentdex/web/snippet"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/web/snippet"
 )
 
 // maxInterfaceChoices is more than any published card has.

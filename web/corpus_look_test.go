@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestInChromiumPublishedCardsFitAPhone(t *testing.T) {

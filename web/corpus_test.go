@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // publishCorpus serves each published card from a simulated host, and returns those that can be listed.

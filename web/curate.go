@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const reviewsOnPage = 10

@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // movedTo is the Tides card with its endpoint on another domain, which is a risky change.

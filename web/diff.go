@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // diffRow is one field before and after.

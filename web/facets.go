@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (

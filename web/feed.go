@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // maxFormBytes has room for a pasted card and its key set.

@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"agentdex/internal/simhost"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestInChromiumAnAgentIsRegisteredApprovedFoundAndCompared(t *testing.T) {

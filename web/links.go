@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // escape writes a space as %20, since card.ParseQuery may read a "+" as itself.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/internal/demo"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/search"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/demo"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 // startDemo holds the demo's agents, with their history, their queue and their endpoints probed.

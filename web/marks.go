@@ -4,7 +4,7 @@ import (
 	"html/template"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // marks are the short statements beside an agent's name. The agent's page says what each establishes.

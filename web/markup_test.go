@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // skeleton is a page's elements and the names of their attributes, in order.

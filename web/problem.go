@@ -3,8 +3,8 @@ package web
 import (
 	"net/http"
 
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 var errorTitles = map[registry.Kind]string{

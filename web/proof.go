@@ -1,6 +1,6 @@
 package web
 
-import "agentdex/registry"
+import "github.com/agentdex-project/agentdex/registry"
 
 // proofView is at its first step without a Challenge, and at its last with an Ownership.
 type proofView struct {

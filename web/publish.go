@@ -3,9 +3,9 @@ package web
 import (
 	"cmp"
 
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 )
 
 type publishView struct {

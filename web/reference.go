@@ -1,6 +1,6 @@
 package web
 
-import "agentdex/web/reference"
+import "github.com/agentdex-project/agentdex/web/reference"
 
 type referenceView struct {
 	frame

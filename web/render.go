@@ -15,8 +15,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 //go:embed templates

@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"time"
 
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
 const (

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/api/gate"
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
-	"agentdex/registry/oidc/oidctest"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func (v *visitor) withoutRedirects() *visitor {

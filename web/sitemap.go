@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // The only images are the catalogue's own, and the icons inside its style sheet.

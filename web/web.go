@@ -10,10 +10,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/api/gate"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
-	"agentdex/web/reference"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/web/reference"
 )
 
 // Options are what the catalogue is built on.

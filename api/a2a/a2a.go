@@ -10,10 +10,10 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"agentdex/api/finder"
-	"agentdex/api/gate"
-	"agentdex/card"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/sjson"
 
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // sharedSigner uses Ed25519, whose signatures are deterministic, so that every replica serves the same bytes.

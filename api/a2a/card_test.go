@@ -10,16 +10,16 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acrypto"
 	"github.com/google/go-cmp/cmp"
 
-	"agentdex/api/clienttest"
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/crawler/probe"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/inspect"
-	"agentdex/registry/registrytest"
-	"agentdex/store/pgtest"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/probe"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
-	"agentdex/api/ard"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // GRPCServer returns a new server for the gRPC binding, which the caller serves and stops. It has no TLS of its own.

@@ -12,9 +12,9 @@ import (
 	"github.com/labstack/echo/v4"
 	"google.golang.org/genproto/googleapis/rpc/code"
 
-	"agentdex/api/ard"
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // admit returns a request that holds its caller, and its body, which it leaves to be read again.

@@ -12,9 +12,9 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 
-	"agentdex/api/finder"
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 var versions = []protocol.ProtocolVersion{protocol.Version, a2av0.Version}

@@ -14,11 +14,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"agentdex/card"
-	"agentdex/internal/synth"
-	"agentdex/registry"
-	"agentdex/search"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/synth"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 var benchAgents = flag.Int("agents", 100_000, "the number of agents in benchmarks")

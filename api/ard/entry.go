@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentdex/card"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // The media types that are written.

@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // maxManifestBytes bounds the entries of a catalogue. Clients that want more use the search API.

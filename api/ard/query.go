@@ -13,9 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
-	"agentdex/card"
-	"agentdex/card/catalog"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const (

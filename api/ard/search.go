@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const searchPageSize = 10
@@ -27,7 +27,7 @@ type searchResponse struct {
 }
 
 type result struct {
-	Entry  entry  `json:",inline"`
+	Entry  entry  `json:",embed"`
 	Score  int    `json:"score"`
 	Source string `json:"source"`
 }

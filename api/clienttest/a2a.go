@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"agentdex/api/finder"
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // GetRequestMetadata adds the token to a gRPC call.

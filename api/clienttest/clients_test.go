@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }

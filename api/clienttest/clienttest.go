@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/finder"
 )
 
 // Target is a running registry, and a search that must rank a known agent first.

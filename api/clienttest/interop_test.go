@@ -5,7 +5,7 @@ package clienttest
 import (
 	"testing"
 
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestOfficialJavaScriptClientsWork(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/finder"
 )
 
 // JavaScript checks the registry with @a2a-js/sdk and @modelcontextprotocol/sdk. interop is that folder's path.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/finder"
 )
 
 // Arguments are those of a tool.

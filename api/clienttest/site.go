@@ -7,12 +7,12 @@ import (
 	"net/url"
 	"testing"
 
-	"agentdex/api"
-	"agentdex/api/a2a"
-	"agentdex/api/ard"
-	"agentdex/api/gate"
-	"agentdex/api/mcp"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api"
+	"github.com/agentdex-project/agentdex/api/a2a"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/mcp"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // Site is how a test wants a registry served.

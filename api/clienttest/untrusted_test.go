@@ -9,9 +9,9 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 
-	"agentdex/api/finder"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // hidden holds an escape, a zero-width space, a direction override and a tag character.

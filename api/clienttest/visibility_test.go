@@ -8,11 +8,11 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 
-	"agentdex/api/ard"
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // surfaces asks for an agent in every way that could show it.

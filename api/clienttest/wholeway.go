@@ -11,8 +11,8 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 
-	"agentdex/api/finder"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 // WholeWay searches over MCP, takes the card from the registry, and calls that agent with a2a-go.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"agentdex/api/ard"
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Agent is an ARD entry, as ARD asks of its wrappers, together with what it takes to choose and call the agent.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"agentdex/api/ard"
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // Notice heads every answer.
@@ -40,7 +40,7 @@ type Request struct {
 	Limit  int        `json:"limit"`
 	Cursor string     `json:"cursor"`
 	// Filter takes all other members. It means OR within a key and AND across keys.
-	Filter map[string]ard.Values `json:",inline"`
+	Filter map[string]ard.Values `json:",embed"`
 }
 
 // UnmarshalJSON reads a request, with errors that its sender can act on.

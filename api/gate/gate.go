@@ -13,7 +13,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Cost is how much of the rate limit a request takes.

@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const peer = "198.51.100.1:4000"

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 var statuses = map[registry.Kind]int{

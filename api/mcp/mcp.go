@@ -12,10 +12,10 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentdex/api/ard"
-	"agentdex/api/finder"
-	"agentdex/api/gate"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Options configure the adapter.

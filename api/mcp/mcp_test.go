@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/api/clienttest"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }

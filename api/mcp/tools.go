@@ -8,11 +8,11 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentdex/api/finder"
-	"agentdex/api/gate"
-	"agentdex/card"
-	"agentdex/registry"
-	"agentdex/search"
+	"github.com/agentdex-project/agentdex/api/finder"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const instructions = "This is a registry of A2A agents. Find candidates with search_agents, then read one with get_agent. " +

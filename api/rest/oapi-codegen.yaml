@@ -6,12 +6,12 @@ generate:
   strict-server: true
   client: true
 additional-imports:
-  - package: agentdex/card
-  - package: agentdex/crawler
-  - package: agentdex/crawler/egress
-  - package: agentdex/registry
-  - package: agentdex/registry/inspect
-  - package: agentdex/search
+  - package: github.com/agentdex-project/agentdex/card
+  - package: github.com/agentdex-project/agentdex/crawler
+  - package: github.com/agentdex-project/agentdex/crawler/egress
+  - package: github.com/agentdex-project/agentdex/registry
+  - package: github.com/agentdex-project/agentdex/registry/inspect
+  - package: github.com/agentdex-project/agentdex/search
 output-options:
   # These are plain text, and a crawler-only process serves them without the rest.
   exclude-tags: [Operations]

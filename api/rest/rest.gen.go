@@ -15,13 +15,12 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/registry"
-	"agentdex/registry/inspect"
-	"agentdex/search"
-
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/labstack/echo/v4"
 	"github.com/oapi-codegen/runtime"
 )

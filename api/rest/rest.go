@@ -1,7 +1,7 @@
 // Package rest holds the types, the server interface and the client that are generated from openapi.yaml.
 package rest
 
-import "agentdex/card"
+import "github.com/agentdex-project/agentdex/card"
 
 //go:generate go tool oapi-codegen -config oapi-codegen.yaml ../../openapi.yaml
 

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentdex/cmd/agentdex/client"
-	"agentdex/store/local"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/store/local"
 )
 
 type databaseFlags struct {

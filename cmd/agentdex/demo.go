@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"log/slog"
 
-	"agentdex/card"
-	"agentdex/internal/demo"
-	"agentdex/registry"
-	"agentdex/store/local"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/demo"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/store/local"
 )
 
 const featuredSamples = 3

@@ -26,13 +26,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/store/local"
-	"agentdex/store/pgtest"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store/local"
+	"github.com/agentdex-project/agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 const kills = 50

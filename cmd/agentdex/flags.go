@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/cmd/agentdex/client"
-	"agentdex/crawler"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 type serveCommand struct {

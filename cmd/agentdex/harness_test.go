@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
-	"agentdex/internal/launch"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 const adminToken = registrytest.AdminToken

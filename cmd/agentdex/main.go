@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
 )
 
 // version is set by the release build.

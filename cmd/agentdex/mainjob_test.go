@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 func TestTheMainJobFromRegistrationToAKill(t *testing.T) {

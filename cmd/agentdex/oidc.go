@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"strings"
 
-	"agentdex/cmd/agentdex/client"
-	"agentdex/crawler/egress"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
 type oidcFlags struct {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/card"
-	"agentdex/internal/launch"
-	"agentdex/internal/simhost"
-	"agentdex/registry/registrytest"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 func TestBackupRestoresIntoAnotherRegistry(t *testing.T) {

@@ -6,12 +6,12 @@ import (
 	"net/url"
 	"testing"
 
-	"agentdex/api/clienttest"
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/oidc/oidctest"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 // serveTides starts a registry with one agent, for the official clients to find.

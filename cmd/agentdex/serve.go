@@ -12,14 +12,14 @@ import (
 
 	"golang.org/x/term"
 
-	"agentdex/cmd/agentdex/client"
-	"agentdex/crawler/egress"
-	"agentdex/internal/demo"
-	"agentdex/internal/logging"
-	"agentdex/internal/metrics"
-	"agentdex/registry"
-	"agentdex/registry/oidc"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/demo"
+	"github.com/agentdex-project/agentdex/internal/logging"
+	"github.com/agentdex-project/agentdex/internal/metrics"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // indexHeadStart is how long the first request waits for the search index, so that a small registry never answers "loading".

@@ -11,13 +11,13 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 
-	"agentdex"
-	"agentdex/api"
-	"agentdex/api/a2a"
-	"agentdex/api/ard"
-	"agentdex/api/gate"
-	"agentdex/api/mcp"
-	"agentdex/web"
+	"github.com/agentdex-project/agentdex"
+	"github.com/agentdex-project/agentdex/api"
+	"github.com/agentdex-project/agentdex/api/a2a"
+	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/mcp"
+	"github.com/agentdex-project/agentdex/web"
 )
 
 // Limits on clients. An answer may take as long as the feed's longest wait.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/internal/launch"
 )
 
 // measureCommands times the command line, one process at a time, from its start to its end.

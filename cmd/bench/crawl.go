@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/launch"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/internal/synth"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/internal/synth"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // hosts serves one generated card on each simulated host.

@@ -13,9 +13,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/internal/launch"
-	"agentdex/internal/synth"
-	"agentdex/store/local"
+	"github.com/agentdex-project/agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/internal/synth"
+	"github.com/agentdex-project/agentdex/store/local"
 )
 
 type options struct {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentdex/internal/launch"
+	"github.com/agentdex-project/agentdex/internal/launch"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 
-	"agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/cursor"
 )
 
 // Rows that are not measured against the floor.

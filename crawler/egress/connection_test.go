@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 var loopback = []net.IP{net.IPv4(127, 0, 0, 1)}

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func clientCertificate(t *testing.T, network *simhost.Network) *egress.CertificateCredential {

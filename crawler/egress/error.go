@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Error is why a request gave no Response.

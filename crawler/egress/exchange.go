@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func must(t testing.TB, err error) {

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // fakeNet resolves from a table, and notes each dial without making it.

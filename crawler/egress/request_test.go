@@ -13,8 +13,8 @@ import (
 	"time"
 	"unicode"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 func gzipped(size int) http.HandlerFunc {

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"regexp"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 const (

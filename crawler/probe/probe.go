@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // Endpoint probes one interface, in its own binding and protocol version. It sends no credentials and no message.

@@ -20,10 +20,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/crawler/probe"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/probe"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 var bearer = card.Auth{Requirements: []card.Requirement{{AllOf: []card.SchemeUse{{Scheme: "bearer"}}}}}

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"regexp"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 // Demo is a running set of sample agents.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/crawler/probe"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/probe"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // visitor reads the demo's hosts with the registry's own fetcher and verifier.

@@ -13,7 +13,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // serveEndpoints answers on a card's JSON-RPC and HTTP+JSON interfaces. gRPC is declared and not served.

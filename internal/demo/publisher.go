@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentdex/internal/simhost"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 //go:embed cards

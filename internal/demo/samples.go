@@ -3,7 +3,7 @@ package demo
 import (
 	"cmp"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // sample says how one of the files in cards is published.

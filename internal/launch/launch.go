@@ -15,13 +15,13 @@ import (
 	"syscall"
 	"time"
 
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 // Build compiles agentdex into a folder, and returns the binary's path. It must be called from inside the module.
 func Build(ctx context.Context, folder string) (string, error) {
 	binary := filepath.Join(folder, "agentdex")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "agentdex/cmd/agentdex").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/agentdex-project/agentdex/cmd/agentdex").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build agentdex: %w\n%s", err, output)
 	}
 	return binary, nil

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/internal/logging"
+	"github.com/agentdex-project/agentdex/internal/logging"
 )
 
 func TestLinesNameTheirRequestAndStayOneLine(t *testing.T) {

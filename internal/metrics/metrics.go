@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // latencyBuckets reach from a search in memory to a long poll.

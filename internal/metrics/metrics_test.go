@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/internal/metrics"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
-	"agentdex/store"
+	"github.com/agentdex-project/agentdex/internal/metrics"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }

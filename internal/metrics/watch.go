@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const maxRecordedRequests = 1000

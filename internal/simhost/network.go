@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // Network is a certificate authority, one TLS server that answers for any host name,

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func start(t *testing.T) (*simhost.Network, *egress.Client) {

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func read(t *testing.T, g *Generator, i, revision int) card.Card {

@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"slices"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/crawler/egress"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // Inspector fetches cards and key sets through one guarded client.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // Report tells a publisher what a registry would make of a card.

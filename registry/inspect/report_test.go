@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 func TestCredentialInASignatureHeaderIsNeverRepeated(t *testing.T) {

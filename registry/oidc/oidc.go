@@ -16,7 +16,7 @@ import (
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Config names an issuer, and says what its groups may do.

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/registry"
-	"agentdex/registry/oidc"
-	"agentdex/registry/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
 )
 
 const callback = "https://registry.test/callback"

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/card"
-	"agentdex/crawler/egress"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/store"
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/store"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 // AdminToken is the admin token of every Fixture.

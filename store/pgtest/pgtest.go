@@ -13,7 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/store/local"
+	"github.com/agentdex-project/agentdex/store/local"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"agentdex/store/pgtest"
+	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
 func TestMain(m *testing.M) {

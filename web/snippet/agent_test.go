@@ -22,7 +22,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"google.golang.org/grpc"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (

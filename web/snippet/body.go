@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // idMember is found nowhere else in a body, since a quote inside a string is escaped.

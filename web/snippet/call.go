@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const maxExampleLength = 300

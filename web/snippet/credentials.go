@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // secret is a header or a query parameter whose value is Prefix and then an environment variable.

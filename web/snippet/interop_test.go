@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // gRPC and client certificates need packages that interop does not install.

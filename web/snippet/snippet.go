@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Snippet is the call in one language.

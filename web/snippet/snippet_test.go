@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 func TestCurlSnippetsReachARealAgent(t *testing.T) {

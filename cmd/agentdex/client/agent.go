@@ -7,12 +7,12 @@ import (
 	"iter"
 	"strings"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func isAddress(argument string) bool { return strings.ContainsAny(argument, ".:/。") }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 
-	"agentdex/api/rest"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 // followSeconds stays under the idle limit of common proxies.

@@ -6,12 +6,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/crawler/egress"
-	"agentdex/registry/inspect"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 type checkCommand struct {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 )
 
 func TestCheckJudgesAFile(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 )
 
 func TestCheckGivesEveryVectorItsVerdict(t *testing.T) {

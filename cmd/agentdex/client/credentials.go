@@ -5,9 +5,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/targetlist"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/targetlist"
 )
 
 // credentialsVariable has no flag, since other users can see a process's arguments.

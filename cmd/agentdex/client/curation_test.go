@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestACuratorDecidesTheVersionThatWasShown(t *testing.T) {

@@ -3,12 +3,12 @@ package client
 import (
 	"context"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 // domainName is a host in its normal form, which is safe in a request's path.

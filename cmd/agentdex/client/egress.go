@@ -3,7 +3,7 @@ package client
 import (
 	"net/url"
 
-	"agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // EgressFlags say how cards and keys are fetched.

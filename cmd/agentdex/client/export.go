@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"agentdex/api/rest"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const exportSuffix = ".agent-card.json"

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestExportPagesThroughEveryMatchInOrder(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // standardStream names standard input or output in place of a file.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // The variables have a prefix, since AGENTDEX_TAG and AGENTDEX_VERSION often name an image.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func TestEveryFilterHasAFlag(t *testing.T) {

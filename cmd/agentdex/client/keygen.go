@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 const keySetPath = "/.well-known/jwks.json"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const (
@@ -114,5 +114,5 @@ func commandOf(err error) string {
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
 		return failure.Context.Selected().FullPath()
 	}
-	return "agentdex"
+	return "github.com/agentdex-project/agentdex"
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
-	"agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestHelpSucceedsAndMisuseExitsWithTwo(t *testing.T) {

@@ -3,10 +3,10 @@ package client
 import (
 	"context"
 
-	"agentdex/api/rest"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
 )
 
 type proveCommand struct {

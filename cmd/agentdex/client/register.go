@@ -11,10 +11,10 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/sync/errgroup"
 
-	"agentdex/api/rest"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/targetlist"
-	"agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/targetlist"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
 )
 
 type registerCommand struct {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"agentdex/api"
-	"agentdex/api/gate"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/internal/simhost"
-	"agentdex/registry"
+	"github.com/agentdex-project/agentdex/api"
+	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestAListReportsEachLineAndIsSafeToRunAgain(t *testing.T) {

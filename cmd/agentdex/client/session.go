@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/remote"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/remote"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
 )
 
 // atOnce is how many requests a command has under way.

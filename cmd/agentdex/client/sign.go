@@ -9,11 +9,11 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/cmd/agentdex/client/view"
-	"agentdex/registry/inspect"
-	"agentdex/verify"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/view"
+	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 type signCommand struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentdex/card"
-	"agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
 func TestACardSignedWithEachKindOfKeyVerifies(t *testing.T) {

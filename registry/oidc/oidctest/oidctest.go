@@ -19,8 +19,8 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2"
 
-	"agentdex/registry"
-	"agentdex/registry/oidc"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
 // The one client that an Issuer knows, and the audience of its bearer tokens.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/api/rest"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/api/rest"
 )
 
 // busyServer refuses a number of requests, and then echoes their bodies.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const mostColumnsNamed = 8

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // noDelimiter reads each line as one cell, which may be quoted.

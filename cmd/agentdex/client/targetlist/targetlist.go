@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // MaxBytes is the size of the largest list.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"unicode/utf16"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // JSON writes a JSON document, indented.

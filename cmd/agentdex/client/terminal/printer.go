@@ -11,7 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // Style is how text stands out on a terminal.

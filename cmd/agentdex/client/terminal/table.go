@@ -5,7 +5,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const gutter = "  "

@@ -3,8 +3,8 @@ package view
 import (
 	"cmp"
 
-	"agentdex/api/rest"
-	"agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
 )
 
 // Identity writes who a registry takes the caller for.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
 )
 
 var outcomes = map[card.Outcome]string{

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"agentdex/card"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 var flowNames = map[string]string{

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
 )
 
 const mostUnsignedPaths = 12

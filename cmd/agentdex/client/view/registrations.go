@@ -3,10 +3,10 @@ package view
 import (
 	"fmt"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/targetlist"
-	"agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/targetlist"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
 )
 
 // Result is how one registration ended.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
-	"agentdex/crawler"
-	"agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 )
 
 var levels = []struct {

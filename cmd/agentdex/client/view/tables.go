@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"agentdex/api/rest"
-	"agentdex/card"
-	"agentdex/cmd/agentdex/client/terminal"
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cmd/agentdex/client/terminal"
 )
 
 func whole(title string) terminal.Column { return terminal.Column{Title: title} }
