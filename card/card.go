@@ -4,7 +4,7 @@ package card
 
 // Revision numbers the reader and the verifier. Raise it when the same bytes
 // would read differently, so that stored versions are derived again.
-const Revision = 1
+const Revision = 2
 
 // Limits on one card.
 const (

@@ -26,6 +26,7 @@ var (
 	codeTooDeep           = define(LevelError, "too-deep", "Flatten the nested values, or move them out of the card.")
 	codeTooManySkills     = define(LevelError, "too-many-skills", "Merge skills, or split the agent into several cards.")
 	codeTooManySignatures = define(LevelError, "too-many-signatures", "Remove the signatures of retired keys.")
+	codeTooManyValues     = define(LevelError, "too-many-values", "Keep the values that clients would filter by, or split the agent into several cards.")
 	codeHTMLPage          = define(LevelError, "html-page", "Serve the card's JSON at this address, ahead of any catch-all route or login page.")
 	codeNotUTF8           = define(LevelError, "not-utf8", "Save the card as UTF-8.")
 	codeNotJSON           = define(LevelError, "not-json", "Correct the syntax there. JSON allows no comments or trailing commas.")
