@@ -108,7 +108,7 @@ func (r *Registry) derive(ctx context.Context, document *card.Document, version 
 	if verdict.Unreachable {
 		derived.KeysLostAt = cmp.Or(before.KeysLostAt, new(store.Now()))
 		last := before.Reading.Signature
-		if last.Status.Holds() && last.KeySource == card.KeyFromHost && time.Since(*derived.KeysLostAt) < keyGrace {
+		if last.Status.Holds() && last.KeySource == card.KeyFromHost && store.Now().Sub(*derived.KeysLostAt) < keyGrace {
 			verdict = verify.Result{Signature: last, Findings: signatureFindings(before.Reading), KeySets: before.KeySets}
 		}
 	}

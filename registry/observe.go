@@ -38,8 +38,8 @@ type fetchOptions struct{ preferNewer, noFallback bool }
 
 // fetch gets a card conditionally. A failure is part of the observation; the error is ctx's own.
 func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (seen *observation, err error) {
-	start := store.Now()
-	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: card.Check{At: start}}
+	start := time.Now()
+	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: card.Check{At: store.Now()}}
 	defer r.containPanic(seen)
 	source, err := r.source(poll, options)
 	if err == nil && source.Target.URL.Fragment != "" {

@@ -23,7 +23,7 @@ func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- s
 	if poll.Blocked {
 		return r.store.PostponeIdlePoll(ctx, poll.Seq, store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Idle: true})))
 	}
-	tryNewer := strings.HasSuffix(poll.CardURL, card.LegacyPath) && time.Since(poll.NewerTriedAt) > newerPathInterval
+	tryNewer := strings.HasSuffix(poll.CardURL, card.LegacyPath) && store.Now().Sub(poll.NewerTriedAt) > newerPathInterval
 	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: tryNewer})
 	if err != nil {
 		return err

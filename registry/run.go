@@ -66,7 +66,7 @@ func (r *Registry) Crawl(ctx context.Context) {
 		})
 	}
 	for ctx.Err() == nil {
-		if err := r.store.Prune(ctx, time.Now().Add(-r.config.FeedRetention)); err != nil && ctx.Err() == nil {
+		if err := r.store.Prune(ctx, store.Now().Add(-r.config.FeedRetention)); err != nil && ctx.Err() == nil {
 			r.log.Warn("pruning failed; trying again later", "error", err)
 		}
 		select {
@@ -83,7 +83,12 @@ func work[Job any](ctx context.Context, r *Registry, name string, workers int,
 ) {
 	scheduler := crawler.Scheduler[Job]{
 		Lease: func(ctx context.Context, limit int, busy []string) ([]Job, error) {
-			return lease(ctx, store.Lease{Limit: limit, For: r.leaseTime(), Busy: busy})
+			jobs, err := lease(ctx, store.Lease{Limit: limit, For: r.leaseTime(), Busy: busy})
+			if len(jobs) == 0 {
+				return nil, err
+			}
+			// They may be due because Postgres's clock has just jumped, and must not be scheduled by the old time.
+			return jobs, r.store.SyncClock(ctx)
 		},
 		LeaseTime: r.leaseTime(), Host: host, Work: do, Workers: workers, Log: r.log.With("work", name),
 	}

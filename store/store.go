@@ -28,7 +28,8 @@ type Store struct {
 	pool    *pgxpool.Pool
 	changes broadcast
 	// counting keeps costly lists to half of the pool, so that they cannot starve writes.
-	counting *semaphore.Weighted
+	counting  *semaphore.Weighted
+	stopClock func()
 }
 
 // queries holds the statements that run both inside and outside a transaction.
@@ -55,7 +56,13 @@ func Open(ctx context.Context, databaseURL string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
-	return &Store{queries: queries{pool}, pool: pool, counting: semaphore.NewWeighted(int64(config.MaxConns+1) / 2)}, nil
+	s := &Store{queries: queries{pool}, pool: pool, counting: semaphore.NewWeighted(int64(config.MaxConns+1) / 2)}
+	if err := s.SyncClock(ctx); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	s.stopClock = s.followClock()
+	return s, nil
 }
 
 func parseURL(databaseURL string) (*pgxpool.Config, error) {
@@ -86,13 +93,13 @@ func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
 }
 
 // Close ends every connection.
-func (s *Store) Close() { s.pool.Close() }
+func (s *Store) Close() {
+	s.stopClock()
+	s.pool.Close()
+}
 
 // Ping reports whether Postgres answers.
 func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
-
-// Now is the present, at the precision and in the zone that stored times come back in.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (q queries) exec(ctx context.Context, sql string, args ...any) error {
 	_, err := q.db.Exec(ctx, sql, args...)

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store/pgtest"
+)
+
+// skewedDatabase is a database whose clock the test sets. Its own now() and clock_timestamp() hide Postgres's.
+type skewedDatabase struct {
+	t    *testing.T
+	url  string
+	conn *pgx.Conn
+}
+
+func newSkewedDatabase(t *testing.T, skew time.Duration) *skewedDatabase {
+	d := &skewedDatabase{t: t, url: pgtest.Empty(t)}
+	d.conn = must(pgx.Connect(t.Context(), d.url))(t)
+	t.Cleanup(func() { d.conn.Close(context.Background()) })
+	must(d.conn.Exec(t.Context(), `CREATE SCHEMA skewed;
+		CREATE TABLE skewed.clock AS SELECT interval '0' AS skew;
+		CREATE FUNCTION skewed.now() RETURNS timestamptz STABLE RETURN pg_catalog.now() + (SELECT skew FROM skewed.clock);
+		CREATE FUNCTION skewed.clock_timestamp() RETURNS timestamptz RETURN pg_catalog.clock_timestamp() + (SELECT skew FROM skewed.clock);
+		ALTER DATABASE `+d.conn.Config().Database+` SET search_path = public, skewed, pg_catalog`))(t)
+	d.pass(skew)
+	return d
+}
+
+// pass moves the clock.
+func (d *skewedDatabase) pass(span time.Duration) {
+	must(d.conn.Exec(d.t.Context(), `UPDATE skewed.clock SET skew = skew + $1`, span))(d.t)
+}
+
+func (d *skewedDatabase) world(flags ...string) *world {
+	return newWorld(d.t, append(flags, "--database-url", d.url, "--admin-token", adminToken, "--rate-limit=0", "--no-probe")...)
+}
+
+func (d *skewedDatabase) isNow(what string, moment time.Time) {
+	d.t.Helper()
+	var now time.Time
+	if err := d.conn.QueryRow(d.t.Context(), `SELECT skewed.now()`).Scan(&now); err != nil {
+		d.t.Fatal(err)
+	}
+	if gap := now.Sub(moment); gap.Abs() > time.Minute {
+		d.t.Fatalf("%s is %v before the database's present", what, gap)
+	}
+}
+
+// awaitCheck returns an agent once it has been checked again.
+func (i *instance) awaitCheck(last card.Agent) (agent card.Agent) {
+	i.t.Helper()
+	registrytest.Eventually(i.t, "the card is checked", func() bool {
+		agent = decode[card.Agent](i.t, i.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+last.ID, i.token, ""))
+		return !agent.Crawl.LastCheckedAt.Equal(last.Crawl.LastCheckedAt)
+	})
+	return agent
+}
+
+func requestsFor(host *simhost.Host, path string) (n int) {
+	for _, request := range host.Requests() {
+		if request.Path == path {
+			n++
+		}
+	}
+	return n
+}
+
+func TestScheduleFollowsTheDatabasesClock(t *testing.T) {
+	for name, skew := range map[string]time.Duration{"ahead": 50 * time.Hour, "behind": -50 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			database := newSkewedDatabase(t, skew)
+			w := database.world()
+			api, host := w.serve(), w.Host("tides.example")
+			host.SetCard(simhost.Card("tides.example", "Tides"))
+			agent := api.register("tides.example")
+			database.isNow("the registration", agent.CreatedAt)
+
+			for range 3 {
+				database.pass(2 * time.Hour)
+				agent = api.awaitCheck(agent)
+				database.isNow("the check", agent.Crawl.LastCheckedAt)
+			}
+			if fetches := requestsFor(host, card.WellKnownPath); fetches != 4 {
+				t.Errorf("a registration and three polls took %d fetches", fetches)
+			}
+		})
+	}
+}
