@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
-	"golang.org/x/net/publicsuffix"
 )
 
 // Internal names hold underscores and CDN names hold "--", which the lookup profile refuses.
@@ -69,19 +68,6 @@ func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" 
 func isIP(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil
-}
-
-// Site returns a normalised host's registrable domain, private suffixes included.
-// An IP address or a bare suffix is its own site.
-func Site(host string) string {
-	if isIP(host) {
-		return host
-	}
-	site, err := publicsuffix.EffectiveTLDPlusOne(host)
-	if err != nil {
-		return host
-	}
-	return site
 }
 
 // hostOf returns the normalised host of a URL or of a host:port address, or "".

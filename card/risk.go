@@ -11,6 +11,7 @@ import (
 const (
 	RiskEndpointDomain  = "new-endpoint-domain"
 	RiskAuthDomain      = "new-auth-domain"
+	RiskPlaintext       = "plaintext-address"
 	RiskUnreadAddress   = "unread-address"
 	RiskSchemeRemoved   = "scheme-removed"
 	RiskUnreadableAuth  = "unreadable-auth"
@@ -26,6 +27,7 @@ func Risks(accepted, next Reading, host string) []Reason {
 	var reasons reasons
 	site := Site(hostOf(host))
 	reasons.checkAddresses(accepted, next, site)
+	reasons.checkEncryption(accepted.Card, next.Card)
 	reasons.checkSchemes(accepted.Card, next.Card)
 	reasons.checkAnonymous(accepted.Card, next.Card)
 	reasons.checkSignature(accepted.Signature, next.Signature)
@@ -87,13 +89,10 @@ func endpointURLs(c Card) (urls []string) {
 }
 
 func authURLs(c Card) (urls []string) {
-	for _, scheme := range c.Auth.Schemes {
-		urls = append(urls, scheme.MetadataURL)
-		for _, flow := range scheme.Flows {
-			urls = append(urls, flow.AuthorizationURL, flow.DeviceAuthorizationURL, flow.TokenURL, flow.RefreshURL)
-		}
+	for _, use := range authUses(c) {
+		urls = append(urls, use.address)
 	}
-	return slices.DeleteFunc(urls, func(address string) bool { return address == "" })
+	return urls
 }
 
 func (r *reasons) checkSchemes(accepted, next Card) {

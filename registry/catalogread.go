@@ -158,7 +158,7 @@ func (c *catalogReading) parse(document *store.CatalogDocument, address string, 
 
 // target returns where an entry's card is, unless the entry speaks for another publisher than the catalogue's.
 func (c *catalogReading) target(entry catalog.Entry, catalogURL string) (card.Target, error) {
-	if host := hostName(catalogURL); entry.Publisher != "" && card.Site(entry.Publisher) != card.Site(host) {
+	if host := hostName(catalogURL); entry.Publisher != "" && !publishesFor(host, entry.Publisher) {
 		return card.Target{}, fmt.Errorf("a catalogue on %s cannot publish for %s", host, entry.Publisher)
 	}
 	if entry.URL != nil {
@@ -173,10 +173,11 @@ func (c *catalogReading) target(entry catalog.Entry, catalogURL string) (card.Ta
 
 func (c *catalogReading) isOwn(host string) bool { return isWithin(host, c.state.Host) }
 
-// isWithin leaves out the subdomains that belong to others, as those of a hosting service do.
-func isWithin(host, domain string) bool {
-	return host == domain || strings.HasSuffix(host, "."+domain) && card.Site(host) == card.Site(domain)
+func publishesFor(host, publisher string) bool {
+	return card.Site(host) == card.Site(publisher) || isWithin(host, publisher) || isWithin(publisher, host)
 }
+
+func isWithin(host, domain string) bool { return card.IsWithin(host, domain) }
 
 func hostName(address string) string {
 	target, _ := card.ParseTarget(address) // what is no target has no host

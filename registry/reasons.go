@@ -46,6 +46,7 @@ func (r *Registry) reviewReasons(record *store.Record, next *store.Version) []ca
 var plainRisks = map[string]string{
 	card.RiskEndpointDomain:  "An endpoint is on a domain that the agent has not used before.",
 	card.RiskAuthDomain:      "An authentication URL is on a domain that the agent has not used before.",
+	card.RiskPlaintext:       "An endpoint or an authentication URL is newly without TLS.",
 	card.RiskUnreadAddress:   "The card has a new address that the listing would leave out.",
 	card.RiskSchemeRemoved:   "A type of security scheme was removed.",
 	card.RiskUnreadableAuth:  "A security scheme cannot be read.",

@@ -44,7 +44,7 @@ func (o origin) vouchesFor(host origin) bool {
 	if o.port != "" && o.port != host.port {
 		return false
 	}
-	return o.name == host.name || strings.HasSuffix(host.name, "."+o.name) && card.Site(o.name) == card.Site(host.name)
+	return card.IsWithin(host.name, o.name)
 }
 
 // origins returns the hosts that count as the card's own.
