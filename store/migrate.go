@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 
 	"github.com/golang-migrate/migrate/v4"
@@ -16,52 +15,58 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/agentdex-project/agentdex/migrations"
+	"github.com/agentdex-project/agentdex/store/pgconnect"
+	"github.com/agentdex-project/agentdex/store/schema"
 )
 
 // Migrate applies the migrations that a database lacks. Any number of processes may call it at once,
-// and one that is killed part of the way leaves nothing to repair.
+// and one that is killed part of the way leaves nothing to repair. It writes no table of another program.
 func Migrate(ctx context.Context, databaseURL string) error {
-	config, err := parseURL(databaseURL)
+	guard, err := pgconnect.Session(ctx, databaseURL)
 	if err != nil {
 		return err
 	}
-	// golang-migrate locks each of its calls, but reading the version and acting on it take several.
-	guard, err := pgx.ConnectConfig(ctx, config.ConnConfig)
-	if err != nil {
-		return fmt.Errorf("connect to Postgres: %w", err)
-	}
 	defer guard.Close(ctx)
-	if encoding := guard.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
-		return fmt.Errorf("the database's encoding is %s, which cannot hold every card: create it with ENCODING 'UTF8'", encoding)
-	}
-	if _, err := guard.Exec(ctx, `SELECT pg_advisory_lock($1, 0)`, lockMigration); err != nil {
-		return fmt.Errorf("wait for other migrations: %w", err)
-	}
-
-	db := stdlib.OpenDB(*config.ConnConfig)
-	defer db.Close()
-	driver, err := migratepgx.WithInstance(db, &migratepgx.Config{})
+	// golang-migrate locks each of its calls, but reading the version and acting on it take several.
+	unlock, err := schema.Lock(ctx, guard)
 	if err != nil {
-		return fmt.Errorf("prepare migrations: %w", err)
+		return err
 	}
-	defer driver.Close()
-	if err := migrateUp(atomicDriver{driver}); err != nil {
+	defer unlock()
+	if err := migrateLocked(ctx, guard); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
 }
 
-func migrateUp(driver database.Driver) error {
-	known, err := fs.Glob(migrations.Files, "*.up.sql")
+func migrateLocked(ctx context.Context, guard *pgx.Conn) error {
+	state, err := schema.Survey(ctx, guard)
 	if err != nil {
 		return err
 	}
+	if err := state.RequireFreeNames(); err != nil {
+		return err
+	}
+	if err := state.Adopt(ctx, guard); err != nil {
+		return err
+	}
+	db := stdlib.OpenDB(*guard.Config())
+	defer db.Close()
+	driver, err := migratepgx.WithInstance(db, &migratepgx.Config{MigrationsTable: schema.VersionTable})
+	if err != nil {
+		return err
+	}
+	defer driver.Close()
+	return migrateUp(atomicDriver{driver})
+}
+
+func migrateUp(driver database.Driver) error {
 	version, dirty, err := driver.Version()
 	if err != nil {
 		return err
 	}
-	if version > len(known) {
-		return fmt.Errorf("its schema is version %d, and this agentdex knows only up to %d: run a newer agentdex", version, len(known))
+	if err := schema.RequireKnown(version); err != nil {
+		return err
 	}
 	if dirty {
 		if version--; version == 0 {
@@ -90,5 +95,6 @@ func migrateUp(driver database.Driver) error {
 type atomicDriver struct{ database.Driver }
 
 func (d atomicDriver) Run(migration io.Reader) error {
-	return d.Driver.Run(io.MultiReader(migration, strings.NewReader("\n;UPDATE schema_migrations SET dirty = false")))
+	const markClean = "\n;UPDATE " + schema.VersionTable + " SET dirty = false"
+	return d.Driver.Run(io.MultiReader(migration, strings.NewReader(markClean)))
 }

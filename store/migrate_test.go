@@ -31,7 +31,7 @@ func scripts(direction string) []string {
 
 func isCurrent(t *testing.T, q queries) {
 	t.Helper()
-	same(t, "the clean version", must(scalar[int](t.Context(), q, `SELECT version FROM schema_migrations WHERE NOT dirty`)), len(scripts("up")))
+	same(t, "the clean version", must(scalar[int](t.Context(), q, `SELECT version FROM agentdex_migrations WHERE NOT dirty`)), len(scripts("up")))
 	same(t, "the feed", must(all[Feed](t.Context(), q, selectFeed)), []Feed{{}})
 	must(q.Tokens(t.Context()))
 }
@@ -55,7 +55,7 @@ func TestEachMigrationCanBeUndoneAndRunsAgainAfterAKill(t *testing.T) {
 			ok(t, q.exec(t.Context(), down))
 		}
 		// A kill leaves the mark of the version that was being applied, and nothing of it.
-		ok(t, q.exec(t.Context(), `UPDATE schema_migrations SET version = $1, dirty = true`, done+1))
+		ok(t, q.exec(t.Context(), `UPDATE agentdex_migrations SET version = $1, dirty = true`, done+1))
 		ok(t, Migrate(t.Context(), url))
 		isCurrent(t, q)
 	}
@@ -63,10 +63,13 @@ func TestEachMigrationCanBeUndoneAndRunsAgainAfterAKill(t *testing.T) {
 
 func TestMigrationThatStopsPartOfTheWayLeavesNothingOfItself(t *testing.T) {
 	url, q := emptyDatabase(t)
-	ok(t, q.exec(t.Context(), `CREATE TABLE changes ()`))
+	ok(t, q.exec(t.Context(), `
+		CREATE FUNCTION refuse_changes() RETURNS event_trigger LANGUAGE plpgsql AS
+			$$ BEGIN IF to_regclass('changes') IS NOT NULL THEN RAISE 'the disk is full'; END IF; END $$;
+		CREATE EVENT TRIGGER refuse_changes ON ddl_command_end EXECUTE FUNCTION refuse_changes()`))
 	same(t, "failed", Migrate(t.Context(), url) != nil, true)
-	same(t, "dirty, and no earlier table of it", must(scalar[bool](t.Context(), q, `SELECT dirty AND to_regclass('listings') IS NULL FROM schema_migrations`)), true)
-	ok(t, q.exec(t.Context(), `DROP TABLE changes`))
+	same(t, "dirty, and no earlier table of it", must(scalar[bool](t.Context(), q, `SELECT dirty AND to_regclass('listings') IS NULL FROM agentdex_migrations`)), true)
+	ok(t, q.exec(t.Context(), `DROP EVENT TRIGGER refuse_changes`))
 	ok(t, Migrate(t.Context(), url))
 	isCurrent(t, q)
 }
@@ -74,7 +77,7 @@ func TestMigrationThatStopsPartOfTheWayLeavesNothingOfItself(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	url, q := emptyDatabase(t)
 	ok(t, Migrate(t.Context(), url))
-	ok(t, q.exec(t.Context(), `UPDATE schema_migrations SET version = 999`))
+	ok(t, q.exec(t.Context(), `UPDATE agentdex_migrations SET version = 999`))
 	if _, err := Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer agentdex") {
 		t.Errorf("got %v", err)
 	}

@@ -124,7 +124,7 @@ func TestServeRefusesWhatItCannotDo(t *testing.T) {
 	t.Parallel()
 	newer := pgtest.Database(t)
 	conn := must(pgx.Connect(t.Context(), newer))(t)
-	must(conn.Exec(t.Context(), `UPDATE schema_migrations SET version = 999`))(t)
+	must(conn.Exec(t.Context(), `UPDATE agentdex_migrations SET version = 999`))(t)
 	conn.Close(t.Context())
 	taken := newWorld(t).Addr()
 
