@@ -1,4 +1,5 @@
-// Package logging makes the process's logger, which names the request that each line belongs to.
+// Package logging makes the process's logger, which names the request that each line belongs to,
+// and leaves out the parts of addresses that can hold a secret.
 package logging
 
 import (
@@ -9,7 +10,7 @@ import (
 
 // New returns a logger that writes JSON lines or, for the format "text", key=value pairs.
 func New(w io.Writer, format string, level slog.Level) *slog.Logger {
-	options := &slog.HandlerOptions{Level: level}
+	options := &slog.HandlerOptions{Level: level, ReplaceAttr: hideSecrets}
 	if format == "text" {
 		return slog.New(requestHandler{slog.NewTextHandler(w, options)})
 	}
