@@ -16,7 +16,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/internal/logging"
+	"github.com/agentdex-project/agentdex/internal/metrics"
 )
 
 const (
@@ -65,7 +67,7 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 
 		method, route, took := knownMethod(request.Method), cmp.Or(c.Path(), "unknown"), time.Since(started)
-		s.Metrics.OnRequest(method, route, response.Status, took)
+		s.Metrics.OnRequest(metrics.Request{Method: method, Route: route, Status: response.Status, Took: took, Anonymous: gate.IsAnonymous(request)})
 		level := slog.LevelInfo
 		if isRead(method, route) && response.Status < http.StatusBadRequest {
 			level = slog.LevelDebug

@@ -1,14 +1,20 @@
 package api
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/metrics"
 	"github.com/agentdex-project/agentdex/registry"
 )
+
+// scrapePatience is how long a scrape waits to learn whose token it has.
+const scrapePatience = 2 * time.Second
 
 func (s *server) routeMonitoring(e *echo.Echo) {
 	route := func(id string, handler echo.HandlerFunc) {
@@ -49,19 +55,35 @@ func (s *server) draining() bool {
 	}
 }
 
-// serveMetrics reads no token where it needs none, since that would take Postgres.
 func (s *server) serveMetrics(c echo.Context) error {
-	if s.Registry.IsPrivate() {
-		caller, err := s.Gate.Enter(c.Request(), gate.Read)
-		if err != nil {
-			return err
-		}
-		if err := s.Registry.Admit(caller); err != nil {
-			return err
-		}
+	view, err := s.metricsView(c.Request())
+	if err != nil {
+		return err
 	}
-	s.Metrics.Handler().ServeHTTP(c.Response(), c.Request())
+	s.Metrics.Handler(view).ServeHTTP(c.Response(), c.Request())
 	return nil
+}
+
+// metricsView shows private agents to curators alone.
+func (s *server) metricsView(r *http.Request) (metrics.View, error) {
+	isOpen := !s.Registry.IsPrivate()
+	bearer, _ := gate.Bearer(r.Header.Get("Authorization")) // another scheme is meant for a proxy in front
+	if isOpen && bearer == "" {
+		return metrics.Public, nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), scrapePatience)
+	defer cancel()
+	caller, err := s.Gate.Enter(r.WithContext(ctx), gate.Read)
+	switch {
+	case err != nil && isOpen && registry.Explain(err).Kind == registry.Unavailable:
+		// The scraper should learn that the database is down. The public counts would look like a reset of its own.
+		return metrics.Health, nil
+	case err != nil:
+		return metrics.Health, err
+	case caller.Role >= registry.Curator:
+		return metrics.Full, nil
+	}
+	return metrics.Public, s.Registry.Admit(caller)
 }
 
 func serveOpenAPI(c echo.Context) error {

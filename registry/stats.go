@@ -4,13 +4,16 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // IndexStats describes the search index, for monitoring.
 type IndexStats struct {
-	// Indexed is how many agents this process can search, and IndexLag how long ago it last knew that it was current.
-	Indexed  int
+	// Indexed is how many agents this process can search, and Public how many of them are not private.
+	Indexed, Public int
+	// IndexLag is how long ago it last knew that it was current.
 	IndexLag time.Duration
 }
 
@@ -19,11 +22,21 @@ func (r *Registry) IndexStats() (IndexStats, bool) {
 	if !r.follower.Ready() {
 		return IndexStats{}, false
 	}
-	return IndexStats{Indexed: r.follower.Index().Len(), IndexLag: r.follower.Lag()}, true
+	index := r.follower.Index()
+	public, err := index.Search(search.Query{Audience: card.Clause{card.Public}, Limit: 1})
+	return IndexStats{Indexed: index.Len(), Public: public.Total, IndexLag: r.follower.Lag()}, err == nil
 }
 
 // Backlog is how much work is outstanding.
-type Backlog = store.Backlog
+type Backlog = store.Workload
 
-// Backlog measures the outstanding work.
-func (r *Registry) Backlog(ctx context.Context) (Backlog, error) { return r.store.Backlog(ctx) }
+// Backlog measures the outstanding work for all agents.
+func (r *Registry) Backlog(ctx context.Context) (Backlog, error) { return r.store.Workload(ctx, true) }
+
+// PublicBacklog measures the outstanding work for the agents that are not private.
+func (r *Registry) PublicBacklog(ctx context.Context) (Backlog, error) {
+	return r.store.Workload(ctx, false)
+}
+
+// countCheck reports how a check of a card ended.
+func (r *Registry) countCheck(outcome card.Outcome, _ bool) { r.config.OnCheck(outcome) }

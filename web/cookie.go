@@ -3,10 +3,12 @@ package web
 import (
 	"net/http"
 	"time"
+
+	"github.com/agentdex-project/agentdex/api/gate"
 )
 
 const (
-	sessionCookie = "agentdex-session"
+	sessionCookie = gate.SessionCookie
 	loginCookie   = "agentdex-login"
 )
 

@@ -73,6 +73,15 @@ func (g *Gate) EnterFrom(ctx context.Context, peer string, header http.Header, c
 	return caller, g.Charge(peer, header, caller, cost)
 }
 
+// SessionCookie names the catalogue's cookie, apart from the prefix that it has under HTTPS.
+const SessionCookie = "agentdex-session"
+
+// IsAnonymous reports whether a request shows neither a token nor a session.
+func IsAnonymous(r *http.Request) bool {
+	hasSession := func(cookies string) bool { return strings.Contains(cookies, SessionCookie) }
+	return r.Header["Authorization"] == nil && !slices.ContainsFunc(r.Header["Cookie"], hasSession)
+}
+
 // Bearer returns the token in an Authorization value, and "" for none.
 func Bearer(authorization string) (string, error) {
 	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")

@@ -16,17 +16,42 @@ import (
 // latencyBuckets reach from a search in memory to a long poll.
 var latencyBuckets = []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .1, .25, 1, 2.5, 10, 60}
 
+// View is how much a scrape shows.
+type View int
+
+// The views.
+const (
+	// Health is the state of the process and of its database, and counts no agents or requests.
+	Health View = iota
+	// Public adds the counts of public agents, and of requests without a token.
+	Public
+	// Full adds the counts of all agents and requests.
+	Full
+)
+
 // Metrics is safe for concurrent use.
 type Metrics struct {
-	collectors *prometheus.Registry
-	checks     *prometheus.CounterVec
-	latency    *prometheus.HistogramVec
+	health       *prometheus.Registry
+	public, full *counts
+}
+
+// counts are kept once for each view that has them.
+type counts struct {
+	*prometheus.Registry
+	checks  *prometheus.CounterVec
+	latency *prometheus.HistogramVec
 }
 
 // New returns the metrics of one process.
 func New() *Metrics {
-	m := &Metrics{
-		collectors: prometheus.NewRegistry(),
+	m := &Metrics{health: prometheus.NewRegistry(), public: newCounts(), full: newCounts()}
+	m.health.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+func newCounts() *counts {
+	c := &counts{
+		Registry: prometheus.NewRegistry(),
 		checks: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "agentdex_crawl_checks_total", Help: "Fetches of known cards by this process, by outcome; not-modified is a 304.",
 		}, []string{"outcome"}),
@@ -36,21 +61,49 @@ func New() *Metrics {
 	}
 	// A series that starts at zero has a rate from its first event.
 	for _, outcome := range []card.Outcome{card.OutcomeNotModified, card.OutcomeUnchanged, card.OutcomeChanged, card.OutcomeRefused, card.OutcomeFailed} {
-		m.checks.WithLabelValues(string(outcome))
+		c.checks.WithLabelValues(string(outcome))
 	}
-	m.collectors.MustRegister(m.checks, m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return m
+	c.MustRegister(c.checks, c.latency)
+	return c
 }
 
-// OnCheck counts one check of a card. It fits registry.Config.OnCheck.
-func (m *Metrics) OnCheck(outcome card.Outcome) { m.checks.WithLabelValues(string(outcome)).Inc() }
+// OnCheck counts one check of a public agent's card. It fits registry.Config.OnCheck.
+func (m *Metrics) OnCheck(outcome card.Outcome) {
+	m.public.checks.WithLabelValues(string(outcome)).Inc()
+	m.full.checks.WithLabelValues(string(outcome)).Inc()
+}
 
-// OnRequest records one answer. The method and the route must come from a fixed set.
-func (m *Metrics) OnRequest(method, route string, status int, took time.Duration) {
-	m.latency.WithLabelValues(method, route, strconv.Itoa(status)).Observe(took.Seconds())
+// OnPrivateCheck is OnCheck for a private agent.
+func (m *Metrics) OnPrivateCheck(outcome card.Outcome) {
+	m.full.checks.WithLabelValues(string(outcome)).Inc()
+}
+
+// Request is one answered request. The method and the route must come from a fixed set.
+type Request struct {
+	Method, Route string
+	Status        int
+	Took          time.Duration
+	// Anonymous is set where it had no token or session, and so cannot have been about a private agent.
+	Anonymous bool
+}
+
+// OnRequest records one answer.
+func (m *Metrics) OnRequest(r Request) {
+	status := strconv.Itoa(r.Status)
+	m.full.latency.WithLabelValues(r.Method, r.Route, status).Observe(r.Took.Seconds())
+	if r.Anonymous {
+		m.public.latency.WithLabelValues(r.Method, r.Route, status).Observe(r.Took.Seconds())
+	}
 }
 
 // Handler answers a scrape.
-func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.collectors, promhttp.HandlerOpts{DisableCompression: true})
+func (m *Metrics) Handler(view View) http.Handler {
+	shown := prometheus.Gatherers{m.health}
+	switch view {
+	case Public:
+		shown = append(shown, m.public)
+	case Full:
+		shown = append(shown, m.full)
+	}
+	return promhttp.HandlerFor(shown, promhttp.HandlerOpts{DisableCompression: true})
 }

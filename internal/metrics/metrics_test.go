@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { os.Exit(registrytest.Main(m)) }
 func scrape(t *testing.T, m *metrics.Metrics, want ...string) string {
 	t.Helper()
 	recorder := httptest.NewRecorder()
-	m.Handler().ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	m.Handler(metrics.Public).ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 	for _, line := range want {
 		if !strings.Contains(recorder.Body.String(), "\n"+line) {
 			t.Errorf("the scrape lacks %q:\n%s", line, recorder.Body)

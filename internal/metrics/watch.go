@@ -28,51 +28,77 @@ var (
 func gauge(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
 
 // Watch adds gauges that are read from a registry at each scrape. Call it once.
-func (m *Metrics) Watch(r *registry.Registry) { m.collectors.MustRegister(&watcher{registry: r}) }
+func (m *Metrics) Watch(r *registry.Registry) {
+	backlogs := &backlogCache{registry: r}
+	m.health.MustRegister(watcher{r, backlogs, Health})
+	m.public.MustRegister(watcher{r, backlogs, Public})
+	m.full.MustRegister(watcher{r, backlogs, Full})
+}
 
+// watcher collects the gauges that belong to one view.
 type watcher struct {
 	registry *registry.Registry
-
-	mu      sync.Mutex
-	readAt  time.Time
-	backlog registry.Backlog
-	err     error
+	backlogs *backlogCache
+	view     View
 }
 
-func (w *watcher) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{databaseUp, crawlLag, reviewBacklog, failingAgents, indexLag, indexSize} {
-		out <- desc
-	}
-}
+// Describe names nothing, which lets the gauges come and go.
+func (watcher) Describe(chan<- *prometheus.Desc) {}
 
 // Collect leaves out what cannot be known just now, since a zero would look healthy.
-func (w *watcher) Collect(out chan<- prometheus.Metric) {
+func (w watcher) Collect(out chan<- prometheus.Metric) {
 	report := func(desc *prometheus.Desc, value float64) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
 	}
-	if index, ok := w.registry.IndexStats(); ok {
-		report(indexLag, index.IndexLag.Seconds())
-		report(indexSize, float64(index.Indexed))
-	}
-	backlog, err := w.recentBacklog()
-	if err != nil {
-		report(databaseUp, 0)
+	index, hasIndex := w.registry.IndexStats()
+	backlogs, err := w.backlogs.recent()
+	if w.view == Health {
+		if hasIndex {
+			// A fraction of a second would tell when the last change came, a private one too.
+			report(indexLag, index.IndexLag.Truncate(time.Second).Seconds())
+		}
+		if err != nil {
+			report(databaseUp, 0)
+		} else {
+			report(databaseUp, 1)
+		}
 		return
 	}
-	report(databaseUp, 1)
-	report(crawlLag, backlog.CrawlLagSeconds)
-	report(reviewBacklog, float64(backlog.Reviews))
-	report(failingAgents, float64(backlog.Failing))
+	indexed, backlog := index.Public, backlogs.public
+	if w.view == Full {
+		indexed, backlog = index.Indexed, backlogs.full
+	}
+	if hasIndex {
+		report(indexSize, float64(indexed))
+	}
+	if err == nil {
+		report(crawlLag, backlog.CrawlLagSeconds)
+		report(reviewBacklog, float64(backlog.Reviews))
+		report(failingAgents, float64(backlog.Failing))
+	}
 }
 
-func (w *watcher) recentBacklog() (registry.Backlog, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if time.Since(w.readAt) > backlogLifetime {
+type backlogs struct{ public, full registry.Backlog }
+
+type backlogCache struct {
+	registry *registry.Registry
+
+	mu     sync.Mutex
+	readAt time.Time
+	last   backlogs
+	err    error
+}
+
+func (c *backlogCache) recent() (backlogs, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.readAt) > backlogLifetime {
 		ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
 		defer cancel()
-		w.backlog, w.err = w.registry.Backlog(ctx)
-		w.readAt = time.Now()
+		if c.last.public, c.err = c.registry.PublicBacklog(ctx); c.err == nil {
+			c.last.full, c.err = c.registry.Backlog(ctx)
+		}
+		c.readAt = time.Now()
 	}
-	return w.backlog, w.err
+	return c.last, c.err
 }

@@ -1,0 +1,21 @@
+package store
+
+import "context"
+
+// Workload is how much work is outstanding.
+type Workload struct {
+	Reviews int
+	Failing int
+	// CrawlLagSeconds is how long the most overdue poll has waited.
+	CrawlLagSeconds float64
+}
+
+// Workload measures the outstanding work, with or without that for private agents.
+func (s *Store) Workload(ctx context.Context, withPrivate bool) (Workload, error) {
+	const counted = `($1 OR NOT w.private)`
+	return one[Workload](ctx, s.queries, `SELECT
+		(SELECT count(*) FROM agents w WHERE `+counted+` AND `+worklistSQL[WorklistWaiting]+`),
+		(SELECT count(*) FROM agents w WHERE `+counted+` AND `+worklistSQL[WorklistFailing]+`),
+		coalesce((SELECT extract(epoch FROM now() - c.next_at)::float8 FROM crawls c JOIN agents w ON w.seq = c.agent
+			WHERE `+counted+` AND c.next_at < now() ORDER BY c.next_at LIMIT 1), 0)`, withPrivate)
+}
