@@ -244,14 +244,43 @@ paths:
       tags: [Discovery]
       summary: List versions
       description: >-
-        Gives an agent's history, newest first. The public sees the accepted versions alone. Role: anyone.
+        Gives an agent's history, newest first. The public sees the accepted versions alone. A page ends early
+        once its cards come to 2 MiB. Role: anyone.
       security: [{}, {bearer: []}]
       parameters:
         - $ref: "#/components/parameters/id"
+        - name: limit
+          in: query
+          description: The size of the page.
+          schema: {type: integer, minimum: 1, maximum: 100, default: 100}
+        - $ref: "#/components/parameters/cursor"
       responses:
         "200":
-          description: The versions that are kept.
+          description: One page of the versions that are kept.
           content: {application/json: {schema: {$ref: "#/components/schemas/VersionList"}}}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Failed"}
+
+  /v1/agents/{id}/versions/{number}:
+    get:
+      operationId: getVersion
+      tags: [Discovery]
+      summary: Get a version
+      description: >-
+        Gives one version with its changes whole, where a list has cut them. The public sees the accepted versions
+        alone. Role: anyone.
+      security: [{}, {bearer: []}]
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: number
+          in: path
+          required: true
+          description: The version's number.
+          schema: {type: integer}
+      responses:
+        "200":
+          description: The version.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Failed"}
 
@@ -532,7 +561,9 @@ paths:
       tags: [Curation]
       summary: List blocked domains
       description: >-
-        Gives every block with its reason. Role: curator.
+        Gives the blocks with their reasons, 1,000 to a page. Role: curator.
+      parameters:
+        - $ref: "#/components/parameters/cursor"
       responses:
         "200":
           description: The blocks.
@@ -1019,6 +1050,7 @@ components:
         crawl: {$ref: "#/components/schemas/Crawl"}
         probe: {$ref: "#/components/schemas/Probe"}
         createdAt: {type: string, format: date-time, description: When it was first registered. Detail.}
+        cut: {type: boolean, description: "In a worklist, the review queue or a catalogue's registration: a very large card is shown in part. `getAgent` has it whole."}
 
     Status:
       description: Where an agent stands. Only a listed one is on show. It is empty in a check.
@@ -1319,11 +1351,14 @@ components:
         nextCursor: {type: string, description: Absent on the last page.}
 
     VersionList:
-      description: An agent's history.
+      description: One page of an agent's history.
+      x-go-type: registry.VersionPage
       type: object
-      required: [versions]
+      required: [versions, total]
       properties:
         versions: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        total: {type: integer, description: The exact count over all pages.}
+        nextCursor: {type: string, description: Absent on the last page.}
 
     Version:
       description: One distinct card of an agent.
@@ -1348,6 +1383,7 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Difference"}
           description: Against the accepted version before it.
+        cut: {type: boolean, description: "The changes are over 64 KiB, and shown in part. `getVersion` has them whole."}
 
     Difference:
       description: One field that two versions disagree on.
@@ -1562,14 +1598,18 @@ components:
       description: A version that waits, and what it would change.
       x-go-type: registry.ReviewItem
       type: object
-      required: [agent, sha256, since, reasons, new, changes, findings]
+      required: [agent, sha256, since, reasons, new, number, changes, findings]
       properties:
         agent: {$ref: "#/components/schemas/Agent"}
         sha256: {type: string, description: Name this to approve or reject it.}
         since: {type: string, format: date-time}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         new: {type: boolean, description: "The agent was never listed, so the changes hold its whole card."}
+        number: {type: integer, description: The waiting version's number.}
         changes: {type: array, items: {$ref: "#/components/schemas/Difference"}}
+        cut:
+          type: boolean
+          description: The changes are over 64 KiB, and shown in part. `getVersion` has a change whole, and `getAgent` a new agent.
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
 
     Approval:
@@ -1618,11 +1658,13 @@ components:
         groups: {type: array, items: {type: string}, description: Who may see a private agent.}
 
     BlockList:
-      description: The blocked domains.
+      description: One page of the blocked domains.
+      x-go-type: registry.BlockPage
       type: object
       required: [blocks]
       properties:
         blocks: {type: array, items: {$ref: "#/components/schemas/Block"}}
+        nextCursor: {type: string, description: Absent on the last page.}
 
     Block:
       description: A domain that is kept out, with its subdomains.

@@ -45,9 +45,9 @@ func (s *server) DeleteAgent(ctx context.Context, request rest.DeleteAgentReques
 	return rest.DeleteAgent204Response{}, s.Registry.Delete(ctx, callerOf(ctx), request.ID, given(request.Params.Reason))
 }
 
-func (s *server) ListBlocks(ctx context.Context, _ rest.ListBlocksRequestObject) (rest.ListBlocksResponseObject, error) {
-	blocks, err := s.Registry.Blocks(ctx, callerOf(ctx))
-	return rest.ListBlocks200JSONResponse{Blocks: blocks}, err
+func (s *server) ListBlocks(ctx context.Context, request rest.ListBlocksRequestObject) (rest.ListBlocksResponseObject, error) {
+	page, err := s.Registry.Blocks(ctx, callerOf(ctx), given(request.Params.Cursor))
+	return rest.ListBlocks200JSONResponse(page), err
 }
 
 func (s *server) BlockDomain(ctx context.Context, request rest.BlockDomainRequestObject) (rest.BlockDomainResponseObject, error) {

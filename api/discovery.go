@@ -54,6 +54,11 @@ func (s *server) GetCard(ctx context.Context, request rest.GetCardRequestObject)
 }
 
 func (s *server) ListVersions(ctx context.Context, request rest.ListVersionsRequestObject) (rest.ListVersionsResponseObject, error) {
-	versions, err := s.Registry.Versions(ctx, callerOf(ctx), request.ID)
-	return rest.ListVersions200JSONResponse{Versions: versions}, err
+	page, err := s.Registry.Versions(ctx, callerOf(ctx), request.ID, pageOf(request.Params.Limit, request.Params.Cursor))
+	return rest.ListVersions200JSONResponse(page), err
+}
+
+func (s *server) GetVersion(ctx context.Context, request rest.GetVersionRequestObject) (rest.GetVersionResponseObject, error) {
+	version, err := s.Registry.Version(ctx, callerOf(ctx), request.ID, request.Number)
+	return rest.GetVersion200JSONResponse(version), err
 }

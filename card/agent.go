@@ -62,6 +62,8 @@ type Agent struct {
 	Crawl     *Crawl    `json:"crawl,omitempty"`
 	Probe     *Probe    `json:"probe,omitempty"`
 	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// Cut is set by Abridged where it left anything out.
+	Cut bool `json:"cut,omitzero"`
 }
 
 // Waiting names the version that waits for review, and why it waits.

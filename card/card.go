@@ -6,13 +6,6 @@ package card
 // would read differently, so that stored versions are derived again.
 const Revision = 2
 
-// Limits on one card.
-const (
-	MaxBytes      = 1 << 20
-	MaxSkills     = 1000
-	MaxSignatures = 16
-)
-
 // Card is what a card says, whatever its generation.
 // Slices without omitempty are never nil, so they encode as [].
 type Card struct {

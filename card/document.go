@@ -38,6 +38,21 @@ func Parse(body []byte) (*Document, error) {
 	if len(body) > MaxBytes {
 		return nil, refuse(codeTooLarge, "", "The document is larger than the limit of 1 MiB (%d bytes).", MaxBytes)
 	}
+	if refusal := checkValueCount(body); refusal != nil {
+		return nil, refusal
+	}
+	document, err := ParseStored(body)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := checkIndexedValues(document.Root); refusal != nil {
+		return nil, refusal
+	}
+	return document, nil
+}
+
+// ParseStored is Parse for a card that was let in before, and may be past today's limits on values.
+func ParseStored(body []byte) (*Document, error) {
 	tree, err := jsontree.Parse(body)
 	if err != nil {
 		return nil, explainSyntax(body, err)
@@ -95,30 +110,6 @@ func checkIsCard(root *jsontree.Value) *Refusal {
 	if !isCard {
 		return refuse(codeNotACard, "", prefix+`it has no "skills" array, and none of "supportedInterfaces", `+
 			`"protocolVersion", "defaultInputModes", "defaultOutputModes" and "capabilities.streaming".`)
-	}
-	return nil
-}
-
-// checkCounts looks at every spelling, since a signature decides which one is read.
-func checkCounts(root *jsontree.Value) *Refusal {
-	skills, signatures := 0, 0
-	for _, member := range root.Members {
-		switch {
-		case sameName(member.Name, "skills"):
-			skills = max(skills, size(member.Value))
-		case sameName(member.Name, "capabilities"):
-			if nested := valueOf(member.Value, "skills"); nested != nil {
-				skills = max(skills, size(nested))
-			}
-		case sameName(member.Name, "signatures"):
-			signatures = max(signatures, len(member.Value.Items))
-		}
-	}
-	if skills > MaxSkills {
-		return refuse(codeTooManySkills, "/skills", "The card has %d skills, and the limit is 1,000.", skills)
-	}
-	if signatures > MaxSignatures {
-		return refuse(codeTooManySignatures, "/signatures", "The card has %d signatures, and the limit is %d.", signatures, MaxSignatures)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (r *reader) skills(root *node) []Skill {
 		if isByID {
 			skill.ID = cmp.Or(skill.ID, item.token)
 		}
-		skill.ID = cmp.Or(skill.ID, NormalizeTag(skill.Name), "skill-"+strconv.Itoa(len(skills)+1))
+		skill.ID = cmp.Or(skill.ID, NormalizeTag(Cut(skill.Name, maxTermBytes)), "skill-"+strconv.Itoa(len(skills)+1))
 		skill.Name = cmp.Or(skill.Name, skill.ID)
 		id := NormalizeTag(skill.ID)
 		if seen[id] {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/store"
@@ -64,4 +65,25 @@ func (r *Registry) Standing(ctx context.Context, caller Caller, id string) (Stan
 		standing.Rejection = live.Decision
 	}
 	return standing, nil
+}
+
+// CardBytes is a card as it was served.
+type CardBytes = store.CardBytes
+
+// Card returns the bytes of the version with a hash or, for "", of the one that stands for the agent.
+func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (CardBytes, error) {
+	if sha256 == "" && isID(id) && r.Admit(caller) == nil {
+		if found, err := r.store.PublicCard(ctx, id); !errors.Is(err, store.ErrNotFound) {
+			return found, err
+		}
+	}
+	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	if err := firstOf(err, checkText("hash", sha256, maxName)); err != nil {
+		return CardBytes{}, err
+	}
+	if sha256 == "" {
+		sha256 = record.Shown().SHA256
+	}
+	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !caller.manages(record))
+	return found, orNotFound(err, Errorf(NotFound, "the agent has no version with this hash"))
 }

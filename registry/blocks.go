@@ -33,10 +33,26 @@ func (r *Registry) Unblock(ctx context.Context, caller Caller, domain string) er
 	}})
 }
 
+// rulesOnPage is the size of a page of blocks or of trusted keys. Such a page's cursor is its last domain.
+const rulesOnPage = 1000
+
+// BlockPage is one page of the blocked domains.
+type BlockPage struct {
+	Blocks     []Block `json:"blocks"`
+	NextCursor string  `json:"nextCursor,omitempty"`
+}
+
 // Blocks lists the blocked domains. It is for curators.
-func (r *Registry) Blocks(ctx context.Context, caller Caller) ([]Block, error) {
+func (r *Registry) Blocks(ctx context.Context, caller Caller, cursor string) (BlockPage, error) {
 	if err := caller.need(Curator); err != nil {
-		return nil, err
+		return BlockPage{}, err
 	}
-	return r.store.Blocks(ctx)
+	if err := checkText("cursor", cursor, maxReason); err != nil {
+		return BlockPage{}, err
+	}
+	blocks, err := r.store.Blocks(ctx, cursor, rulesOnPage+1)
+	if len(blocks) > rulesOnPage {
+		return BlockPage{Blocks: blocks[:rulesOnPage], NextCursor: blocks[rulesOnPage-1].Domain}, err
+	}
+	return BlockPage{Blocks: blocks}, err
 }

@@ -1,35 +1,19 @@
 package registry
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-// CardBytes is a card as it was served.
-type CardBytes = store.CardBytes
-
-// Card returns the bytes of the version with a hash or, for "", of the one that stands for the agent.
-func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (CardBytes, error) {
-	if sha256 == "" && isID(id) && r.Admit(caller) == nil {
-		if found, err := r.store.PublicCard(ctx, id); !errors.Is(err, store.ErrNotFound) {
-			return found, err
-		}
-	}
-	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
-	if err := firstOf(err, checkText("hash", sha256, maxName)); err != nil {
-		return CardBytes{}, err
-	}
-	if sha256 == "" {
-		sha256 = record.Shown().SHA256
-	}
-	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !caller.manages(record))
-	return found, orNotFound(err, Errorf(NotFound, "the agent has no version with this hash"))
-}
+// maxVersionLabel is how many characters of the card's own version an entry shows.
+const maxVersionLabel = 200
 
 // Version is one entry of an agent's history.
 type Version struct {
@@ -46,41 +30,136 @@ type Version struct {
 	// Reasons and Decision, which say why it waited and what was said of it, are for those who manage the agent.
 	Reasons  []card.Reason `json:"reasons,omitempty"`
 	Decision string        `json:"decision,omitempty"`
-	// Changes compares it with the accepted version before it, and is empty where none is kept.
+	Diff
+}
+
+// Diff compares a version with the accepted one before it.
+type Diff struct {
 	Changes []card.Difference `json:"changes"`
+	// Cut is set where the changes are too large for a list, and are shown in part.
+	Cut bool `json:"cut,omitzero"`
+}
+
+func (d Diff) abridged() Diff {
+	d.Changes, d.Cut = card.AbridgeDiff(d.Changes)
+	return d
+}
+
+// VersionPage is one page of an agent's history.
+type VersionPage struct {
+	Versions   []Version `json:"versions"`
+	Total      int       `json:"total"`
+	NextCursor string    `json:"nextCursor,omitempty"`
 }
 
 // Versions returns an agent's history, newest first. The public sees the accepted versions alone.
-func (r *Registry) Versions(ctx context.Context, caller Caller, id string) ([]Version, error) {
-	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+// Without a limit, a page holds all that are kept of a card of ordinary size.
+func (r *Registry) Versions(ctx context.Context, caller Caller, id string, page Page) (VersionPage, error) {
+	record, history, err := r.history(ctx, caller, id)
+	if err != nil {
+		return VersionPage{}, err
+	}
+	scope, before := "versions:"+id, int64(math.MaxInt32)
+	page.Limit = cmp.Or(page.Limit, MaxLimit)
+	limit, err := page.start(scope, &before)
+	if err != nil {
+		return VersionPage{}, err
+	}
+	result := VersionPage{Total: len(history)}
+	older := slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return int64(entry.Number) >= before })
+	entries := older[:fitting(older, limit)]
+	if len(entries) < len(older) {
+		result.NextCursor = cursor.Encode(scope, int64(entries[len(entries)-1].Number))
+	}
+	result.Versions, err = r.compare(ctx, caller, record, entries)
+	for i, version := range result.Versions {
+		result.Versions[i].Diff = version.abridged()
+	}
+	return result, err
+}
+
+// Version returns one entry of an agent's history, with its changes whole.
+func (r *Registry) Version(ctx context.Context, caller Caller, id string, number int) (Version, error) {
+	versions, err := r.versionsWhere(ctx, caller, id, func(entry store.HistoryEntry) bool { return entry.Number == number })
+	if err != nil {
+		return Version{}, err
+	}
+	if len(versions) == 0 {
+		return Version{}, Errorf(NotFound, "the agent has no version with this number")
+	}
+	return versions[0], nil
+}
+
+// WaitingVersion returns the version that an agent was shown to wait with, as a list has it.
+// It is nil where none waits any more, or the caller may not see it.
+func (r *Registry) WaitingVersion(ctx context.Context, caller Caller, agent card.Agent) (waiting *Version, err error) {
+	if agent.Waiting == nil || !caller.Authenticated() {
+		return waiting, nil
+	}
+	versions, err := r.versionsWhere(ctx, caller, agent.ID, func(entry store.HistoryEntry) bool {
+		return entry.State == store.VersionWaiting && entry.SHA256 == agent.Waiting.SHA256
+	})
+	if len(versions) > 0 {
+		waiting = &versions[0]
+		waiting.Diff = waiting.abridged()
+	}
+	return waiting, err
+}
+
+func (r *Registry) versionsWhere(ctx context.Context, caller Caller, id string, wanted func(store.HistoryEntry) bool) ([]Version, error) {
+	record, history, err := r.history(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	}
-	history, err := r.store.History(ctx, record.Seq)
-	manages, versions := caller.manages(record), []Version{}
-	var before *card.Reading
-	for _, stored := range history {
-		version := Version{
-			Number: stored.Number, SHA256: stored.SHA256, State: string(stored.State),
-			Current: record.Accepted != nil && stored.Number == record.Accepted.Number,
-			Version: stored.Reading.Card.Version, Signature: stored.Reading.Signature.Status,
-			SeenAt: stored.SeenAt, AcceptedAt: stored.AcceptedAt, Changes: []card.Difference{},
-		}
-		accepted := stored.State == store.VersionAccepted
-		if !accepted && !manages {
+	return r.compare(ctx, caller, record, slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return !wanted(entry) }))
+}
+
+func (r *Registry) history(ctx context.Context, caller Caller, id string) (*store.Record, []store.HistoryEntry, error) {
+	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	if err != nil {
+		return nil, nil, err
+	}
+	history, err := r.store.History(ctx, record.Seq, !caller.manages(record))
+	return record, history, err
+}
+
+// fitting counts the entries that one page has room for.
+func fitting(entries []store.HistoryEntry, limit int) (count int) {
+	for size := 0; count < min(limit, len(entries)) && size < store.PageBytes; count++ {
+		size += entries[count].Bytes
+	}
+	return count
+}
+
+// compare gives each entry its changes. It leaves out one that has been pruned meanwhile.
+func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Record, entries []store.HistoryEntry) ([]Version, error) {
+	var numbers []int
+	for _, entry := range entries {
+		numbers = append(numbers, entry.Number, entry.Baseline)
+	}
+	readings, err := r.store.Readings(ctx, record.Seq, numbers)
+	if err != nil {
+		return nil, err
+	}
+	versions := []Version{}
+	for _, entry := range entries {
+		reading, kept := readings[entry.Number]
+		if !kept {
 			continue
 		}
-		if manages {
-			version.Reasons, version.Decision = stored.Reasons, stored.Decision
+		version := Version{
+			Number: entry.Number, SHA256: entry.SHA256, State: string(entry.State),
+			Current: record.Accepted != nil && entry.Number == record.Accepted.Number,
+			Version: card.Cut(reading.Card.Version, maxVersionLabel), Signature: reading.Signature.Status,
+			SeenAt: entry.SeenAt, AcceptedAt: entry.AcceptedAt, Diff: Diff{Changes: []card.Difference{}},
 		}
-		if before != nil {
-			version.Changes = card.Diff(*before, stored.Reading)
+		if caller.manages(record) {
+			version.Reasons, version.Decision = entry.Reasons, entry.Decision
 		}
-		if accepted {
-			before = &stored.Reading
+		if baseline, kept := readings[entry.Baseline]; kept {
+			version.Changes = card.Diff(baseline, reading)
 		}
 		versions = append(versions, version)
 	}
-	slices.Reverse(versions)
-	return versions, err
+	return versions, nil
 }

@@ -40,7 +40,7 @@ func (r *rig) surfaces(caller registry.Caller, agent card.Agent) string {
 	add(r.Tags(caller, search.TagQuery{}))
 	add(r.Agent(ctx, caller, agent.ID))
 	add(r.Standing(ctx, caller, agent.ID))
-	add(r.Versions(ctx, caller, agent.ID))
+	add(r.Versions(ctx, caller, agent.ID, registry.Page{}))
 	for _, sha256 := range []string{"", agent.SHA256} {
 		found, err := r.Card(ctx, caller, agent.ID, sha256)
 		add(string(found.Body), err)

@@ -16,7 +16,7 @@ type Worklist = store.Worklist
 // Worklists holds each of them: waiting, failing, suspended, rejected, gone and delisted.
 var Worklists = store.Worklists
 
-// AgentPage is one page of a worklist, with each agent in full.
+// AgentPage is one page of a worklist, with each agent in detail, and abridged where it is large.
 type AgentPage struct {
 	Agents     []card.Agent `json:"agents"`
 	Total      int          `json:"total"`
@@ -28,9 +28,11 @@ type ReviewItem struct {
 	Agent card.Agent `json:"agent"`
 	card.Waiting
 	// New is set for an agent that was never listed. Changes then holds its whole card.
-	New      bool              `json:"new"`
-	Changes  []card.Difference `json:"changes"`
-	Findings []card.Finding    `json:"findings"`
+	New bool `json:"new"`
+	// Number is the waiting version's, in the agent's history.
+	Number int `json:"number"`
+	Diff
+	Findings []card.Finding `json:"findings"`
 }
 
 // ReviewPage is one page of the review queue.
@@ -50,10 +52,11 @@ func (r *Registry) worklist(ctx context.Context, caller Caller, list Worklist, p
 	if !slices.Contains(Worklists, list) {
 		return nil, 0, "", Errorf(Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), maxName), Worklists)
 	}
-	if records, total, err = r.store.WorklistPage(ctx, list, after, limit+1); len(records) > limit {
-		records, next = records[:limit], cursor.Encode(scope, records[limit-1].Seq)
+	found, err := r.store.WorklistPage(ctx, list, after, limit)
+	if found.Next != 0 {
+		next = cursor.Encode(scope, found.Next)
 	}
-	return records, total, next, err
+	return found.Items, found.Total, next, err
 }
 
 // Worklist returns the agents of one worklist. It is for curators.
@@ -61,7 +64,7 @@ func (r *Registry) Worklist(ctx context.Context, caller Caller, list Worklist, p
 	records, total, next, err := r.worklist(ctx, caller, list, page)
 	result := AgentPage{Agents: []card.Agent{}, Total: total, NextCursor: next}
 	for _, record := range records {
-		result.Agents = append(result.Agents, r.agent(record))
+		result.Agents = append(result.Agents, r.agent(record).Abridged())
 	}
 	return result, err
 }
@@ -71,7 +74,7 @@ func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (Revie
 	records, total, next, err := r.worklist(ctx, caller, store.WorklistWaiting, page)
 	result := ReviewPage{Reviews: []ReviewItem{}, Total: total, NextCursor: next}
 	for _, record := range records {
-		agent := r.agent(record)
+		agent := r.agent(record).Abridged()
 		if agent.Waiting == nil {
 			continue // decided since the page was chosen
 		}
@@ -80,8 +83,8 @@ func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (Revie
 			before = record.Accepted.Reading
 		}
 		item := ReviewItem{
-			Agent: agent, Waiting: *agent.Waiting, New: record.Accepted == nil,
-			Changes: card.Diff(before, record.Waiting.Reading), Findings: record.Waiting.Reading.Findings,
+			Agent: agent, Waiting: *agent.Waiting, New: record.Accepted == nil, Number: record.Waiting.Number,
+			Diff: Diff{Changes: card.Diff(before, record.Waiting.Reading)}.abridged(), Findings: record.Waiting.Reading.Findings,
 		}
 		if item.New && record.PrivateTwin && !record.Private {
 			item.Reasons = append(slices.Clone(item.Reasons), reasonPrivateTwin)

@@ -198,7 +198,7 @@ func (r *rig) refresh(agent card.Agent) card.Agent {
 
 // states returns those of an agent's versions, newest first.
 func (r *rig) states(caller registry.Caller, agent card.Agent) []string {
-	return each(must(r.Versions(r.t.Context(), caller, agent.ID)), func(v registry.Version) string { return v.State })
+	return each(must(r.Versions(r.t.Context(), caller, agent.ID, registry.Page{})).Versions, func(v registry.Version) string { return v.State })
 }
 
 // shows demands that both indexes give a caller the agents with these names, for a query string.

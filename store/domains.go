@@ -95,9 +95,9 @@ func (q queries) DeleteBlock(ctx context.Context, domain string) error {
 	return q.execOne(ctx, `DELETE FROM blocks WHERE domain = $1`, domain)
 }
 
-// Blocks reads every block.
-func (q queries) Blocks(ctx context.Context) ([]Block, error) {
-	return all[Block](ctx, q, `SELECT domain, reason, created_at FROM blocks ORDER BY domain`)
+// Blocks reads up to limit blocks, in order of their domains, after one of those.
+func (q queries) Blocks(ctx context.Context, after string, limit int) ([]Block, error) {
+	return all[Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)
 }
 
 // TrustedKeys is the key set that the operator trusts for one host.
@@ -115,6 +115,18 @@ func (q queries) PutTrustedKeys(ctx context.Context, keys TrustedKeys) error {
 // DeleteTrustedKeys withdraws a host's trusted keys, or gives ErrNotFound.
 func (q queries) DeleteTrustedKeys(ctx context.Context, domain string) error {
 	return q.execOne(ctx, `DELETE FROM trusted_keys WHERE domain = $1`, domain)
+}
+
+// TrustedKeysPage reads the trusted keys of up to limit hosts, in their order, after one of them.
+// It reports whether more follow.
+func (q queries) TrustedKeysPage(ctx context.Context, after string, limit int) (page []TrustedKeys, more bool, err error) {
+	page, err = all[TrustedKeys](ctx, q, `SELECT domain, key_set, required FROM (SELECT *, `+sumOfEarlier("octet_length(key_set)", "domain")+` AS earlier
+		FROM trusted_keys WHERE domain > $1 ORDER BY domain LIMIT $2) sized WHERE earlier < $3 ORDER BY domain`, after, limit, PageBytes)
+	if err != nil || len(page) == 0 {
+		return page, false, err
+	}
+	more, err = scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM trusted_keys WHERE domain > $1)`, page[len(page)-1].Domain)
+	return page, more, err
 }
 
 // AllTrustedKeys reads the trusted keys of every host.

@@ -39,27 +39,39 @@ type ListedCard struct {
 	Body []byte `json:"bytes"`
 }
 
-// What a page holds of each agent: its id and some bytes.
-const (
-	summaryColumns = `'', (SELECT summary FROM listings WHERE agent = page.agent)`
-	cardColumns    = `coalesce((SELECT id FROM agents WHERE seq = page.agent), ''),
-		(SELECT body FROM agents a JOIN versions v ON v.agent = a.seq AND v.number = a.accepted_version WHERE a.seq = page.agent)`
+// pageItems says what a page holds of each agent: its id and some bytes.
+type pageItems struct{ columns, joins string }
+
+var (
+	summaryItems = pageItems{columns: `'', (SELECT summary FROM listings WHERE agent = page.agent)`}
+	// Postgres knows a card's size without reading it, and sends no card that the page has no room for.
+	cardItems = pageItems{
+		columns: fmt.Sprintf(`coalesce(served.id, ''), CASE WHEN %s >= %d THEN '' ELSE served.body END`,
+			sumOfEarlier("octet_length(served.body)", "page.agent"), PageBytes),
+		joins: `LEFT JOIN LATERAL (SELECT a.id, v.body FROM agents a JOIN versions v ON v.agent = a.seq AND v.number = a.accepted_version
+			WHERE a.seq = page.agent LIMIT 1) served ON true`,
+	}
 )
 
-// pageBytes ends a page of unusually large items early.
-const pageBytes = 4 << 20
+// sumOfEarlier adds up a size over the rows before this one.
+func sumOfEarlier(size, order string) string {
+	return `coalesce(sum(` + size + `) OVER (ORDER BY ` + order + ` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)`
+}
+
+// PageBytes ends a page early: once its cards, or other items, come to this size, it takes no more.
+const PageBytes = 2 << 20
 
 // List reads a page of summaries and its exact total through the term index.
 func (s *Store) List(ctx context.Context, query ListQuery) (ListPage[[]byte], error) {
-	return listPage(ctx, s, query, summaryColumns, func(_ string, summary []byte) []byte { return summary })
+	return listPage(ctx, s, query, summaryItems, func(_ string, summary []byte) []byte { return summary })
 }
 
 // ListCards is List for the cards' own bytes.
 func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[ListedCard], error) {
-	return listPage(ctx, s, query, cardColumns, func(id string, body []byte) ListedCard { return ListedCard{id, body} })
+	return listPage(ctx, s, query, cardItems, func(id string, body []byte) ListedCard { return ListedCard{id, body} })
 }
 
-func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns string, item func(id string, data []byte) T) (ListPage[T], error) {
+func listPage[T any](ctx context.Context, s *Store, query ListQuery, items pageItems, item func(id string, data []byte) T) (ListPage[T], error) {
 	var (
 		page      = ListPage[T]{Items: []T{}}
 		seq, last int64
@@ -67,11 +79,11 @@ func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns str
 		data      []byte
 		size      int
 	)
-	err := s.runList(ctx, query, columns, func(rows pgx.Rows) error {
+	err := s.runList(ctx, query, items, func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&page.Total, &seq, &id, &data}, func() error {
 			switch {
 			case data == nil: // the one row of an empty page
-			case len(page.Items) == query.Limit || size > pageBytes:
+			case len(page.Items) == query.Limit || size >= PageBytes:
 				page.Next = last
 			default:
 				page.Items, last, size = append(page.Items, item(id, data)), seq, size+len(data)
@@ -88,8 +100,8 @@ func listPage[T any](ctx context.Context, s *Store, query ListQuery, columns str
 const countingPlan = `SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_hashjoin', 'off', true),
 	set_config('enable_hashagg', 'off', true), set_config('max_parallel_workers_per_gather', '0', true)`
 
-func (s *Store) runList(ctx context.Context, query ListQuery, columns string, read func(pgx.Rows) error) error {
-	sql, args := query.statement(columns)
+func (s *Store) runList(ctx context.Context, query ListQuery, items pageItems, read func(pgx.Rows) error) error {
+	sql, args := query.statement(items)
 	if query.isSimple() {
 		rows, _ := s.db.Query(ctx, sql, args...) // rows carries the error
 		return read(rows)
@@ -146,7 +158,7 @@ func (b *listSQL) seesPrivate(audience card.Clause) string {
 	}
 }
 
-func (q ListQuery) statement(columns string) (string, []any) {
+func (q ListQuery) statement(items pageItems) (string, []any) {
 	var b listSQL
 	source, counted := `listings t WHERE true`, `'`+string(card.Public)+`'`
 	if len(q.Filter) > 0 {
@@ -168,9 +180,10 @@ func (q ListQuery) statement(columns string) (string, []any) {
 			FROM ` + source + ` AND t.private AND ` + seesPrivate
 	}
 	// With the limit in the text, Postgres settles on one plan and stops planning each call.
-	sql := `SELECT total.n, coalesce(page.agent, 0), ` + columns + `
+	sql := `SELECT total.n, coalesce(page.agent, 0), ` + items.columns + `
 		FROM (` + total + `) total (n)
 		LEFT JOIN (` + matches + ` AND t.agent > ` + b.arg(q.After) + fmt.Sprintf(` ORDER BY t.agent LIMIT %d) page ON true`, q.Limit+1) + `
+		` + items.joins + `
 		ORDER BY page.agent`
 	return sql, b.args
 }

@@ -30,7 +30,7 @@ func TestTagAndSkillQueriesUseTheTermIndex(t *testing.T) {
 		for _, audience := range []card.Clause{nil, {card.Public}, {card.Public, card.GroupTerm("finance")}} {
 			query := ListQuery{Filter: test.filter, Audience: audience, Limit: 20}
 			same(t, name, must(s.List(t.Context(), query)).Total, test.total)
-			sql, args := query.statement(summaryColumns)
+			sql, args := query.statement(summaryItems)
 			plan := strings.Join(must(pgx.CollectRows(must(s.db.Query(t.Context(), `EXPLAIN `+sql, args...)), pgx.RowTo[string])), "\n")
 			if !strings.Contains(plan, "listing_terms_by_term") || strings.Contains(plan, "Seq Scan") {
 				t.Errorf("%s, for %v, has the plan:\n%s", name, audience, plan)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/agentdex-project/agentdex/card"
 )
 
@@ -72,16 +70,6 @@ func (v *Version) number() int {
 		return 0
 	}
 	return v.Number
-}
-
-// History reads the kept versions of an agent, oldest first, without their bytes.
-func (s *Store) History(ctx context.Context, seq int64) ([]Version, error) {
-	rows, _ := s.db.Query(ctx, `SELECT `+prefixed("v", versionColumns)+` FROM versions v WHERE agent = $1 ORDER BY number`, seq)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Version, error) {
-		var version Version
-		err := row.Scan(version.fields()...)
-		return version, err
-	})
 }
 
 // CardBytes is a version's card as it was served.

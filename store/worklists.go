@@ -35,20 +35,31 @@ var worklistSQL = map[Worklist]string{
 	WorklistDelisted: offShow + ` AND ` + isDelisted,
 }
 
-// WorklistPage reads up to limit agents of a worklist, in order of registration, and its size.
-func (s *Store) WorklistPage(ctx context.Context, list Worklist, after int64, limit int) ([]*Record, int, error) {
+// WorklistPage reads up to limit agents of a worklist, in order of registration.
+func (s *Store) WorklistPage(ctx context.Context, list Worklist, after int64, limit int) (ListPage[*Record], error) {
 	type found struct {
 		Total int
-		Seqs  []int64
+		// Seqs has one more than the limit where the list goes on. Fitting counts those that the page has room for.
+		Seqs    []int64
+		Fitting int
 	}
 	members := ` FROM agents w WHERE ` + worklistSQL[list]
-	page, err := one[found](ctx, s.queries, `SELECT (SELECT count(*)`+members+`), ARRAY (SELECT w.seq`+members+` AND w.seq > $1 ORDER BY w.seq LIMIT $2)`, after, limit)
+	chosen, err := one[found](ctx, s.queries, `SELECT (SELECT count(*)`+members+`), array_agg(seq ORDER BY seq), count(*) FILTER (WHERE earlier < $3)
+		FROM (SELECT seq, `+sumOfEarlier(heldBytes, "seq")+` AS earlier
+			FROM (SELECT w.seq, w.accepted_version, w.waiting_version`+members+` AND w.seq > $1 ORDER BY w.seq LIMIT $2) page) sized`,
+		after, limit+1, PageBytes)
 	if err != nil {
-		return nil, 0, err
+		return ListPage[*Record]{}, err
 	}
-	records, err := s.Records(ctx, Selection{`a.seq = ANY ($1)`, []any{page.Seqs}}, ToShow)
-	return records, page.Total, err
+	page, seqs := ListPage[*Record]{Total: chosen.Total}, chosen.Seqs[:min(chosen.Fitting, limit)]
+	if len(seqs) < len(chosen.Seqs) {
+		page.Next = seqs[len(seqs)-1]
+	}
+	page.Items, err = s.Records(ctx, Selection{`a.seq = ANY ($1)`, []any{seqs}}, ToShow)
+	return page, err
 }
+
+const heldBytes = `(SELECT sum(octet_length(body)) FROM versions WHERE agent = page.seq AND number IN (page.accepted_version, page.waiting_version))`
 
 // Backlog is how much work is outstanding.
 type Backlog struct {

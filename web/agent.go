@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	versionsOnPage = 3
-	openSkills     = 6
+	versionsOnPage        = 3
+	versionsOnHistoryPage = 20
+	openSkills            = 6
 	// maxShownCardBytes is the largest card that is printed on its page; a larger one is a link.
-	maxShownCardBytes = 64 << 10
+	maxShownCardBytes    = 64 << 10
+	maxIndentedCardBytes = 4 * maxShownCardBytes
 )
 
 // profile is what the pages that describe an agent have in common, whether or not it is registered.
@@ -24,11 +26,13 @@ type profile struct {
 	card.Agent
 	Monogram monogram
 	Marks    marks
+	// SkillCount includes the skills that were cut.
+	SkillCount int
 }
 
 func newProfile(agent card.Agent) profile {
 	agent.Name = cmp.Or(agent.Name, agent.Domain, "Unnamed agent")
-	return profile{Agent: agent, Monogram: newMonogram(agent.Name, agent.Domain), Marks: marksOf(agent)}
+	return profile{Agent: agent.Abridged(), SkillCount: len(agent.Skills), Monogram: newMonogram(agent.Name, agent.Domain), Marks: marksOf(agent)}
 }
 
 // OpenSkills is how many skills are shown unfolded.
@@ -42,6 +46,7 @@ type agentView struct {
 	// Versions are the latest of VersionCount.
 	Versions     []registry.Version
 	VersionCount int
+	Pager        pager
 	// Change is the version that waits, for those who may see it.
 	Change  *registry.Version
 	RawCard string
@@ -50,7 +55,7 @@ type agentView struct {
 }
 
 func (s *site) agent(v *visit) error {
-	page, err := s.agentWithVersions(v)
+	page, err := s.agentWithVersions(v, registry.Page{Limit: versionsOnPage})
 	if err != nil {
 		return err
 	}
@@ -62,12 +67,9 @@ func (s *site) agent(v *visit) error {
 	if page.Examples, err = newExamples(agent, v.QueryParam("interface")); err != nil {
 		return err
 	}
-	for _, version := range page.Versions {
-		if agent.Waiting != nil && version.SHA256 == agent.Waiting.SHA256 && version.State == "waiting" {
-			page.Change = &version
-		}
+	if page.Change, err = s.Registry.WaitingVersion(v.ctx(), v.caller, agent); err != nil {
+		return err
 	}
-	page.Versions = page.Versions[:min(len(page.Versions), versionsOnPage)]
 	page.Chart, page.RawCard, page.IsOwner = newChart(agent.Crawl.Recent), indented(raw.Body), v.caller.Domain == agent.Domain
 	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()
 	if page.Indexed {
@@ -77,7 +79,7 @@ func (s *site) agent(v *visit) error {
 }
 
 func (s *site) history(v *visit) error {
-	page, err := s.agentWithVersions(v)
+	page, err := s.agentWithVersions(v, registry.Page{Limit: versionsOnHistoryPage, Cursor: v.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
@@ -85,15 +87,16 @@ func (s *site) history(v *visit) error {
 	return s.show(v, "history", page)
 }
 
-func (s *site) agentWithVersions(v *visit) (*agentView, error) {
+func (s *site) agentWithVersions(v *visit, versions registry.Page) (*agentView, error) {
 	agent, err := s.Registry.Agent(v.ctx(), v.caller, v.Param("id"))
 	if err != nil {
 		return nil, err
 	}
 	page := &agentView{Agent: newProfile(agent)}
-	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: agent.Description, Section: "agents"}
-	page.Versions, err = s.Registry.Versions(v.ctx(), v.caller, agent.ID)
-	page.VersionCount = len(page.Versions)
+	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: page.Agent.Description, Section: "agents"}
+	history, err := s.Registry.Versions(v.ctx(), v.caller, agent.ID, versions)
+	page.Versions, page.VersionCount = history.Versions, history.Total
+	page.Pager = newPager(agentURL(agent.ID)+"/history", versions.Cursor, history.NextCursor)
 	return page, err
 }
 
@@ -112,7 +115,7 @@ func indented(body []byte) string {
 		return ""
 	}
 	value := jsontext.Value(strings.TrimPrefix(string(body), "\ufeff"))
-	if value.Indent(jsontext.WithIndent("  ")) != nil {
+	if value.Indent(jsontext.WithIndent("  ")) != nil || len(value) > maxIndentedCardBytes {
 		return ""
 	}
 	return strings.ToValidUTF8(string(value), "\ufffd")

@@ -93,11 +93,11 @@ type blocksView struct {
 }
 
 func (s *site) blocks(v *visit) error {
-	blocks, err := s.Registry.Blocks(v.ctx(), v.caller)
+	found, err := s.Registry.Blocks(v.ctx(), v.caller, v.QueryParam("cursor"))
 	if err != nil {
 		return err
 	}
-	return s.show(v, "blocks", &blocksView{desk: newDesk(v, "/curate/blocks", ""), Blocks: blocks})
+	return s.show(v, "blocks", &blocksView{desk: newDesk(v, "/curate/blocks", found.NextCursor), Blocks: found.Blocks})
 }
 
 type auditView struct {

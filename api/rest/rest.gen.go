@@ -52,10 +52,8 @@ type AuthType = card.AuthType
 // Block A domain that is kept out, with its subdomains.
 type Block = registry.Block
 
-// BlockList The blocked domains.
-type BlockList struct {
-	Blocks []Block `json:"blocks"`
-}
+// BlockList One page of the blocked domains.
+type BlockList = registry.BlockPage
 
 // Capabilities The optional parts of A2A that an agent supports.
 type Capabilities = card.Capabilities
@@ -311,10 +309,8 @@ type Verdict = card.Verdict
 // Version One distinct card of an agent.
 type Version = registry.Version
 
-// VersionList An agent's history.
-type VersionList struct {
-	Versions []Version `json:"versions"`
-}
+// VersionList One page of an agent's history.
+type VersionList = registry.VersionPage
 
 // Waiting The version that waits for review.
 type Waiting = card.Waiting
@@ -477,6 +473,15 @@ type MoveAgentParams struct {
 	TargetAuthorization *string `json:"Target-Authorization,omitempty"`
 }
 
+// ListVersionsParams defines parameters for ListVersions.
+type ListVersionsParams struct {
+	// Limit The size of the page.
+	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `nextCursor` of the page before, with the same query.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
 // ListAuditParams defines parameters for ListAudit.
 type ListAuditParams struct {
 	// Subject Only the entries about this agent id, domain, token name or webhook id.
@@ -485,6 +490,12 @@ type ListAuditParams struct {
 	// Limit The size of the page.
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 
+	// Cursor The `nextCursor` of the page before, with the same query.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// ListBlocksParams defines parameters for ListBlocks.
+type ListBlocksParams struct {
 	// Cursor The `nextCursor` of the page before, with the same query.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
@@ -994,10 +1005,17 @@ type ClientInterface interface {
 
 	// ListVersions List versions
 	//
-	// Gives an agent's history, newest first. The public sees the accepted versions alone. Role: anyone.
+	// Gives an agent's history, newest first. The public sees the accepted versions alone. A page ends early once its cards come to 2 MiB. Role: anyone.
 	//
 	// Corresponds with GET /v1/agents/{id}/versions (the `ListVersions` operationId).
-	ListVersions(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	ListVersions(ctx context.Context, id ID, params *ListVersionsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetVersion Get a version
+	//
+	// Gives one version with its changes whole, where a list has cut them. The public sees the accepted versions alone. Role: anyone.
+	//
+	// Corresponds with GET /v1/agents/{id}/versions/{number} (the `GetVersion` operationId).
+	GetVersion(ctx context.Context, id ID, number int, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListAudit Read the audit log
 	//
@@ -1008,10 +1026,10 @@ type ClientInterface interface {
 
 	// ListBlocks List blocked domains
 	//
-	// Gives every block with its reason. Role: curator.
+	// Gives the blocks with their reasons, 1,000 to a page. Role: curator.
 	//
 	// Corresponds with GET /v1/blocks (the `ListBlocks` operationId).
-	ListBlocks(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+	ListBlocks(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UnblockDomain Lift a block
 	//
@@ -1626,11 +1644,28 @@ func (c *Client) SuspendAgent(ctx context.Context, id ID, body SuspendAgentJSONR
 
 // ListVersions List versions
 //
-// Gives an agent's history, newest first. The public sees the accepted versions alone. Role: anyone.
+// Gives an agent's history, newest first. The public sees the accepted versions alone. A page ends early once its cards come to 2 MiB. Role: anyone.
 //
 // Corresponds with GET /v1/agents/{id}/versions (the `ListVersions` operationId).
-func (c *Client) ListVersions(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListVersionsRequest(c.Server, id)
+func (c *Client) ListVersions(ctx context.Context, id ID, params *ListVersionsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListVersionsRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetVersion Get a version
+//
+// Gives one version with its changes whole, where a list has cut them. The public sees the accepted versions alone. Role: anyone.
+//
+// Corresponds with GET /v1/agents/{id}/versions/{number} (the `GetVersion` operationId).
+func (c *Client) GetVersion(ctx context.Context, id ID, number int, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetVersionRequest(c.Server, id, number)
 	if err != nil {
 		return nil, err
 	}
@@ -1660,11 +1695,11 @@ func (c *Client) ListAudit(ctx context.Context, params *ListAuditParams, reqEdit
 
 // ListBlocks List blocked domains
 //
-// Gives every block with its reason. Role: curator.
+// Gives the blocks with their reasons, 1,000 to a page. Role: curator.
 //
 // Corresponds with GET /v1/blocks (the `ListBlocks` operationId).
-func (c *Client) ListBlocks(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListBlocksRequest(c.Server)
+func (c *Client) ListBlocks(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListBlocksRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -3044,7 +3079,7 @@ func NewSuspendAgentRequestWithBody(server string, id ID, contentType string, bo
 }
 
 // NewListVersionsRequest constructs an http.Request for the ListVersions method
-func NewListVersionsRequest(server string, id ID) (*http.Request, error) {
+func NewListVersionsRequest(server string, id ID, params *ListVersionsParams) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -3060,6 +3095,86 @@ func NewListVersionsRequest(server string, id ID) (*http.Request, error) {
 	}
 
 	operationPath := "/v1/agents/" + pathParam0 + "/versions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetVersionRequest constructs an http.Request for the GetVersion method
+func NewGetVersionRequest(server string, id ID, number int) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam1 string
+
+	pathParam1, err = runtime.StyleParamWithOptions("simple", false, "number", number, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/agents/" + pathParam0 + "/versions/" + pathParam1
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -3156,7 +3271,7 @@ func NewListAuditRequest(server string, params *ListAuditParams) (*http.Request,
 }
 
 // NewListBlocksRequest constructs an http.Request for the ListBlocks method
-func NewListBlocksRequest(server string) (*http.Request, error) {
+func NewListBlocksRequest(server string, params *ListBlocksParams) (*http.Request, error) {
 	var err error
 
 	serverURL, err := url.Parse(server)
@@ -3172,6 +3287,33 @@ func NewListBlocksRequest(server string) (*http.Request, error) {
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -5037,12 +5179,21 @@ type ClientWithResponsesInterface interface {
 
 	// ListVersionsWithResponse List versions
 	//
-	// Gives an agent's history, newest first. The public sees the accepted versions alone. Role: anyone.
+	// Gives an agent's history, newest first. The public sees the accepted versions alone. A page ends early once its cards come to 2 MiB. Role: anyone.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/agents/{id}/versions (the `ListVersions` operationId).
-	ListVersionsWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*ListVersionsResponse, error)
+	ListVersionsWithResponse(ctx context.Context, id ID, params *ListVersionsParams, reqEditors ...RequestEditorFn) (*ListVersionsResponse, error)
+
+	// GetVersionWithResponse Get a version
+	//
+	// Gives one version with its changes whole, where a list has cut them. The public sees the accepted versions alone. Role: anyone.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/agents/{id}/versions/{number} (the `GetVersion` operationId).
+	GetVersionWithResponse(ctx context.Context, id ID, number int, reqEditors ...RequestEditorFn) (*GetVersionResponse, error)
 
 	// ListAuditWithResponse Read the audit log
 	//
@@ -5055,12 +5206,12 @@ type ClientWithResponsesInterface interface {
 
 	// ListBlocksWithResponse List blocked domains
 	//
-	// Gives every block with its reason. Role: curator.
+	// Gives the blocks with their reasons, 1,000 to a page. Role: curator.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/blocks (the `ListBlocks` operationId).
-	ListBlocksWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListBlocksResponse, error)
+	ListBlocksWithResponse(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*ListBlocksResponse, error)
 
 	// UnblockDomainWithResponse Lift a block
 	//
@@ -6034,6 +6185,54 @@ func (r ListVersionsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListVersionsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetVersionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Version
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failed
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetVersionResponse) GetJSON200() *Version {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetVersionResponse) GetApplicationProblemJSONDefault() *Failed {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetVersionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetVersionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetVersionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetVersionResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -7494,17 +7693,32 @@ func (c *ClientWithResponses) SuspendAgentWithResponse(ctx context.Context, id I
 
 // ListVersionsWithResponse List versions
 //
-// Gives an agent's history, newest first. The public sees the accepted versions alone. Role: anyone.
+// Gives an agent's history, newest first. The public sees the accepted versions alone. A page ends early once its cards come to 2 MiB. Role: anyone.
 //
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/agents/{id}/versions (the `ListVersions` operationId).
-func (c *ClientWithResponses) ListVersionsWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*ListVersionsResponse, error) {
-	rsp, err := c.ListVersions(ctx, id, reqEditors...)
+func (c *ClientWithResponses) ListVersionsWithResponse(ctx context.Context, id ID, params *ListVersionsParams, reqEditors ...RequestEditorFn) (*ListVersionsResponse, error) {
+	rsp, err := c.ListVersions(ctx, id, params, reqEditors...)
 	if err != nil {
 		return nil, err
 	}
 	return ParseListVersionsResponse(rsp)
+}
+
+// GetVersionWithResponse Get a version
+//
+// Gives one version with its changes whole, where a list has cut them. The public sees the accepted versions alone. Role: anyone.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/agents/{id}/versions/{number} (the `GetVersion` operationId).
+func (c *ClientWithResponses) GetVersionWithResponse(ctx context.Context, id ID, number int, reqEditors ...RequestEditorFn) (*GetVersionResponse, error) {
+	rsp, err := c.GetVersion(ctx, id, number, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetVersionResponse(rsp)
 }
 
 // ListAuditWithResponse Read the audit log
@@ -7524,13 +7738,13 @@ func (c *ClientWithResponses) ListAuditWithResponse(ctx context.Context, params 
 
 // ListBlocksWithResponse List blocked domains
 //
-// Gives every block with its reason. Role: curator.
+// Gives the blocks with their reasons, 1,000 to a page. Role: curator.
 //
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/blocks (the `ListBlocks` operationId).
-func (c *ClientWithResponses) ListBlocksWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListBlocksResponse, error) {
-	rsp, err := c.ListBlocks(ctx, reqEditors...)
+func (c *ClientWithResponses) ListBlocksWithResponse(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*ListBlocksResponse, error) {
+	rsp, err := c.ListBlocks(ctx, params, reqEditors...)
 	if err != nil {
 		return nil, err
 	}
@@ -8502,6 +8716,42 @@ func ParseListVersionsResponse(rsp *http.Response) (*ListVersionsResponse, error
 	return response, nil
 }
 
+// ParseGetVersionResponse parses an HTTP response from a GetVersionWithResponse call
+func ParseGetVersionResponse(rsp *http.Response) (*GetVersionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetVersionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Version
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListAuditResponse parses an HTTP response from a ListAuditWithResponse call
 func ParseListAuditResponse(rsp *http.Response) (*ListAuditResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9388,13 +9638,16 @@ type ServerInterface interface {
 	SuspendAgent(ctx echo.Context, id ID) error
 	// ListVersions List versions
 	// (GET /v1/agents/{id}/versions)
-	ListVersions(ctx echo.Context, id ID) error
+	ListVersions(ctx echo.Context, id ID, params ListVersionsParams) error
+	// GetVersion Get a version
+	// (GET /v1/agents/{id}/versions/{number})
+	GetVersion(ctx echo.Context, id ID, number int) error
 	// ListAudit Read the audit log
 	// (GET /v1/audit)
 	ListAudit(ctx echo.Context, params ListAuditParams) error
 	// ListBlocks List blocked domains
 	// (GET /v1/blocks)
-	ListBlocks(ctx echo.Context) error
+	ListBlocks(ctx echo.Context, params ListBlocksParams) error
 	// UnblockDomain Lift a block
 	// (DELETE /v1/blocks/{domain})
 	UnblockDomain(ctx echo.Context, domain DomainName) error
@@ -9846,8 +10099,48 @@ func (w *ServerInterfaceWrapper) ListVersions(ctx echo.Context) error {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListVersionsParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
 	// Invoke the callback with all the unmarshaled arguments
-	err = w.Handler.ListVersions(ctx, id)
+	err = w.Handler.ListVersions(ctx, id, params)
+	return err
+}
+
+// GetVersion converts echo context to params.
+func (w *ServerInterfaceWrapper) GetVersion(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// ------------- Path parameter "number" -------------
+	var number int
+
+	err = runtime.BindStyledParameterWithOptions("simple", "number", ctx.Param("number"), &number, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter number: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetVersion(ctx, id, number)
 	return err
 }
 
@@ -9887,8 +10180,17 @@ func (w *ServerInterfaceWrapper) ListAudit(ctx echo.Context) error {
 func (w *ServerInterfaceWrapper) ListBlocks(ctx echo.Context) error {
 	var err error
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListBlocksParams
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
 	// Invoke the callback with all the unmarshaled arguments
-	err = w.Handler.ListBlocks(ctx)
+	err = w.Handler.ListBlocks(ctx, params)
 	return err
 }
 
@@ -10669,6 +10971,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.PATCH(options.BaseURL+"/v1/agents/:id", wrapper.CurateAgent, options.OperationMiddlewares["curateAgent"]...)
 	router.GET(options.BaseURL+"/v1/agents/:id/card", wrapper.GetCard, options.OperationMiddlewares["getCard"]...)
 	router.GET(options.BaseURL+"/v1/agents/:id/versions", wrapper.ListVersions, options.OperationMiddlewares["listVersions"]...)
+	router.GET(options.BaseURL+"/v1/agents/:id/versions/:number", wrapper.GetVersion, options.OperationMiddlewares["getVersion"]...)
 	router.POST(options.BaseURL+"/v1/registrations", wrapper.Register, options.OperationMiddlewares["register"]...)
 	router.POST(options.BaseURL+"/v1/checks", wrapper.Check, options.OperationMiddlewares["check"]...)
 	router.GET(options.BaseURL+"/v1/agents/:id/status", wrapper.GetStatus, options.OperationMiddlewares["getStatus"]...)
@@ -11367,7 +11670,8 @@ func (response SuspendAgentdefaultApplicationProblemPlusJSONResponse) VisitSuspe
 }
 
 type ListVersionsRequestObject struct {
-	ID ID `json:"id"`
+	ID     ID `json:"id"`
+	Params ListVersionsParams
 }
 
 type ListVersionsResponseObject interface {
@@ -11401,6 +11705,53 @@ type ListVersionsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListVersionsdefaultApplicationProblemPlusJSONResponse) VisitListVersionsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetVersionRequestObject struct {
+	ID     ID  `json:"id"`
+	Number int `json:"number"`
+}
+
+type GetVersionResponseObject interface {
+	VisitGetVersionResponse(w http.ResponseWriter) error
+}
+
+type GetVersion200JSONResponse Version
+
+func (response GetVersion200JSONResponse) VisitGetVersionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetVersion304Response = NotModifiedResponse
+
+func (response GetVersion304Response) VisitGetVersionResponse(w http.ResponseWriter) error {
+	w.WriteHeader(304)
+	return nil
+}
+
+type GetVersiondefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetVersiondefaultApplicationProblemPlusJSONResponse) VisitGetVersionResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -11459,6 +11810,7 @@ func (response ListAuditdefaultApplicationProblemPlusJSONResponse) VisitListAudi
 }
 
 type ListBlocksRequestObject struct {
+	Params ListBlocksParams
 }
 
 type ListBlocksResponseObject interface {
@@ -12522,6 +12874,9 @@ type StrictServerInterface interface {
 	// ListVersions List versions
 	// (GET /v1/agents/{id}/versions)
 	ListVersions(ctx context.Context, request ListVersionsRequestObject) (ListVersionsResponseObject, error)
+	// GetVersion Get a version
+	// (GET /v1/agents/{id}/versions/{number})
+	GetVersion(ctx context.Context, request GetVersionRequestObject) (GetVersionResponseObject, error)
 	// ListAudit Read the audit log
 	// (GET /v1/audit)
 	ListAudit(ctx context.Context, request ListAuditRequestObject) (ListAuditResponseObject, error)
@@ -13107,10 +13462,11 @@ func (sh *strictHandler) SuspendAgent(ctx echo.Context, id ID) error {
 }
 
 // ListVersions operation middleware
-func (sh *strictHandler) ListVersions(ctx echo.Context, id ID) error {
+func (sh *strictHandler) ListVersions(ctx echo.Context, id ID, params ListVersionsParams) error {
 	var request ListVersionsRequestObject
 
 	request.ID = id
+	request.Params = params
 
 	handler := func(ctx echo.Context, request any) (any, error) {
 		return sh.ssi.ListVersions(ctx.Request().Context(), request.(ListVersionsRequestObject))
@@ -13125,6 +13481,32 @@ func (sh *strictHandler) ListVersions(ctx echo.Context, id ID) error {
 		return err
 	} else if validResponse, ok := response.(ListVersionsResponseObject); ok {
 		return validResponse.VisitListVersionsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetVersion operation middleware
+func (sh *strictHandler) GetVersion(ctx echo.Context, id ID, number int) error {
+	var request GetVersionRequestObject
+
+	request.ID = id
+	request.Number = number
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetVersion(ctx.Request().Context(), request.(GetVersionRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetVersion")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetVersionResponseObject); ok {
+		return validResponse.VisitGetVersionResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}
@@ -13157,8 +13539,10 @@ func (sh *strictHandler) ListAudit(ctx echo.Context, params ListAuditParams) err
 }
 
 // ListBlocks operation middleware
-func (sh *strictHandler) ListBlocks(ctx echo.Context) error {
+func (sh *strictHandler) ListBlocks(ctx echo.Context, params ListBlocksParams) error {
 	var request ListBlocksRequestObject
+
+	request.Params = params
 
 	handler := func(ctx echo.Context, request any) (any, error) {
 		return sh.ssi.ListBlocks(ctx.Request().Context(), request.(ListBlocksRequestObject))

@@ -106,6 +106,8 @@ func (c *showCommand) Run(ctx context.Context, s *session) error {
 
 type versionsCommand struct {
 	agentArgument
+	Number *int `arg:"" optional:"" help:"Show this version alone, with its changes whole."`
+	cursorFlag
 	registryFlags
 }
 
@@ -114,7 +116,10 @@ func (c *versionsCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	return present(s, remote.Read(s.ListVersions(ctx, id)), view.Versions)
+	if c.Number != nil {
+		return present(s, remote.Read(s.GetVersion(ctx, id, *c.Number)), view.Version)
+	}
+	return present(s, remote.Read(s.ListVersions(ctx, id, &rest.ListVersionsParams{Cursor: optional(c.Cursor)})), view.Versions)
 }
 
 type statusCommand struct {

@@ -49,10 +49,13 @@ func (c *unblockCommand) Run(ctx context.Context, s *session) error {
 	return s.confirm(remote.Read(s.UnblockDomain(ctx, c.domain())), "Unblocked %s.", c.Domain)
 }
 
-type blocksCommand struct{ registryFlags }
+type blocksCommand struct {
+	cursorFlag
+	registryFlags
+}
 
-func (*blocksCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListBlocks(ctx)), view.Blocks)
+func (c *blocksCommand) Run(ctx context.Context, s *session) error {
+	return present(s, remote.Read(s.ListBlocks(ctx, &rest.ListBlocksParams{Cursor: optional(c.Cursor)})), view.Blocks)
 }
 
 type trustCommands struct {

@@ -114,5 +114,5 @@ func commandOf(err error) string {
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
 		return failure.Context.Selected().FullPath()
 	}
-	return "github.com/agentdex-project/agentdex"
+	return "agentdex"
 }

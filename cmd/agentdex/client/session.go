@@ -96,7 +96,11 @@ func explain(err error) error {
 }
 
 type pageFlags struct {
-	Limit  int    `default:"20" help:"Results on a page, up to 100."`
+	Limit int `default:"20" help:"Results on a page, up to 100."`
+	cursorFlag
+}
+
+type cursorFlag struct {
 	Cursor string `placeholder:"CURSOR" help:"Go on from where an earlier page ended."`
 }
 

@@ -106,16 +106,25 @@ func Versions(p *terminal.Printer, history rest.VersionList) {
 		if i > 0 {
 			p.Blank()
 		}
-		p.Styledf(terminal.Bold, "%d. %s%s", version.Number, version.State, only(version.Current, ", and current"))
-		p.Field("SHA-256", version.SHA256)
-		p.Field("Version", version.Version)
-		p.Field("Signature", string(version.Signature))
-		p.Field("Seen", when(version.SeenAt))
-		p.Field("Accepted", whenOr(version.AcceptedAt, ""))
-		p.Field("Waited because", messages(version.Reasons)...)
-		p.Field("Decision", version.Decision)
-		differences(p, version.Changes)
+		Version(p, version)
+		if version.Cut {
+			p.Styledf(terminal.Faint, "The changes are cut. For all of them, give the number %d after the agent.", version.Number)
+		}
 	}
+	nextPage(p, history.NextCursor)
+}
+
+// Version writes one entry of an agent's history.
+func Version(p *terminal.Printer, version rest.Version) {
+	p.Styledf(terminal.Bold, "%d. %s%s", version.Number, version.State, only(version.Current, ", and current"))
+	p.Field("SHA-256", version.SHA256)
+	p.Field("Version", version.Version)
+	p.Field("Signature", string(version.Signature))
+	p.Field("Seen", when(version.SeenAt))
+	p.Field("Accepted", whenOr(version.AcceptedAt, ""))
+	p.Field("Waited because", messages(version.Reasons)...)
+	p.Field("Decision", version.Decision)
+	differences(p, version.Changes)
 }
 
 // differences cuts nothing, as a curator approves what they have seen.
@@ -141,6 +150,11 @@ func Reviews(p *terminal.Printer, page rest.ReviewPage) {
 			p.Field("Warning", finding.Message)
 		}
 		differences(p, item.Changes)
+		if item.Cut && item.New {
+			p.Linef("This is cut. For the whole: agentdex show %s --card", item.Agent.ID)
+		} else if item.Cut {
+			p.Linef("This is cut. For the whole: agentdex versions %s %d", item.Agent.ID, item.Number)
+		}
 		p.Linef("To accept: agentdex approve %s %s", item.Agent.ID, item.SHA256)
 		p.Linef("To refuse: agentdex reject %s %s --reason TEXT", item.Agent.ID, item.SHA256)
 		p.Blank()

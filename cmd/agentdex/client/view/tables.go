@@ -90,6 +90,7 @@ func Blocks(p *terminal.Printer, blocks rest.BlockList) {
 	table(p, blocks.Blocks, "No domain is blocked.", []terminal.Column{whole("DOMAIN"), whole("SINCE"), whole("REASON")}, func(block rest.Block) []string {
 		return []string{block.Domain, when(block.CreatedAt), block.Reason}
 	})
+	nextPage(p, blocks.NextCursor)
 }
 
 // TrustedKeys writes each host's trusted keys.

@@ -1,0 +1,160 @@
+package card
+
+import (
+	"unicode/utf8"
+)
+
+// What pages and lists show of a card. Real cards are well within all of these.
+const (
+	shownTextRunes  = 10_000
+	shownPartBytes  = 64 << 10
+	shownSkillBytes = 256 << 10
+	// markupBytes stands for the markup around one value, so that many empty values cost something too.
+	markupBytes = 32
+)
+
+// abridger cuts texts and lists, and notes whether it has.
+type abridger struct {
+	bytesLeft int
+	cut       bool
+}
+
+// Abridged returns the agent with its long texts and lists cut, and Cut set where any was.
+func (a Agent) Abridged() Agent {
+	b := &abridger{}
+	a.Name, a.Description, a.Version = b.text(a.Name), b.text(a.Description), b.text(a.Version)
+	a.Provider.Organization = b.text(a.Provider.Organization)
+	a.Signature.KeyID = b.text(a.Signature.KeyID)
+	a.Skills = part(b, shownSkillBytes, a.Skills, b.skill)
+	a.Tags = part(b, shownPartBytes, a.Tags, b.text)
+	a.InputModes = part(b, shownPartBytes, a.InputModes, b.text)
+	a.OutputModes = part(b, shownPartBytes, a.OutputModes, b.text)
+	a.Interfaces = part(b, shownPartBytes, a.Interfaces, b.endpoint)
+	a.Capabilities.Extensions = part(b, shownPartBytes, a.Capabilities.Extensions, b.extension)
+	a.Auth.Schemes = part(b, shownPartBytes, a.Auth.Schemes, b.scheme)
+	a.Auth.Requirements = part(b, shownPartBytes, a.Auth.Requirements, b.requirement)
+	a.Signature.UnsignedPaths = part(b, shownPartBytes, a.Signature.UnsignedPaths, b.text)
+	a.Cut = a.Cut || b.cut
+	return a
+}
+
+// part gives a list a budget of its own, so that one long list does not crowd out the others.
+func part[T any](b *abridger, bytes int, items []T, shorten func(T) T) []T {
+	b.bytesLeft = bytes
+	return leading(b, items, shorten)
+}
+
+// leading returns a copy of the items that the budget has room for, and of one at least.
+func leading[T any](b *abridger, items []T, shorten func(T) T) []T {
+	kept := items[:0:0]
+	for _, item := range items {
+		if b.bytesLeft <= 0 && len(kept) > 0 {
+			b.cut = true
+			break
+		}
+		kept = append(kept, shorten(item))
+	}
+	return kept
+}
+
+func (b *abridger) text(text string) string {
+	short := Cut(text, shownTextRunes)
+	b.cut = b.cut || short != text
+	b.bytesLeft -= len(short) + markupBytes
+	return short
+}
+
+func (b *abridger) skill(s Skill) Skill {
+	return Skill{
+		ID: b.text(s.ID), Name: b.text(s.Name), Description: b.text(s.Description),
+		Tags: leading(b, s.Tags, b.text), Examples: leading(b, s.Examples, b.text),
+		InputModes: leading(b, s.InputModes, b.text), OutputModes: leading(b, s.OutputModes, b.text),
+		Requirements: leading(b, s.Requirements, b.requirement),
+	}
+}
+
+func (b *abridger) endpoint(i Interface) Interface {
+	i.URL, i.Binding, i.Tenant = b.text(i.URL), b.text(i.Binding), b.text(i.Tenant)
+	return i
+}
+
+func (b *abridger) extension(e Extension) Extension {
+	e.URI, e.Description = b.text(e.URI), b.text(e.Description)
+	return e
+}
+
+func (b *abridger) scheme(s Scheme) Scheme {
+	for _, text := range []*string{&s.Name, &s.Description, &s.In, &s.Parameter, &s.HTTPScheme, &s.BearerFormat, &s.MetadataURL} {
+		*text = b.text(*text)
+	}
+	s.Flows = leading(b, s.Flows, b.flow)
+	return s
+}
+
+func (b *abridger) flow(f Flow) Flow {
+	for _, address := range []*string{&f.AuthorizationURL, &f.DeviceAuthorizationURL, &f.TokenURL, &f.RefreshURL} {
+		*address = b.text(*address)
+	}
+	f.Scopes = leading(b, f.Scopes, func(s Scope) Scope { return Scope{Name: b.text(s.Name), Description: b.text(s.Description)} })
+	return f
+}
+
+func (b *abridger) requirement(r Requirement) Requirement {
+	b.bytesLeft -= markupBytes
+	return Requirement{AllOf: leading(b, r.AllOf, func(use SchemeUse) SchemeUse {
+		return SchemeUse{Scheme: b.text(use.Scheme), Scopes: leading(b, use.Scopes, b.text)}
+	})}
+}
+
+// What is shown of a diff that is larger than shownPartBytes.
+const (
+	shownValueRunes = 1000
+	// contextBytes of what two values share are kept before the place where they part.
+	contextBytes = 100
+	rowBytes     = 4 * markupBytes
+)
+
+// AbridgeDiff returns a diff of ordinary size as it is. Of a larger one it cuts the long
+// values to the place where they part, and leaves out the last rows.
+func AbridgeDiff(rows []Difference) (shown []Difference, cut bool) {
+	total := 0
+	for _, row := range rows {
+		total += row.size()
+	}
+	if total <= shownPartBytes {
+		return rows, false
+	}
+	b := &abridger{}
+	return part(b, shownPartBytes, rows, func(row Difference) Difference {
+		row = row.abridged()
+		b.bytesLeft -= row.size()
+		return row
+	}), true
+}
+
+func (d Difference) size() int { return len(d.Path) + len(d.Before) + len(d.After) + rowBytes }
+
+func (d Difference) abridged() Difference {
+	if Cut(d.Before, shownValueRunes) == d.Before && Cut(d.After, shownValueRunes) == d.After {
+		return d
+	}
+	start := max(sharedPrefix(d.Before, d.After)-contextBytes, 0)
+	for start > 0 && !utf8.RuneStart(d.Before[start]) {
+		start--
+	}
+	excerpt := func(value string) string {
+		if start > 0 {
+			return "…" + Cut(value[start:], shownValueRunes-1)
+		}
+		return Cut(value, shownValueRunes)
+	}
+	d.Before, d.After = excerpt(d.Before), excerpt(d.After)
+	return d
+}
+
+func sharedPrefix(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}

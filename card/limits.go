@@ -1,0 +1,139 @@
+package card
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/agentdex-project/agentdex/card/jsontree"
+)
+
+// Limits on one card. Those on tags, modes and extensions bound what it adds to the indexes and the feed.
+const (
+	MaxBytes      = 1 << 20
+	MaxValues     = 50_000
+	MaxSkills     = 1000
+	MaxSignatures = 16
+	MaxTags       = 2000
+	MaxModes      = 200
+	MaxExtensions = 200
+)
+
+// checkValueCount runs before a tree is built, as a tree of tiny values is forty times their text.
+func checkValueCount(body []byte) *Refusal {
+	const leastValueBytes = len("0,")
+	if len(body) < MaxValues*leastValueBytes {
+		return nil
+	}
+	text := bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff")))
+	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for values := 0; values <= MaxValues; {
+		token, err := decoder.ReadToken()
+		if err != nil || decoder.StackDepth() > jsontree.MaxDepth {
+			return nil // the text has ended, or has a fault that parsing explains
+		}
+		if beginsValue(decoder, token) {
+			values++
+		}
+	}
+	return refuse(codeTooManyValues, "", "The document has more than the limit of 50,000 JSON values.")
+}
+
+// beginsValue tells the token that was just read from a member's name and a closing bracket.
+func beginsValue(decoder *jsontext.Decoder, token jsontext.Token) bool {
+	switch token.Kind() {
+	case '}', ']':
+		return false
+	case '"':
+		container, length := decoder.StackIndex(decoder.StackDepth())
+		return container != '{' || length%2 == 0
+	}
+	return true
+}
+
+// checkCounts looks at every spelling and place, since a signature decides which one is read.
+func checkCounts(root *jsontree.Value) *Refusal {
+	top := []*jsontree.Value{root}
+	skills := membersNamed(append(membersNamed(top, "capabilities"), root), "skills")
+	if count := largest(skills); count > MaxSkills {
+		return refuse(codeTooManySkills, "/skills", "The card has %d skills, and the limit is 1,000.", count)
+	}
+	if count := largest(membersNamed(top, "signatures")); count > MaxSignatures {
+		return refuse(codeTooManySignatures, "/signatures", "The card has %d signatures, and the limit is %d.", count, MaxSignatures)
+	}
+	return nil
+}
+
+// checkIndexedValues limits what clients can filter by.
+func checkIndexedValues(root *jsontree.Value) *Refusal {
+	owners := append(membersNamed([]*jsontree.Value{root}, "capabilities", "interface"), root)
+	if count := largest(membersNamed(owners, "extensions")); count > MaxExtensions {
+		return refuse(codeTooManyValues, "/capabilities/extensions", "The card has %d extensions, and the limit is %d.", count, MaxExtensions)
+	}
+	for _, skills := range membersNamed(owners, "skills") {
+		owners = append(append(owners, skills), skills.Items...)
+		for _, member := range skills.Members {
+			owners = append(owners, member.Value)
+		}
+	}
+	tags := membersNamed(owners, "tags")
+	modes := membersNamed(owners, "inputModes", "outputModes", "defaultInputModes", "defaultOutputModes")
+	return cmp.Or(checkWords("tags", tags, MaxTags), checkWords("modes", modes, MaxModes))
+}
+
+// checkWords counts the words of lists, which may also be written as strings with commas.
+func checkWords(what string, lists []*jsontree.Value, limit int) *Refusal {
+	different, written := map[string]bool{}, 0
+	for _, list := range lists {
+		for _, word := range wordsOf(list) {
+			different[word] = true
+			written++
+		}
+		if len(different) > limit {
+			return refuse(codeTooManyValues, "", "The card has more than the limit of %d different %s.", limit, what)
+		}
+		if written > MaxValues {
+			return refuse(codeTooManyValues, "", "The card repeats its %s past the limit of 50,000 values.", what)
+		}
+	}
+	return nil
+}
+
+func wordsOf(list *jsontree.Value) []string {
+	if list.Is(jsontree.String) {
+		return strings.SplitN(list.Text, ",", MaxValues+1)
+	}
+	items := list.Items
+	if !list.Is(jsontree.Array) {
+		items = []*jsontree.Value{list}
+	}
+	words := make([]string, len(items))
+	for i, item := range items {
+		if words[i] = item.Text; size(item) > 0 {
+			words[i] = string(encode(item))
+		}
+	}
+	return words
+}
+
+// membersNamed returns the members of some objects that have one of the names, in any spelling.
+func membersNamed(objects []*jsontree.Value, names ...string) (values []*jsontree.Value) {
+	for _, object := range objects {
+		for _, member := range object.Members {
+			if slices.ContainsFunc(names, func(name string) bool { return sameName(member.Name, name) }) {
+				values = append(values, member.Value)
+			}
+		}
+	}
+	return values
+}
+
+func largest(lists []*jsontree.Value) (count int) {
+	for _, list := range lists {
+		count = max(count, size(list))
+	}
+	return count
+}
