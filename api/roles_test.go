@@ -55,24 +55,25 @@ func riskyChange(s *scene) {
 }
 
 var routeRules = map[string]routeRule{
-	"GET /healthz":                 {200, everyone, "", nil},
-	"GET /readyz":                  {200, everyone, "", nil},
-	"GET /openapi.yaml":            {200, everyone, "", nil},
-	"GET /metrics":                 {200, everyone, readers, nil},
-	"GET /v1/me":                   {200, everyone, anyToken, nil},
-	"GET /v1/agents":               {200, everyone, readers, nil},
-	"GET /v1/cards":                {200, everyone, readers, nil},
-	"GET /v1/search":               {200, everyone, readers, nil},
-	"GET /v1/tags":                 {200, everyone, readers, nil},
-	"GET /v1/changes":              {200, everyone, readers, nil},
-	"GET /v1/agents/{id}":          {200, everyone, anyToken, nil},
-	"GET /v1/agents/{id}/card":     {200, everyone, anyToken, nil},
-	"GET /v1/agents/{id}/versions": {200, everyone, anyToken, riskyChange},
-	"GET /v1/agents/{id}/status":   {200, everyone, anyToken, riskyChange},
-	"POST /v1/agents/{id}/refresh": {200, everyone, anyToken, nil},
-	"POST /v1/registrations":       {200, everyone, "owner " + publishers, aboutDomain("url")},
-	"POST /v1/checks":              {200, everyone, readers, aboutDomain("url")},
-	"POST /v1/proofs":              {200, everyone, publishers, aboutDomain("domain")},
+	"GET /healthz":                          {200, everyone, "", nil},
+	"GET /readyz":                           {200, everyone, "", nil},
+	"GET /openapi.yaml":                     {200, everyone, "", nil},
+	"GET /metrics":                          {200, everyone, readers, nil},
+	"GET /v1/me":                            {200, everyone, anyToken, nil},
+	"GET /v1/agents":                        {200, everyone, readers, nil},
+	"GET /v1/cards":                         {200, everyone, readers, nil},
+	"GET /v1/search":                        {200, everyone, readers, nil},
+	"GET /v1/tags":                          {200, everyone, readers, nil},
+	"GET /v1/changes":                       {200, everyone, readers, nil},
+	"GET /v1/agents/{id}":                   {200, everyone, anyToken, nil},
+	"GET /v1/agents/{id}/card":              {200, everyone, anyToken, nil},
+	"GET /v1/agents/{id}/versions":          {200, everyone, anyToken, riskyChange},
+	"GET /v1/agents/{id}/versions/{number}": {200, everyone, anyToken, nil},
+	"GET /v1/agents/{id}/status":            {200, everyone, anyToken, riskyChange},
+	"POST /v1/agents/{id}/refresh":          {200, everyone, anyToken, nil},
+	"POST /v1/registrations":                {200, everyone, "owner " + publishers, aboutDomain("url")},
+	"POST /v1/checks":                       {200, everyone, readers, aboutDomain("url")},
+	"POST /v1/proofs":                       {200, everyone, publishers, aboutDomain("domain")},
 	"POST /v1/proofs/verify": {200, everyone, publishers, func(s *scene) {
 		challenge, err := s.Challenge(s.Admin, s.agent.Domain, "")
 		check(s.t, err)
@@ -129,7 +130,7 @@ func fill(route, value string) string {
 	if !found {
 		return route
 	}
-	_, after, _ := strings.Cut(rest, "}")
+	return before + value + strings.Replace(after, "{number}", "1", 1)
 	return before + value + after
 }
 

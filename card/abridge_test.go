@@ -23,7 +23,7 @@ func TestAbridgedAgentIsSmallWhereverItsCardIsLarge(t *testing.T) {
 		"schemes":     `"securitySchemes":{` + numbered(`"scheme-%d":"jwt"`, 40_000) + `}`,
 		"scopes":      `"securityRequirements":[{"schemes":{"a":"` + numbered(`s%d`, 100_000) + `"}}]`,
 		"open doors":  `"securityRequirements":[` + strings.Repeat(`{},`, 40_000) + `{}]`,
-		"tenant":      `"supportedInterfaces":[{"url":"https://a.example/","tenant":"` + long + `"}]`,
+		"tenant":      `"supportedInterfaces":[{"url":"https://acme.com/","tenant":"` + long + `"}]`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			agent := Agent{Card: readEdited(t, members).Card}

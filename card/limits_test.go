@@ -33,11 +33,13 @@ func TestCardIsRefusedJustPastALimitAndStillOpensWhereStored(t *testing.T) {
 		"extensions": {MaxExtensions, func(n int) string {
 			return `"skills":[],"capabilities":{"extensions":[` + numbered(`{"uri":"urn:%d"}`, n) + `]}`
 		}, "201 extensions"},
-		"items":   {MaxValues, func(n int) string { return `"skills":[],"x":[` + numbered(`"%d"`, n-4) + `]` }, "50,000 JSON values"},
-		"members": {MaxValues, func(n int) string { return `"skills":[],"x":{` + numbered(`"%d":"a"`, n-4) + `}` }, "50,000 JSON values"},
+		"items":   {MaxValues, func(n int) string { return `"skills":[],"x":[` + numbered(`"%d"`, n-5) + `]` }, "50,000 JSON values"},
+		"members": {MaxValues, func(n int) string { return `"skills":[],"x":{` + numbered(`"%d":"a"`, n-5) + `}` }, "50,000 JSON values"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			body := func(count int) []byte { return []byte(`{"name":"a",` + test.members(count) + `}`) }
+			body := func(count int) []byte {
+				return []byte(`{"name":"a","protocolVersion":"1.0",` + test.members(count) + `}`)
+			}
 			mustParse(t, body(test.limit))
 			_, err := Parse(body(test.limit + 1))
 			refusal, refused := errors.AsType[*Refusal](err)

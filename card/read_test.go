@@ -167,7 +167,11 @@ func TestHostileCardGivesBoundedResults(t *testing.T) {
 	for name, members := range hostileCards() {
 		t.Run(name, func(t *testing.T) {
 			body := edited(t, members)
-			reading := mustParse(t, body).Read(acme, Signature{})
+			document, err := ParseStored(body)
+			if err != nil {
+				t.Fatal(err)
+			}
+			reading := document.Read(acme, Signature{})
 			for what, size := range map[string]struct{ got, most int }{
 				"findings": {len(asJSON(t, reading.Findings)), 64 << 10},
 				"summary":  {len(asJSON(t, Agent{Card: reading.Card}.Summary())), 20 << 10},

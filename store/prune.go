@@ -5,16 +5,18 @@ import (
 	"time"
 )
 
+// How many of the newest audit entries stay: of all, and of those that anyone can cause.
+const (
+	KeptAuditEntries         = 1_000_000
+	KeptStrangerAuditEntries = 100_000
+)
+
 // Prune drops the changes from before a time, and what else has run out.
 func (s *Store) Prune(ctx context.Context, changesBefore time.Time) error {
-	// Changes are in order of time, so the scan for the first one to keep reads only those that go.
-	err := s.exec(ctx, `WITH cut AS (SELECT coalesce((SELECT position - 1 FROM changes WHERE at >= $1 ORDER BY position LIMIT 1), head) AS position FROM feed)
-		UPDATE feed SET pruned = cut.position FROM cut WHERE pruned < cut.position`, changesBefore)
-	if err != nil {
+	if err := s.pruneFeed(ctx, changesBefore); err != nil {
 		return err
 	}
 	for _, sql := range []string{
-		`DELETE FROM changes WHERE position <= (SELECT pruned FROM feed)`,
 		`DELETE FROM sessions WHERE expires_at < now()`,
 		`DELETE FROM term_counts WHERE term IN (SELECT term FROM term_counts WHERE listings = 0 FOR UPDATE SKIP LOCKED)`,
 	} {
@@ -22,5 +24,15 @@ func (s *Store) Prune(ctx context.Context, changesBefore time.Time) error {
 			return err
 		}
 	}
-	return nil
+	if err := s.pruneAudit(ctx, isStranger("actor"), KeptStrangerAuditEntries); err != nil {
+		return err
+	}
+	// The entry that made a token keeps its name from being given to another.
+	return s.pruneAudit(ctx, `action <> 'token.create'`, KeptAuditEntries)
+}
+
+// pruneAudit keeps the newest of the entries that meet a condition.
+func (s *Store) pruneAudit(ctx context.Context, condition string, kept int) error {
+	return s.exec(ctx, `DELETE FROM audit WHERE `+condition+`
+		AND id <= (SELECT id FROM audit WHERE `+condition+` ORDER BY id DESC OFFSET $1 LIMIT 1)`, kept)
 }

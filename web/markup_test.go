@@ -135,7 +135,7 @@ func TestAPageGrowsNoFasterThanWhatItShows(t *testing.T) {
 	var modes []string
 	var skills []object
 	for i := range card.MaxSkills {
-		modes = append(modes, fmt.Sprintf("application/vnd.%s%d", strings.Repeat("x", 60), i))
+		modes = append(modes, fmt.Sprintf("application/vnd.%s%d", strings.Repeat("x", 60), i%card.MaxModes))
 		skills = append(skills, object{"id": fmt.Sprint(i), "name": "Convert", "tags": []string{fmt.Sprint(i)}})
 	}
 	body := cardWith("many.example", object{"name": "Many", "defaultInputModes": modes, "defaultOutputModes": modes, "skills": skills})

@@ -26,9 +26,10 @@ type serveCommand struct {
 
 	databaseFlags `group:"Database"`
 
-	AdminToken      string   `group:"Access" placeholder:"TOKEN" help:"A token with the role admin. Without it, the first start makes one and prints it."`
-	PrivateRegistry bool     `group:"Access" help:"Close the whole registry to callers without a token."`
-	CredentialsKey  string   `group:"Access" placeholder:"KEY" help:"Encrypts agents' fetch credentials. Set it in the environment."`
+	AdminToken      string `group:"Access" placeholder:"TOKEN" help:"A token with the role admin. Without it, the first start makes one and prints it."`
+	PrivateRegistry bool   `group:"Access" help:"Close the whole registry to callers without a token."`
+	CredentialsKey  string `group:"Access" placeholder:"KEY" help:"Encrypts fetch credentials, webhooks and the registry's signing key. Set it in the environment."`
+	keyChangeFlags  `group:"Access"`
 	RateLimit       float64  `group:"Access" default:"100" help:"Requests a second for each client; 0 is no limit."`
 	TrustedProxy    []string `group:"Access" placeholder:"CIDR" help:"Addresses of reverse proxies whose X-Forwarded-For is believed."`
 

@@ -1,0 +1,50 @@
+package store
+
+import "context"
+
+// isStranger is the condition that a subject has no role: it is anonymous, a domain's owner, or the registry following a catalogue.
+func isStranger(subject string) string {
+	return `(` + subject + ` IN ('', 'anonymous', 'registry') OR ` + subject + ` LIKE 'owner:%')`
+}
+
+// Usage counts the agents that a limit applies to: all of them, and two kinds that have room of their own.
+type Usage struct {
+	All int
+	// WellKnown are at their hosts' well-known paths, and ByOwner were registered by their hosts' owners.
+	WellKnown, ByOwner int
+}
+
+const countUsage = `SELECT count(*), count(*) FILTER (WHERE identity LIKE '%/.well-known/agent-card.json'
+		AND split_part(identity, '/', 4) = '.well-known' AND split_part(identity, '/', 5) = 'agent-card.json' AND split_part(identity, '/', 6) = ''),
+	count(*) FILTER (WHERE registered_by = 'owner:' || domain) FROM agents w WHERE `
+
+// SiteUsage counts the public agents of a site. Rejected and delisted ones take no room.
+func (q queries) SiteUsage(ctx context.Context, site string) (Usage, error) {
+	return one[Usage](ctx, q, countUsage+`site = $1 AND NOT private AND status <> 'rejected' AND NOT `+isDelisted, site)
+}
+
+// CountDelisted counts the agents of a site that their owners have delisted.
+func (q queries) CountDelisted(ctx context.Context, site string) (int, error) {
+	return scalar[int](ctx, q, `SELECT count(*) FROM agents w WHERE site = $1 AND `+isDelisted, site)
+}
+
+// CountPrivate counts the private agents of a site that one subject has registered, apart from the rejected ones.
+func (q queries) CountPrivate(ctx context.Context, site, subject string) (int, error) {
+	return scalar[int](ctx, q, `SELECT count(*) FROM agents WHERE site = $1 AND private AND registered_by = $2 AND status <> 'rejected'`, site, subject)
+}
+
+// isQueuedByStranger matches the condition of the index agents_pending.
+var isQueuedByStranger = `status = 'pending' AND NOT private AND ` + isStranger("registered_by")
+
+// LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
+func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
+	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 1)`, lockEverySite); err != nil {
+		return Usage{}, err
+	}
+	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger)
+}
+
+// CountAgents counts every agent. It reads the whole table.
+func (q queries) CountAgents(ctx context.Context) (int, error) {
+	return scalar[int](ctx, q, `SELECT count(*) FROM agents`)
+}
