@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -15,6 +17,8 @@ import (
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/store"
 )
+
+const unreadableWait = 2 * time.Second
 
 // deliveryBackoff spaces the attempts at one event.
 var deliveryBackoff = crawler.Policy{Min: time.Second, Default: time.Second, Max: time.Hour}
@@ -28,6 +32,15 @@ type event struct {
 
 // deliver sends a subscriber its next changes, one at a time. It goes no further than one that fails.
 func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
+	hook, err := r.sealer.openWebhook(hook)
+	if err != nil {
+		// This is no failure of the receiver's, so the wait does not grow, and a process with the key soon takes over.
+		hook.LastError = unreadableWebhook
+		return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, unreadableWait))
+	}
+	if hook.LastError == unreadableWebhook {
+		hook.LastError = ""
+	}
 	filter, err := parseWebhookFilter(hook.Filter)
 	if err != nil {
 		return err
@@ -64,12 +77,15 @@ func (r *Registry) deliverReset(ctx context.Context, hook store.Webhook) error {
 
 // attempt sends one event and records how that went. It reports whether the next may follow.
 func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, position int64, payload event) (bool, error) {
+	if allowed, err := r.store.MayDeliver(ctx, *hook); !allowed {
+		return false, err
+	}
 	answer, failure := r.send(ctx, *hook, fmt.Sprintf("msg_%s_%d", hook.ID, position), payload)
 	wait := r.leaseTime()
 	if failure == nil {
 		hook.Position, hook.Failures, hook.LastError = position, 0, ""
 	} else {
-		hook.Failures, hook.LastError = hook.Failures+1, failure.Error()
+		hook.Failures, hook.LastError = hook.Failures+1, withoutPath(failure.Error(), hook.URL)
 		answer.Failures = hook.Failures
 		wait = deliveryBackoff.NextPoll(answer)
 	}
@@ -101,4 +117,18 @@ func (r *Registry) send(ctx context.Context, hook store.Webhook, id string, payl
 		err = fmt.Errorf("the receiver answered %d", response.Status)
 	}
 	return crawler.Outcome{Header: response.Header, Status: response.Status}, err
+}
+
+// withoutPath cuts a URL down to its origin wherever a message has it, since a receiver's path is often its password.
+func withoutPath(message, address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "the webhook's URL cannot be read: remove the webhook and make it again"
+	}
+	message = strings.ReplaceAll(message, egress.Place(u), originOf(u))
+	// A receiver that does not speak HTTP can have its echo of the request quoted.
+	if target := u.RequestURI(); target != "/" {
+		message = strings.ReplaceAll(message, " "+target, " …")
+	}
+	return message
 }

@@ -5,7 +5,7 @@ package registry
 import (
 	"cmp"
 	"context"
-	"crypto/cipher"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -37,6 +37,8 @@ const (
 // Defaults of Config.
 const (
 	DefaultQuota         = 25
+	DefaultQueueLimit    = 5000
+	DefaultPendingExpiry = 30 * 24 * time.Hour
 	DefaultCrawlWorkers  = 512
 	DefaultFeedRetention = 7 * 24 * time.Hour
 )
@@ -52,13 +54,21 @@ type Config struct {
 	Private bool
 	// Quota is how many agents callers other than curators can register under one registrable domain.
 	Quota int
+	// QueueLimit is how many new agents of callers without a role can wait for review.
+	QueueLimit int
+	// PendingExpiry is how long such an agent waits before it is dropped.
+	PendingExpiry time.Duration
 
 	// AdminToken is accepted beside the stored tokens.
 	AdminToken string
 	// Identify reads a bearer JWT of the OIDC issuer; nil where there is none.
 	Identify func(ctx context.Context, jwt string) (Caller, error)
-	// CredentialsKey is the secret that fetch credentials are encrypted with.
+	// CredentialsKey is the secret that fetch credentials, webhooks and shared secrets are encrypted with.
 	CredentialsKey string
+	// OldCredentialsKey is the key that EncryptSecrets moves away from.
+	OldCredentialsKey string
+	// LostCredentialsKey lets EncryptSecrets leave behind what only an earlier key opens.
+	LostCredentialsKey bool
 
 	Poll          crawler.Policy
 	CrawlWorkers  int
@@ -77,7 +87,8 @@ type Registry struct {
 	egress    *egress.Client
 	inspector *inspect.Inspector
 	follower  *search.Follower
-	sealer    cipher.AEAD
+	sealer    sealer
+	oldSealer sealer
 	outage    outageWatch
 	log       *slog.Logger
 }
@@ -86,6 +97,8 @@ type Registry struct {
 func New(db *store.Store, client *egress.Client, config Config) (*Registry, error) {
 	config.Review = cmp.Or(config.Review, ReviewRisky)
 	config.Quota = cmp.Or(config.Quota, DefaultQuota)
+	config.QueueLimit = cmp.Or(config.QueueLimit, DefaultQueueLimit)
+	config.PendingExpiry = cmp.Or(config.PendingExpiry, DefaultPendingExpiry)
 	config.Poll = cmp.Or(config.Poll, crawler.DefaultPolicy)
 	config.CrawlWorkers = cmp.Or(config.CrawlWorkers, DefaultCrawlWorkers)
 	config.FeedRetention = cmp.Or(config.FeedRetention, DefaultFeedRetention)
@@ -100,16 +113,18 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	if err != nil {
 		return nil, err
 	}
+	oldSealer, err := newSealer(config.OldCredentialsKey)
+	if err != nil {
+		return nil, fmt.Errorf("--old-credentials-key: %w", err)
+	}
+	if oldSealer.hasKey() && !sealer.hasKey() {
+		return nil, errors.New("--old-credentials-key needs the new key too: set AGENTDEX_CREDENTIALS_KEY")
+	}
 	return &Registry{
 		config: config, store: db, egress: client, inspector: inspect.New(client),
-		follower: search.NewFollower(db, config.Log), sealer: sealer, log: config.Log,
+		follower: search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
 	}, nil
 }
 
 // IsPrivate reports whether the whole registry is closed to anonymous callers.
 func (r *Registry) IsPrivate() bool { return r.config.Private }
-
-// SharedSecret returns a value that is the same on every replica. The first caller's proposal becomes it.
-func (r *Registry) SharedSecret(ctx context.Context, name string, proposal []byte) ([]byte, error) {
-	return r.store.SettingOrInit(ctx, "secret:"+name, proposal)
-}

@@ -7,6 +7,14 @@ import (
 	"github.com/agentdex-project/agentdex/store"
 )
 
+// Limits on named tokens.
+const (
+	// MaxTokens is how many can be in force at once.
+	MaxTokens = 2000
+	// KeptEndedTokens is how many revoked and expired ones stay in the list.
+	KeptEndedTokens = 1000
+)
+
 // Token describes a named API token.
 type Token = store.Token
 
@@ -30,18 +38,44 @@ func (r *Registry) CreateToken(ctx context.Context, caller Caller, request Token
 	if err := firstOf(caller.need(Admin), requireText("name", request.Name, maxName), badRole, checkNames("group", request.Groups)); err != nil {
 		return NewToken{}, err
 	}
-	if request.ExpiresAt != nil && request.ExpiresAt.Before(time.Now()) {
+	if request.ExpiresAt != nil && request.ExpiresAt.Before(store.Now()) {
 		return NewToken{}, Errorf(Invalid, "expiresAt is in the past")
 	}
 	var token NewToken
 	err := r.transact(ctx, caller, func(tx *txn) (err error) {
+		if err := tx.makeRoomForToken(ctx, request.Name); err != nil {
+			return err
+		}
 		token, err = tx.addToken(ctx, request)
 		return err
 	})
 	if store.IsDuplicate(err) {
-		return NewToken{}, Errorf(Conflict, "a token named %q exists or has existed: choose another name", request.Name)
+		return NewToken{}, errTokenName(request.Name)
 	}
 	return token, err
+}
+
+func errTokenName(name string) error {
+	return Errorf(Conflict, "a token named %q exists or has existed: choose another name", name)
+}
+
+func (tx *txn) makeRoomForToken(ctx context.Context, name string) error {
+	inForce, err := tx.LockTokens(ctx)
+	if err != nil {
+		return err
+	}
+	if inForce >= MaxTokens {
+		return Errorf(Conflict, "the registry has its limit of %d tokens in force: revoke one first", MaxTokens)
+	}
+	// A name gives sight of the private agents that it registered, so it must not pass to another token.
+	used, err := tx.TokenNameWasUsed(ctx, name)
+	if err != nil {
+		return err
+	}
+	if used {
+		return errTokenName(name)
+	}
+	return tx.DropEndedTokens(ctx, KeptEndedTokens)
 }
 
 func (tx *txn) addToken(ctx context.Context, request TokenRequest) (NewToken, error) {

@@ -5,11 +5,19 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"net/url"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/store"
 )
+
+// MaxWebhooks is how many webhooks a registry takes.
+const MaxWebhooks = 500
+
+const unreadableWebhook = "its URL and secret are encrypted with a credentials key that the registry does not have: " +
+	"start with that AGENTDEX_CREDENTIALS_KEY, or remove the webhook and make it again"
+
+var errNoWebhook = Errorf(NotFound, "there is no webhook with this id")
 
 // Webhook is a subscriber to the feed. Its Secret is set only when it is created.
 type Webhook = store.Webhook
@@ -46,13 +54,41 @@ func (r *Registry) CreateWebhook(ctx context.Context, caller Caller, request Web
 	}
 	secret := make([]byte, 32)
 	rand.Read(secret)
-	hook := Webhook{ID: newID(), URL: request.URL, Secret: "whsec_" + base64.StdEncoding.EncodeToString(secret), Filter: request.Filter, Groups: request.Groups}
+	hook := Webhook{
+		ID: newID(), URL: request.URL, Secret: "whsec_" + base64.StdEncoding.EncodeToString(secret),
+		Filter: request.Filter, Groups: request.Groups, CreatedBy: caller.Subject,
+	}
+	var stored Webhook
 	err = r.transact(ctx, caller, func(tx *txn) (err error) {
-		tx.audit("webhook.create", hook.ID, egress.Place(address), "")
-		hook, err = tx.AddWebhook(ctx, hook)
+		stored, err = tx.addWebhook(ctx, hook)
 		return err
 	})
-	return hook, err
+	if err != nil {
+		return Webhook{}, err
+	}
+	created := r.showWebhook(stored)
+	created.URL, created.Secret = hook.URL, hook.Secret
+	return created, nil
+}
+
+func (tx *txn) addWebhook(ctx context.Context, hook Webhook) (Webhook, error) {
+	key, err := tx.lockSealer(ctx)
+	if err != nil {
+		return Webhook{}, err
+	}
+	count, err := tx.CountWebhooks(ctx)
+	if err != nil {
+		return Webhook{}, err
+	}
+	if count >= MaxWebhooks {
+		return Webhook{}, Errorf(Conflict, "the registry has its limit of %d webhooks: remove one first", MaxWebhooks)
+	}
+	// Curators read the audit log, and the rest of the URL can be a secret.
+	tx.audit("webhook.create", hook.ID, originOfText(hook.URL), "")
+	if _, err := tx.AddWebhook(ctx, key.sealWebhook(hook)); err != nil {
+		return Webhook{}, err
+	}
+	return tx.becomeMaker(ctx, hook.ID)
 }
 
 // Webhooks lists the subscribers. It is for admins.
@@ -62,7 +98,7 @@ func (r *Registry) Webhooks(ctx context.Context, caller Caller) ([]Webhook, erro
 	}
 	hooks, err := r.store.Webhooks(ctx)
 	for i := range hooks {
-		hooks[i].Secret = ""
+		hooks[i] = r.showWebhook(hooks[i])
 	}
 	return hooks, err
 }
@@ -74,6 +110,41 @@ func (r *Registry) DeleteWebhook(ctx context.Context, caller Caller, id string) 
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {
 		tx.audit("webhook.delete", id, "", "")
-		return orNotFound(tx.DeleteWebhook(ctx, id), Errorf(NotFound, "there is no webhook with this id"))
+		return orNotFound(tx.DeleteWebhook(ctx, id), errNoWebhook)
 	})
+}
+
+// showWebhook returns a stored webhook as an admin sees it.
+func (r *Registry) showWebhook(stored Webhook) Webhook {
+	hook, err := r.sealer.openWebhook(stored)
+	switch {
+	case stored.Pause != store.NotPaused:
+		hook.Paused, hook.PausedReason = true, pauseCauses[stored.Pause]+": an admin can adopt the webhook, or remove it"
+	case err != nil:
+		hook.Paused, hook.PausedReason = true, unreadableWebhook
+	}
+	hook.Secret, hook.Sealed = "", nil
+	return hook
+}
+
+// sealWebhook returns a webhook as it is stored, which without a key is as it is.
+func (s sealer) sealWebhook(hook Webhook) Webhook {
+	if s.hasKey() {
+		hook.Sealed = s.seal([]byte(hook.Secret+" "+hook.URL), "webhook "+hook.ID)
+		hook.URL, hook.Secret = originOfText(hook.URL), ""
+	}
+	return hook
+}
+
+// openWebhook undoes sealWebhook. With errUnreadable, it returns the webhook as it is stored.
+func (s sealer) openWebhook(hook Webhook) (Webhook, error) {
+	if hook.Sealed == nil {
+		return hook, nil
+	}
+	plain, err := s.open(hook.Sealed, "webhook "+hook.ID)
+	if err != nil {
+		return hook, err
+	}
+	hook.Secret, hook.URL, _ = strings.Cut(string(plain), " ")
+	return hook, nil
 }

@@ -37,3 +37,24 @@ func (q queries) Tokens(ctx context.Context) ([]Token, error) {
 func (q queries) RevokeToken(ctx context.Context, name string) error {
 	return q.execOne(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE name = $1`, name)
 }
+
+const tokenEnded = `(revoked_at IS NOT NULL OR expires_at <= now()) IS TRUE`
+
+// LockTokens makes the transaction the only one that adds a token, and counts those that are neither revoked nor expired.
+func (tx *Tx) LockTokens(ctx context.Context) (int, error) {
+	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockTokens); err != nil {
+		return 0, err
+	}
+	return scalar[int](ctx, tx.queries, `SELECT count(*) FROM tokens WHERE NOT (`+tokenEnded+`)`)
+}
+
+// DropEndedTokens removes the revoked and expired tokens, but for those that ended last.
+func (tx *Tx) DropEndedTokens(ctx context.Context, keep int) error {
+	return tx.exec(ctx, `DELETE FROM tokens WHERE name IN (SELECT name FROM tokens WHERE `+tokenEnded+`
+		ORDER BY least(revoked_at, expires_at) DESC, name OFFSET $1)`, keep)
+}
+
+// TokenNameWasUsed asks the audit log, which outlasts a dropped token.
+func (q queries) TokenNameWasUsed(ctx context.Context, name string) (bool, error) {
+	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM audit WHERE subject = $1 AND action = 'token.create')`, name)
+}

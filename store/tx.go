@@ -7,13 +7,16 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/store/schema"
 )
 
 // Classes of advisory lock.
 const (
-	lockMigration = 0x61646578 + iota
+	_ = schema.LockClass + iota // migrations
 	lockSite
 	lockEverySite
+	lockSecrets
+	lockTokens
 )
 
 const deadlockRetries = 3

@@ -10,6 +10,8 @@ type Webhook struct {
 	ID     string `json:"id"`
 	URL    string `json:"url"`
 	Secret string `json:"secret,omitempty"`
+	// Sealed is the URL and the secret, encrypted. Where it is set, the stored URL is only the origin.
+	Sealed []byte `json:"-"`
 	// Filter is a query string of filter parameters.
 	Filter string `json:"filter"`
 	// Groups are those whose private agents it also hears of.
@@ -19,19 +21,50 @@ type Webhook struct {
 	LastError string    `json:"lastError,omitempty"`
 	Ticket    int64     `json:"-"`
 	CreatedAt time.Time `json:"createdAt"`
+	// CreatedBy is whoever made it or last adopted it, as the audit log names them.
+	CreatedBy string `json:"createdBy"`
+	// ExpiresAt is when it pauses unless it is adopted again.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	Pause     Pause      `json:"-"`
+
+	// Paused and PausedReason are not stored. The registry sets them for an answer.
+	Paused       bool   `json:"paused" db:"-"`
+	PausedReason string `json:"pausedReason,omitempty" db:"-"`
 }
 
-const webhookColumns = `id, url, secret, filter, groups, position, failures, last_error, ticket, created_at`
+const webhookColumns = `id, url, coalesce(secret, ''), sealed, filter, groups, position, failures, last_error, ticket, created_at,
+	created_by, expires_at, ` + webhookPause
+
+// LockSecrets makes the transaction the only one that adds a webhook, stores a shared secret or changes their key.
+func (tx *Tx) LockSecrets(ctx context.Context) error {
+	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockSecrets)
+}
 
 // AddWebhook stores a subscriber, which starts at the head of the feed.
 func (q queries) AddWebhook(ctx context.Context, w Webhook) (Webhook, error) {
-	return one[Webhook](ctx, q, `INSERT INTO webhooks (id, url, secret, filter, groups, position) SELECT $1, $2, $3, $4, $5, head FROM feed
-		RETURNING `+webhookColumns, w.ID, w.URL, w.Secret, w.Filter, w.Groups)
+	return one[Webhook](ctx, q, `INSERT INTO webhooks AS w (id, url, secret, sealed, filter, groups, created_by, position)
+		SELECT $1, $2, nullif($3, ''), $4, $5, $6, $7, head FROM feed RETURNING `+webhookColumns,
+		w.ID, w.URL, w.Secret, w.Sealed, w.Filter, w.Groups, w.CreatedBy)
+}
+
+// SaveWebhookSecrets replaces a subscriber's URL and secret, in whichever form they are stored.
+func (q queries) SaveWebhookSecrets(ctx context.Context, w Webhook) error {
+	return q.exec(ctx, `UPDATE webhooks SET url = $2, secret = nullif($3, ''), sealed = $4 WHERE id = $1`, w.ID, w.URL, w.Secret, w.Sealed)
+}
+
+// Webhook reads a subscriber, or gives ErrNotFound.
+func (q queries) Webhook(ctx context.Context, id string) (Webhook, error) {
+	return one[Webhook](ctx, q, `SELECT `+webhookColumns+` FROM webhooks w WHERE id = $1`, id)
 }
 
 // Webhooks reads every subscriber, oldest first.
 func (q queries) Webhooks(ctx context.Context) ([]Webhook, error) {
-	return all[Webhook](ctx, q, `SELECT `+webhookColumns+` FROM webhooks ORDER BY created_at, id`)
+	return all[Webhook](ctx, q, `SELECT `+webhookColumns+` FROM webhooks w ORDER BY created_at, id`)
+}
+
+// CountWebhooks counts the subscribers, paused ones included.
+func (q queries) CountWebhooks(ctx context.Context) (int, error) {
+	return scalar[int](ctx, q, `SELECT count(*) FROM webhooks`)
 }
 
 // DeleteWebhook removes a subscriber, or gives ErrNotFound.
@@ -39,11 +72,16 @@ func (q queries) DeleteWebhook(ctx context.Context, id string) error {
 	return q.execOne(ctx, `DELETE FROM webhooks WHERE id = $1`, id)
 }
 
-// LeaseWebhooks takes the subscribers that are due and behind the feed.
+// LeaseWebhooks takes the subscribers that are due, behind the feed and not paused.
 func (s *Store) LeaseWebhooks(ctx context.Context, lease Lease) ([]Webhook, error) {
-	const behind = `(SELECT * FROM webhooks WHERE position < (SELECT head FROM feed)) behind`
-	return all[Webhook](ctx, s.queries, `UPDATE webhooks SET next_at = now() + $2, ticket = nextval('tickets')
+	const behind = `(SELECT * FROM webhooks w WHERE position < (SELECT head FROM feed) AND ` + webhookPause + ` = '') behind`
+	return all[Webhook](ctx, s.queries, `UPDATE webhooks w SET next_at = now() + $2, ticket = nextval('tickets')
 		WHERE id = `+due(behind, "id", "id")+` RETURNING `+webhookColumns, lease.args()...)
+}
+
+// MayDeliver reports whether a leased subscriber is still this worker's, and has not been paused since.
+func (s *Store) MayDeliver(ctx context.Context, w Webhook) (bool, error) {
+	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM webhooks w WHERE id = $1 AND ticket = $2 AND `+webhookPause+` = '')`, w.ID, w.Ticket)
 }
 
 // AdvanceWebhook records progress under a lease and makes the subscriber due after wait.

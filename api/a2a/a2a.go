@@ -3,7 +3,6 @@ package a2a
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 
@@ -12,7 +11,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -39,20 +37,16 @@ type Agent struct {
 
 // Mount adds /a2a, the agent's card at both well-known paths, and its key set.
 func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
-	signer, err := sharedSigner(ctx, o)
+	documents, err := ownDocuments(ctx, o)
 	if err != nil {
-		return nil, fmt.Errorf("load the registry's signing key: %w", err)
-	}
-	current, older, err := signedCards(ctx, ownCard(o), signer)
-	if err != nil {
-		return nil, fmt.Errorf("sign the registry's own card: %w", err)
+		return nil, err
 	}
 	a := &Agent{options: o, skill: skill{finder.Finder{Registry: o.Registry, PublicURL: o.PublicURL}}}
 	cors := middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
 	})
-	for path, body := range map[string][]byte{card.WellKnownPath: current, card.LegacyPath: older, keySetPath: signer.KeySet()} {
-		e.Match([]string{http.MethodGet, http.MethodOptions}, path, document(body), cors)
+	for path, handler := range documents {
+		e.Match([]string{http.MethodGet, http.MethodOptions}, path, handler, cors)
 	}
 	jsonRPC := a.jsonRPC()
 	e.Any(basePath, jsonRPC, cors)

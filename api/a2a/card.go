@@ -7,6 +7,7 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -18,34 +19,62 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/sjson"
 
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
 // sharedSigner uses Ed25519, whose signatures are deterministic, so that every replica serves the same bytes.
 func sharedSigner(ctx context.Context, o Options) (verify.Signer, error) {
 	secret, err := o.Registry.SharedSecret(ctx, "card-signing-key", []byte(rand.Text()+rand.Text()))
+	if err != nil {
+		return verify.Signer{}, err
+	}
 	seed := sha256.Sum256(secret)
 	signer := verify.Signer{Key: &jose.JSONWebKey{Key: ed25519.NewKeyFromSeed(seed[:])}}
 	if o.PublicURL.Scheme == "https" {
 		signer.KeySetURL = o.PublicURL.JoinPath(keySetPath).String()
 	}
-	return signer, err
+	return signer, nil
 }
 
-// signedCards returns the card for each well-known path. Both have the members of 1.0 and of 0.3. They differ only
+// ownDocuments returns the handlers of the registry's card, at both well-known paths, and of its key set.
+func ownDocuments(ctx context.Context, o Options) (map[string]echo.HandlerFunc, error) {
+	current, older, err := ownCards(ctx, ownCard(o))
+	if err != nil {
+		return nil, fmt.Errorf("write the registry's own card: %w", err)
+	}
+	signer, err := sharedSigner(ctx, o)
+	if errors.Is(err, registry.ErrWrongKey) {
+		return map[string]echo.HandlerFunc{card.WellKnownPath: document(current), card.LegacyPath: document(older), keySetPath: noKeySet}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load the registry's signing key: %w", err)
+	}
+	documents := map[string]echo.HandlerFunc{keySetPath: document(signer.KeySet())}
+	for path, body := range map[string][]byte{card.WellKnownPath: current, card.LegacyPath: older} {
+		signed, err := signer.Sign(body)
+		if err != nil {
+			return nil, fmt.Errorf("sign the registry's own card: %w", err)
+		}
+		documents[path] = document(signed)
+	}
+	return documents, nil
+}
+
+// noKeySet is an outage. An empty key set would tell verifiers that the key is withdrawn.
+func noKeySet(echo.Context) error {
+	return &registry.Error{Kind: registry.Unavailable, RetryAfter: time.Minute,
+		Message: "the registry cannot read its signing key: its operator must start it with the right AGENTDEX_CREDENTIALS_KEY"}
+}
+
+// ownCards returns the card for each well-known path. Both have the members of 1.0 and of 0.3. They differ only
 // where there is a security scheme, as no shape of one is read by the strict clients of both versions.
-func signedCards(ctx context.Context, own *protocol.AgentCard, signer verify.Signer) (current, older []byte, err error) {
+func ownCards(ctx context.Context, own *protocol.AgentCard) (current, older []byte, err error) {
 	older, err = a2av0.NewStaticAgentCardProducer(own).(a2asrv.AgentCardJSONProducer).CardJSON(ctx)
 	if current = older; err == nil && own.SecuritySchemes != nil {
 		current, err = sjson.SetBytes(older, "securitySchemes", own.SecuritySchemes)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if current, err = signer.Sign(current); err != nil {
-		return nil, nil, err
-	}
-	older, err = signer.Sign(older)
 	return current, older, err
 }
 

@@ -108,6 +108,14 @@ func (p *process) run(ctx context.Context) error {
 	defer background.Wait()
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	if err := p.registry.EncryptSecrets(ctx); err != nil {
+		return fmt.Errorf("encrypt the stored secrets: %w", err)
+	}
+	if p.has("api") {
+		if err := p.registry.RecordSignIns(ctx); err != nil {
+			return fmt.Errorf("record how admins sign in: %w", err)
+		}
+	}
 	if p.has("crawler") {
 		if err := p.registry.Reconcile(ctx); err != nil {
 			return fmt.Errorf("apply the settings to the stored agents: %w", err)

@@ -64,6 +64,7 @@ func Start(t testing.TB, databaseURL string, network *simhost.Network, options e
 	config.CredentialsKey = cmp.Or(config.CredentialsKey, "the-credentials-key-of-this-test")
 	f.Registry, err = registry.New(db, f.Egress, config)
 	check(t, err)
+	check(t, f.EncryptSecrets(t.Context()))
 	f.Admin, err = f.Authenticate(t.Context(), AdminToken)
 	check(t, err)
 	f.run(f.Follow)
