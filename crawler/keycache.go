@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,9 +20,11 @@ import (
 	"github.com/agentdex-project/agentdex/verify"
 )
 
+// MaxKeyLifetime is the longest that a key set is kept, or left unchecked.
+const MaxKeyLifetime = time.Hour
+
 const (
 	defaultKeyLifetime = 5 * time.Minute
-	maxKeyLifetime     = time.Hour
 	// maxKeyStaleness is how long the last good set stands in for one that is unreachable.
 	maxKeyStaleness = 24 * time.Hour
 	keyRefreshGap   = time.Minute
@@ -80,10 +83,32 @@ func (c *KeyCache) Source(private bool) verify.KeySource { return cachedKeys{c, 
 
 // Doubt makes the next use of a key set ask its host, unless the host said how long the set may be kept.
 func (c *KeyCache) Doubt(url string, private bool) {
+	c.expire(keyAddress{url, private}, func(e keyEntry) bool { return !e.stated })
+}
+
+// FetchedKeys is a key set that its host has just served or revalidated.
+type FetchedKeys struct {
+	verify.KeySet
+	// Lifetime is how long it stays fresh, and Stated is whether the host said so.
+	Lifetime time.Duration
+	Stated   bool
+}
+
+// Recheck asks a key set's host, whatever is cached. It gives an error where the host is out of reach.
+func (c *KeyCache) Recheck(ctx context.Context, url string, private bool) (FetchedKeys, error) {
+	at := keyAddress{url, private}
+	c.expire(at, func(keyEntry) bool { return true })
+	e, err := c.await(ctx, at, false)
+	if err := cmp.Or(err, e.err); err != nil {
+		return FetchedKeys{}, err
+	}
+	return FetchedKeys{KeySet: e.set, Lifetime: e.lifetime, Stated: e.stated}, nil
+}
+
+func (c *KeyCache) expire(at keyAddress, when func(keyEntry) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	at := keyAddress{url, private}
-	if e, ok := c.entries.Peek(at); ok && !e.stated {
+	if e, ok := c.entries.Peek(at); ok && when(e) {
 		e.expires = time.Time{}
 		c.entries.Add(at, e)
 	}
@@ -203,7 +228,7 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 		return e, fmt.Errorf("%s answered with status %d", response.Route(), status)
 	}
 	if lifetime, ok := Freshness(response.Header, now); ok {
-		e.lifetime, e.stated = min(lifetime, maxKeyLifetime), true
+		e.lifetime, e.stated = min(lifetime, MaxKeyLifetime), true
 	}
 	e.expires = now.Add(e.lifetime)
 	return e, nil

@@ -34,15 +34,33 @@ type Outcome struct {
 // NextPoll returns how long to wait before fetching a card again. It lies within Min and Max.
 func (p Policy) NextPoll(last Outcome) time.Duration {
 	now := time.Now()
-	interval := p.clamp(p.interval(last, now))
-	// Jitter shortens the wait, so a card is never left stale by it.
-	earliest, latest := max(interval-interval/jitterShare, p.Min), interval
+	earliest, latest := p.window(p.interval(last, now))
 	if last.First {
 		earliest = p.Min
 	}
 	if last.Status == http.StatusTooManyRequests || last.Status == http.StatusServiceUnavailable {
 		earliest = max(earliest, min(retryAfter(last.Header, now), p.Max))
 	}
+	return p.within(earliest, latest)
+}
+
+// NextKeyCheck returns how long to wait before fetching a key set again: its lifetime where one is stated,
+// within the bounds for polls, and never more than MaxKeyLifetime.
+func (p Policy) NextKeyCheck(lifetime time.Duration, stated bool) time.Duration {
+	p.Min, p.Max = min(p.Min, MaxKeyLifetime), min(p.Max, MaxKeyLifetime)
+	if !stated {
+		lifetime = p.Default
+	}
+	return p.within(p.window(lifetime))
+}
+
+// window returns the span that a wait is drawn from. Jitter shortens the wait, so nothing is left stale by it.
+func (p Policy) window(interval time.Duration) (earliest, latest time.Duration) {
+	interval = p.clamp(interval)
+	return max(interval-interval/jitterShare, p.Min), interval
+}
+
+func (p Policy) within(earliest, latest time.Duration) time.Duration {
 	// Where Min or Retry-After leaves no room before, the polls spread after instead.
 	if latest <= earliest {
 		latest = p.clamp(earliest + earliest/jitterShare)

@@ -103,3 +103,26 @@ func TestNextPollStaysWithinItsBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestKeySetIsCheckedWithinAnHourWhateverThePolicy(t *testing.T) {
+	slow := crawler.Policy{Min: 2 * time.Hour, Default: 12 * time.Hour, Max: 24 * time.Hour}
+	quick := crawler.Policy{Min: time.Second, Default: 2 * time.Second, Max: 3 * time.Second}
+	for _, test := range []struct {
+		policy           crawler.Policy
+		lifetime         time.Duration
+		stated           bool
+		earliest, latest time.Duration
+	}{
+		{crawler.DefaultPolicy, 0, true, 5 * time.Minute, 330 * time.Second},
+		{crawler.DefaultPolicy, 0, false, 54 * time.Minute, time.Hour},
+		{crawler.DefaultPolicy, 24 * time.Hour, true, 54 * time.Minute, time.Hour},
+		{slow, 0, true, time.Hour, time.Hour},
+		{quick, time.Hour, true, 2700 * time.Millisecond, 3 * time.Second},
+	} {
+		for range 100 {
+			if wait := test.policy.NextKeyCheck(test.lifetime, test.stated); wait < test.earliest || wait > test.latest {
+				t.Fatalf("%+v: got %v", test, wait)
+			}
+		}
+	}
+}

@@ -1,19 +1,12 @@
 package registry
 
 import (
-	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/store"
 )
-
-// goneAfter is how long an agent stays on show without a good fetch.
-const goneAfter = 7 * 24 * time.Hour
-
-func isOverdue(crawl store.Crawl, now time.Time) bool { return now.Sub(crawl.GoodAt) >= goneAfter }
 
 // apply brings a locked record into line with an observation. It does no I/O.
 // It reports false, and changes nothing, where a newer fetch or a move has overtaken this one.
@@ -23,7 +16,7 @@ func (r *Registry) apply(record *store.Record, seen *observation) bool {
 		identityOf(seen.poll.CardURL) != record.Identity {
 		return false
 	}
-	isNew := crawl.Ticket == 0
+	isNew, wasFailing := crawl.Ticket == 0, crawl.GoodAt.Before(crawl.CheckedAt)
 	setDerived(record, seen.rederived)
 	if seen.failure != nil {
 		recordFailure(record, seen)
@@ -31,7 +24,9 @@ func (r *Registry) apply(record *store.Record, seen *observation) bool {
 		r.judge(record, seen)
 	}
 	now := seen.check.At
-	if record.Accepted != nil && (seen.answer().Status == http.StatusGone || isOverdue(*crawl, now) && !seen.outage) {
+	crawl.FailingFor = r.failingFor(*crawl, wasFailing, seen)
+	overdue := crawl.FailingFor >= goneAfter && !seen.outage
+	if record.Accepted != nil && (seen.answer().Status == http.StatusGone || overdue) {
 		record.Gone = true
 	}
 	crawl.Ticket, crawl.CheckedAt, crawl.Recent = seen.poll.Ticket, now, crawl.Recent.With(seen.check)
@@ -43,14 +38,6 @@ func (r *Registry) apply(record *store.Record, seen *observation) bool {
 	return true
 }
 
-func setDerived(record *store.Record, rederived map[int]store.Derived) {
-	for _, version := range heldVersions(record) {
-		if derived, ok := rederived[version.Number]; ok {
-			version.Derived = derived
-		}
-	}
-}
-
 func recordFailure(record *store.Record, seen *observation) {
 	problem := []card.Finding{seen.failure.Finding}
 	if seen.failure.Status == http.StatusOK {
@@ -58,8 +45,11 @@ func recordFailure(record *store.Record, seen *observation) {
 		return
 	}
 	seen.check.Outcome = card.OutcomeFailed
-	record.Crawl.Failures++
 	record.Crawl.Problem = problem
+	// The registry's own outage says nothing of the host, so it does not lengthen the backoff.
+	if !seen.outage {
+		record.Crawl.Failures++
+	}
 }
 
 // refuse notes a live card that cannot be listed. Nothing of it is kept but its errors,
@@ -169,21 +159,12 @@ func sameEndpoint(a, b card.Card) bool {
 func (r *Registry) schedule(record *store.Record, seen *observation, isNew bool) {
 	crawl, outcome := &record.Crawl, seen.answer()
 	outcome.Failures, outcome.Idle, outcome.First = crawl.Failures, !r.onShow(record), isNew
-	wait := r.config.Poll.NextPoll(outcome)
+	crawl.NextAt = crawl.CheckedAt.Add(r.config.Poll.NextPoll(outcome))
 
-	crawl.KeySets, crawl.SettledRevision = map[string]string{}, card.Revision
-	if crawl.Failures > 0 || record.Behind || record.Gone || !crawl.GoodAt.Equal(crawl.CheckedAt) {
+	crawl.KeySets, crawl.SettledRevision = keySetsOf(record), card.Revision
+	failing := crawl.Failures > 0 || !crawl.GoodAt.Equal(crawl.CheckedAt)
+	keysAway := slices.ContainsFunc(heldVersions(record), func(v *store.Version) bool { return v.KeysLostAt != nil })
+	if failing || keysAway || record.Behind || record.Gone {
 		crawl.SettledRevision = 0
 	}
-	for _, version := range heldVersions(record) {
-		maps.Copy(crawl.KeySets, version.KeySets)
-		if version.KeysLostAt != nil {
-			crawl.SettledRevision = 0
-			// Waiting as long again as the keys have been away backs off without a counter.
-			if crawl.Failures == 0 {
-				wait = min(wait, max(crawl.CheckedAt.Sub(*version.KeysLostAt), r.config.Poll.Min))
-			}
-		}
-	}
-	crawl.NextAt = crawl.CheckedAt.Add(wait)
 }

@@ -1,12 +1,13 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry/inspect"
@@ -14,34 +15,41 @@ import (
 	"github.com/agentdex-project/agentdex/verify"
 )
 
-// keyGrace is how long a verdict outlives an unreachable key set.
-const keyGrace = 24 * time.Hour
-
 // examine verifies and reads the fetched body, and the versions that the record holds.
 func (r *Registry) examine(ctx context.Context, seen *observation, record *store.Record) (err error) {
 	defer r.containPanic(seen)
-	if seen.failure != nil && seen.failure.Connect && record.Accepted != nil && isOverdue(record.Crawl, seen.check.At) {
-		// One silence proves nothing: after a long stop, no other host has been asked yet.
-		seen.outage = !record.Crawl.NoAnswer || r.inOutage(ctx)
-	}
+	// One silence proves nothing, and is not worth the scan: after a long stop, no other host has been asked yet.
+	seen.outage = seen.failure != nil && seen.failure.Connect && record.Crawl.NoAnswer && r.inOutage(ctx)
 	// The new body goes first: an unknown key makes it fetch the key set again, which the stored versions then meet too.
 	if seen.failure == nil && !seen.isKnownBody() {
 		version := &store.Version{
 			SHA256: seen.fetched.SHA256, ContentHash: seen.fetched.Document.ContentHash(), Body: seen.fetched.Response.Body,
 			URL: seen.fetched.URL.String(), FinalHost: seen.fetched.Response.URL.Host, SeenAt: seen.check.At,
 		}
-		if version.Derived, err = r.derive(ctx, seen.fetched.Document, version, record.Rules, seen.poll.PrivateNetwork); err != nil {
+		place, err := r.place(version, record.Rules, seen.poll.PrivateNetwork)
+		if err != nil {
 			return err
 		}
+		version.Derived = derive(place, seen.fetched.Document, place.Verify(ctx, seen.fetched.Document), store.Derived{})
 		seen.candidate = version
 	}
-	seen.rederived, err = r.rederive(ctx, record)
+	seen.rederived, err = r.rederive(ctx, record, nil)
 	return firstOf(err, ctx.Err())
 }
 
+// rederivation is a stored version, verified and read again.
+type rederivation struct {
+	derived store.Derived
+	verdict verify.Result
+	// keySets and trustedKeys are what the version rested on when it was loaded.
+	keySets     map[string]string
+	trustedKeys []byte
+}
+
 // rederive reads the accepted and the waiting version again, where a key or the reader may have changed.
-func (r *Registry) rederive(ctx context.Context, record *store.Record) (map[int]store.Derived, error) {
-	rederived := map[int]store.Derived{}
+func (r *Registry) rederive(ctx context.Context, record *store.Record, known knownKeys) (map[int]rederivation, error) {
+	known = r.confirmKeyChanges(ctx, record, known)
+	rederived := map[int]rederivation{}
 	for _, version := range heldVersions(record) {
 		if version.Revision > card.Revision || version.Revision == card.Revision && version.Reading.Signature.Status == card.Unsigned {
 			continue
@@ -50,69 +58,67 @@ func (r *Registry) rederive(ctx context.Context, record *store.Record) (map[int]
 		if err != nil {
 			continue // a stricter reader leaves an old reading as it is
 		}
-		if err := r.confirmKeyChanges(ctx, record, version.KeySets); err != nil {
+		place, err := r.place(version, record.Rules, record.PrivateNetwork)
+		if err != nil {
 			return nil, err
 		}
-		if rederived[version.Number], err = r.derive(ctx, document, version, record.Rules, record.PrivateNetwork); err != nil {
-			return nil, err
+		place.Keys = keySource{known: known, cache: place.Keys}
+		verdict := withGrace(place.Verify(ctx, document), version.Derived, known)
+		rederived[version.Number] = rederivation{
+			derived: derive(place, document, verdict, version.Derived), verdict: verdict,
+			keySets: version.KeySets, trustedKeys: record.Rules.TrustedKeys,
 		}
 	}
 	return rederived, nil
+}
+
+// setDerived gives a locked record's versions their new readings. It leaves a version whose keys have changed
+// since it was loaded, as that verdict may be the newer one, and then reports false.
+func setDerived(record *store.Record, rederived map[int]rederivation) (all bool) {
+	all = true
+	for _, version := range heldVersions(record) {
+		again, ok := rederived[version.Number]
+		switch {
+		case !ok:
+		case maps.Equal(again.keySets, version.KeySets) && bytes.Equal(again.trustedKeys, record.Rules.TrustedKeys):
+			version.Derived = again.derived
+		default:
+			all = false
+		}
+	}
+	return all
 }
 
 func heldVersions(record *store.Record) []*store.Version {
 	return slices.DeleteFunc([]*store.Version{record.Accepted, record.Waiting}, func(v *store.Version) bool { return v == nil })
 }
 
-// keysUnchanged reports whether each key set is as it was when the verdicts were reached.
-func (r *Registry) keysUnchanged(ctx context.Context, keySets map[string]string, private bool) bool {
-	for address, fingerprint := range keySets {
-		set, err := r.inspector.Keys.Source(private).KeySet(ctx, address, false)
-		if err != nil || set.Fingerprint != fingerprint {
-			return false
-		}
-	}
-	return true
-}
-
-// confirmKeyChanges fetches afresh each key set that differs from the stored state, since this process's
-// copy may be the older one. Where the difference is real, the other cards that rely on it become due.
-func (r *Registry) confirmKeyChanges(ctx context.Context, record *store.Record, keySets map[string]string) error {
-	for address, fingerprint := range keySets {
-		if fingerprint == "" || r.keysUnchanged(ctx, map[string]string{address: fingerprint}, record.PrivateNetwork) {
-			continue
-		}
-		set, unreachable := r.inspector.Keys.Source(record.PrivateNetwork).KeySet(ctx, address, true)
-		if unreachable == nil && set.Fingerprint != fingerprint {
-			if err := r.store.HastenKeyUsers(ctx, record.Site, address, set.Fingerprint); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// derive verifies and reads a version's document, in the light of what the version held before.
-func (r *Registry) derive(ctx context.Context, document *card.Document, version *store.Version, rules store.DomainRules, private bool) (store.Derived, error) {
+// place describes where a version was served.
+func (r *Registry) place(version *store.Version, rules store.DomainRules, private bool) (inspect.Place, error) {
 	cardURL, err := url.Parse(version.URL)
 	if err != nil {
-		return store.Derived{}, err
+		return inspect.Place{}, err
 	}
 	trusted, err := trustedKeys(rules)
-	if err != nil {
-		return store.Derived{}, err
+	return r.inspector.Place(cardURL, version.FinalHost, trusted, private), err
+}
+
+// withGrace keeps a verdict that held under the host's key while the key set is out of reach.
+func withGrace(verdict verify.Result, before store.Derived, known knownKeys) verify.Result {
+	last := before.Reading.Signature
+	heldByHost := last.Status.Holds() && last.KeySource == card.KeyFromHost
+	if !heldByHost || !verdict.Unreachable || !known.onlyOutOfReach(before.KeySets, verdict.KeySets) {
+		return verdict
 	}
-	place := r.inspector.Place(cardURL, version.FinalHost, trusted, private)
-	verdict, before := place.Verify(ctx, document), version.Derived
-	derived := store.Derived{Revision: card.Revision, Proven: before.Proven}
+	return verify.Result{Signature: last, Findings: signatureFindings(before.Reading), KeySets: before.KeySets, Unreachable: true}
+}
+
+// derive reads a version's document under a verdict, in the light of what the version held before.
+func derive(place inspect.Place, document *card.Document, verdict verify.Result, before store.Derived) store.Derived {
+	derived := store.Derived{Revision: card.Revision, Proven: before.Proven, KeySets: verdict.KeySets}
 	if verdict.Unreachable {
 		derived.KeysLostAt = cmp.Or(before.KeysLostAt, new(store.Now()))
-		last := before.Reading.Signature
-		if last.Status.Holds() && last.KeySource == card.KeyFromHost && store.Now().Sub(*derived.KeysLostAt) < keyGrace {
-			verdict = verify.Result{Signature: last, Findings: signatureFindings(before.Reading), KeySets: before.KeySets}
-		}
 	}
-	derived.KeySets = verdict.KeySets
 	switch {
 	case verdict.Signature.Status.Holds():
 		derived.Reading, derived.Proven = place.Read(document, verdict), &verdict.Signature
@@ -121,7 +127,7 @@ func (r *Registry) derive(ctx context.Context, document *card.Document, version 
 	default:
 		derived.Reading = place.Read(document, verdict)
 	}
-	return derived, nil
+	return derived
 }
 
 // readWithdrawn reads a card whose signature once held. Its bytes are the same, so it is the key that has gone,

@@ -28,9 +28,11 @@ type observation struct {
 	// candidate is the body as a version, and nil where the body is the one known.
 	candidate *store.Version
 	// rederived holds fresh readings of the stored versions, by number.
-	rederived map[int]store.Derived
+	rederived map[int]rederivation
 	// outage is set where the failure may lie with the registry's own network.
 	outage bool
+	// site is set where concluding needs the site's lock, which comes before the agent's.
+	site string
 }
 
 // fetchOptions say how far a fetch looks beyond its URL.

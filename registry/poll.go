@@ -28,15 +28,14 @@ func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- s
 	if err != nil {
 		return err
 	}
-	if !seen.isKnownBody() || tryNewer || poll.SettledRevision < card.Revision ||
-		seen.fetched.URL.String() != poll.CardURL || !r.keysUnchanged(ctx, poll.KeySets, poll.PrivateNetwork) {
+	if !seen.isKnownBody() || tryNewer || poll.SettledRevision < card.Revision || seen.fetched.URL.String() != poll.CardURL {
 		_, err := r.conclude(ctx, system, seen, nil)
 		return ignoreMissing(err)
 	}
 	outcome := seen.answer()
 	outcome.Idle, seen.check.Outcome = poll.Idle, seen.unchangedOutcome()
 	unchanged <- store.Unchanged{Poll: poll, Served: seen.served(), Check: seen.check, NextAt: seen.check.At.Add(r.config.Poll.NextPoll(outcome))}
-	r.config.OnCheck(seen.check.Outcome)
+	r.countCheck(seen.check.Outcome, poll.Private)
 	return nil
 }
 

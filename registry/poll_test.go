@@ -14,6 +14,7 @@ import (
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -119,14 +120,18 @@ func TestOutageOfTheRegistrysOwnNetworkMarksNobodyGone(t *testing.T) {
 	r := start(t, registry.Config{})
 	agents := publishMany(r, "a", "b", "c", "d")
 	r.Network.SetOffline(true)
-	r.weekPasses()
-	for range 3 {
+	for range 10 {
 		for _, agent := range agents {
 			r.refresh(agent)
 		}
+		r.daysPass(1)
 	}
 	r.shows(anonymous, "", "a", "b", "c", "d")
 	r.Network.SetOffline(false)
+	r.Network.Host("a.test").Handle(card.WellKnownPath, status(http.StatusServiceUnavailable))
+	after := r.refresh(agents[0])
+	same(t, "status and failures after one 503", []any{after.Status, after.Crawl.Failures}, []any{card.Listed, 2})
+	r.Network.Host("a.test").SetCard(simhost.Card("a.test", "a"))
 	r.poll()
 	same(t, "the failing", r.worklist(store.WorklistFailing), nil)
 }
@@ -246,4 +251,18 @@ func TestBacklogCountsReviewsFailuresAndLag(t *testing.T) {
 	r.exec(`UPDATE crawls SET next_at = now() - interval '1 hour'`)
 	backlog := must(r.Backlog(t.Context()))
 	same(t, "reviews, failing, late", []any{backlog.Reviews, backlog.Failing, backlog.CrawlLagSeconds >= 3600}, []any{2, 1, true})
+}
+
+func TestNewerReaderReplacesWordsThatOnlySearchHolds(t *testing.T) {
+	r := start(t, registry.Config{})
+	skills := `{"skills": [{"id": "s", "name": "S", "description": "D", "tags": ["t"], "examples": ["walrus"]}]}`
+	agent := r.Publish(acme, with(simhost.Card(acme, "A"), skills))
+	r.exec(`UPDATE versions SET revision = revision - 1, reading = replace(reading::text, 'walrus', 'misread')::json`)
+	r.exec(`UPDATE listings SET text = replace(text::text, 'walrus', 'misread')::json`)
+	r = r.restart(registry.Config{})
+	hits := func(word string) int { return len(must(r.Search(anonymous, search.Query{Text: word, Limit: 1})).Hits) }
+	same(t, "hits before", []int{hits("misread"), hits("walrus")}, []int{1, 0})
+	r.refresh(agent)
+	r.refresh(agent)
+	same(t, "hits after, changes", []int{hits("misread"), hits("walrus"), r.count("changes")}, []int{0, 1, 2})
 }

@@ -50,7 +50,7 @@ func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *stor
 	}
 	poll, err := r.store.StartRefresh(ctx, record.Seq, gap)
 	// Whoever has just published or withdrawn a key expects this refresh to see it.
-	for address := range poll.KeySets {
+	for address := range record.Crawl.KeySets {
 		r.inspector.Keys.Doubt(address, poll.PrivateNetwork)
 	}
 	return poll, orNotFound(err, refusal)
@@ -68,6 +68,9 @@ func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observatio
 	}
 	var applied bool
 	err = r.transact(ctx, caller, func(tx *txn) (err error) {
+		if err := tx.lockSiteIfAny(ctx, seen.site); err != nil {
+			return err
+		}
 		if record, err = tx.Lock(ctx, store.BySeq(seen.poll.Seq)); err != nil {
 			return err
 		}
@@ -80,7 +83,7 @@ func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observatio
 		return tx.save(record)
 	})
 	if err == nil && applied {
-		r.config.OnCheck(seen.check.Outcome)
+		r.countCheck(seen.check.Outcome, record.Private)
 	}
 	return record, err
 }

@@ -157,8 +157,10 @@ func (r *rig) work(table string) {
 
 func (r *rig) poll() { r.t.Helper(); r.work("crawls") }
 
-// weekPasses makes every agent's last good fetch eight days old.
-func (r *rig) weekPasses() { r.exec(`UPDATE crawls SET good_at = good_at - interval '8 days'`) }
+// weekPasses makes it as if every agent's checks had been seen to fail for eight days.
+func (r *rig) weekPasses() {
+	r.exec(`UPDATE crawls SET good_at = good_at - interval '8 days', failing_for = '8 days'`)
+}
 
 func (r *rig) caller(role registry.Role, groups ...string) registry.Caller {
 	_, caller := r.Token(role, groups...)

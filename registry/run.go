@@ -39,7 +39,7 @@ func (r *Registry) Ready() error {
 	return nil
 }
 
-// Crawl does the background work until ctx ends: it polls cards and catalogues,
+// Crawl does the background work until ctx ends: it polls cards, key sets and catalogues,
 // probes endpoints, checks proofs again and delivers webhooks.
 func (r *Registry) Crawl(ctx context.Context) {
 	var tasks sync.WaitGroup
@@ -59,6 +59,9 @@ func (r *Registry) Crawl(ctx context.Context) {
 	})
 	tasks.Go(func() {
 		work(ctx, r, "webhooks", sideWorkers, r.store.LeaseWebhooks, func(w store.Webhook) string { return w.ID }, r.deliver)
+	})
+	tasks.Go(func() {
+		work(ctx, r, "key sets", sideWorkers, r.store.LeaseKeySets, func(k store.KeySet) string { return k.Host }, r.checkKeySet)
 	})
 	if !r.config.NoProbe {
 		tasks.Go(func() {

@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -75,7 +76,7 @@ func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
 
 	r.newSigner(acme)
 	r.crawl()
-	r.exec(`UPDATE crawls SET next_at = now() WHERE agent = (SELECT seq FROM agents WHERE id = $1)`, agent.ID)
+	r.refresh(agent)
 	registrytest.Eventually(t, "both are verified again", func() bool {
 		return r.now(agent).Signature.Status == card.Unverifiable && r.now(sibling).Signature.Status == card.Unverifiable
 	})
@@ -84,7 +85,7 @@ func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
 	same(t, "an unsigned card after it", reasons(r.Change(agent, simhost.Card(acme, "C"))), []string{card.RiskWeakerSignature})
 
 	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())
-	r.poll()
+	r.work("key_sets")
 	r.shows(anonymous, "signature=verified", "A", "B")
 }
 
@@ -122,8 +123,17 @@ func TestUnreachableKeySetChangesNoVerdictForADay(t *testing.T) {
 	cold := r.restart(registry.Config{})
 	agent = cold.refresh(agent)
 	same(t, "verdict, waiting, versions", []any{agent.Signature.Status, agent.ChangeWaiting, r.count("versions")}, []any{card.Verified, false, 1})
-	r.exec(`UPDATE versions SET keys_lost_at = now() - interval '25 hours'`)
-	same(t, "after a day", cold.refresh(agent).Signature.Status, card.Unverifiable)
+
+	for hour := range 26 {
+		cold.work("key_sets")
+		same(t, fmt.Sprint("verified after hour ", hour), cold.now(agent).Signature.Status == card.Verified, hour < 24)
+		// However long the registry was away, that counts as one wait.
+		r.exec(`UPDATE key_sets SET failed_at = failed_at - interval '8 days'`)
+	}
+	same(t, "after a refresh", cold.refresh(agent).Signature.Status, card.Unverifiable)
+	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())
+	cold.work("key_sets")
+	r.shows(anonymous, "signature=verified", "A")
 }
 
 func TestKeySetThatWasNeverReachedIsTriedAgain(t *testing.T) {
@@ -133,7 +143,7 @@ func TestKeySetThatWasNeverReachedIsTriedAgain(t *testing.T) {
 	agent := r.Publish(acme, signed(signer, "A"))
 	same(t, "verdict", agent.Signature.Status, card.Unverifiable)
 	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())
-	r.restart(registry.Config{}).poll()
+	r.restart(registry.Config{}).work("key_sets")
 	r.shows(anonymous, "signature=verified", "A")
 }
 
@@ -173,6 +183,6 @@ func TestDemandForASignatureReachesAgentsListedBefore(t *testing.T) {
 	r.poll()
 	r.shows(anonymous, "", "Signed")
 	r.Network.Host(acme).Remove(keysPath)
-	r.poll()
+	r.work("key_sets")
 	r.shows(anonymous, "")
 }

@@ -52,10 +52,10 @@ func (r *Registry) changeTrust(ctx context.Context, caller Caller, domain string
 	if err != nil {
 		return err
 	}
-	rederived := map[int64]map[int]store.Derived{}
+	rederived := map[int64]map[int]rederivation{}
 	for _, record := range records {
 		record.Rules.TrustedKeys = keySet
-		if rederived[record.Seq], err = r.rederive(ctx, record); err != nil {
+		if rederived[record.Seq], err = r.rederive(ctx, record, nil); err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func (tx *txn) save(record *store.Record) error {
 	wasIdle := crawl.Idle
 	crawl.Idle, crawl.Host = !r.onShow(record), hostOf(record.CardURL)
 	if crawl.Idle {
-		tx.published = tx.Save(record, nil) || tx.published
+		tx.write(record, nil)
 		return nil
 	}
 	if wasIdle {
@@ -60,11 +60,16 @@ func (tx *txn) save(record *store.Record) error {
 	if err != nil {
 		return err
 	}
-	tx.published = tx.Save(record, listing) || tx.published
+	tx.write(record, listing)
 	if wasIdle || record.Probe == nil || record.Probe.At.Before(*record.Accepted.AcceptedAt) {
 		tx.ScheduleProbe(record.Seq, endpointHost(record), store.Now())
 	}
 	return nil
+}
+
+func (tx *txn) write(record *store.Record, listing *card.Listing) {
+	tx.published = tx.Save(record, listing) || tx.published
+	tx.followKeySets(record)
 }
 
 func (tx *txn) delete(record *store.Record) {
@@ -74,8 +79,16 @@ func (tx *txn) delete(record *store.Record) {
 
 // act locks an agent that the caller may read, lets change work on it, saves it, and returns the caller's view of it.
 func (r *Registry) act(ctx context.Context, caller Caller, id string, change func(*txn, *store.Record) error) (card.Agent, error) {
+	return r.actInSite(ctx, caller, "", id, change)
+}
+
+// actInSite is act for a change that needs the site's lock, which always comes before an agent's.
+func (r *Registry) actInSite(ctx context.Context, caller Caller, site, id string, change func(*txn, *store.Record) error) (card.Agent, error) {
 	var record *store.Record
 	err := r.transact(ctx, caller, func(tx *txn) (err error) {
+		if err := tx.lockSiteIfAny(ctx, site); err != nil {
+			return err
+		}
 		if record, err = tx.lockReadable(ctx, id); err != nil {
 			return err
 		}
@@ -88,6 +101,13 @@ func (r *Registry) act(ctx context.Context, caller Caller, id string, change fun
 		return card.Agent{}, err
 	}
 	return r.view(caller, record), nil
+}
+
+func (tx *txn) lockSiteIfAny(ctx context.Context, site string) error {
+	if site == "" {
+		return nil
+	}
+	return tx.LockSite(ctx, site)
 }
 
 func (tx *txn) lockReadable(ctx context.Context, id string) (*store.Record, error) {

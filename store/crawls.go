@@ -20,6 +20,8 @@ type Crawl struct {
 	// SettledRevision is the reader's revision where an unchanged card leaves nothing to decide, and otherwise 0.
 	SettledRevision int
 	Failures        int
+	// FailingFor is how long checks have been seen to bring no good card.
+	FailingFor time.Duration
 	// NoAnswer is set when the latest check got no HTTP answer at all.
 	NoAnswer bool
 	// Idle is set while the agent is not on show.
@@ -45,12 +47,14 @@ type Served struct {
 var crawlColumns = []string{
 	"next_at", "ticket", "checked_at", "good_at", "newer_tried_at", "live_version", "settled_revision", "failures",
 	"no_answer", "idle", "host", "live_sha256", "etag", "last_modified", "lifetime", "key_sets", "problem", "recent",
+	"failing_for",
 }
 
 func (c *Crawl) fields() []any {
 	return []any{
 		&c.NextAt, &c.Ticket, &c.CheckedAt, &c.GoodAt, &c.NewerTriedAt, &c.LiveVersion, &c.SettledRevision, &c.Failures,
 		&c.NoAnswer, &c.Idle, &c.Host, &c.SHA256, &c.ETag, &c.LastModified, &c.Lifetime, &c.KeySets, &c.Problem, (*[]byte)(&c.Recent),
+		&c.FailingFor,
 	}
 }
 
@@ -63,18 +67,18 @@ type Poll struct {
 	// Server is the host with its port, which is what can be slow.
 	Server          string
 	PrivateNetwork  bool
+	Private         bool
 	Credentials     []byte
 	NewerTriedAt    time.Time
 	LiveVersion     int
 	SettledRevision int
 	Idle            bool
 	Served
-	KeySets map[string]string
 	Blocked bool
 }
 
-var pollColumns = `a.seq, nextval('tickets'), a.card_url, a.domain, c.host, a.private_network, a.credentials, c.newer_tried_at,
-	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.key_sets, c.idle AND ` + isBlocked("a.domain")
+var pollColumns = `a.seq, nextval('tickets'), a.card_url, a.domain, c.host, a.private_network, a.private, a.credentials, c.newer_tried_at,
+	c.live_version, c.settled_revision, c.idle, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.idle AND ` + isBlocked("a.domain")
 
 // Lease asks for due work. What it gets is due again after For, in case its worker dies.
 type Lease struct {
@@ -161,12 +165,6 @@ func (q queries) UnsettleDomain(ctx context.Context, domain string) error {
 
 // UnsettleAll has every agent checked in full.
 func (q queries) UnsettleAll(ctx context.Context) error { return q.exec(ctx, unsettle+`true`) }
-
-// HastenKeyUsers makes due the agents of a site whose verdicts rest on another state of this key set.
-func (s *Store) HastenKeyUsers(ctx context.Context, site, keySetURL, fingerprint string) error {
-	return s.exec(ctx, `UPDATE crawls c SET settled_revision = 0, next_at = least(c.next_at, now()) FROM agents a
-		WHERE a.seq = c.agent AND a.site = $1 AND c.settled_revision > 0 AND c.key_sets ->> $2 <> $3`, site, keySetURL, fingerprint)
-}
 
 // Reach counts hosts by whether their latest check got an answer.
 type Reach struct{ Silent, Answering int }

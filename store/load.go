@@ -29,7 +29,7 @@ func ByIdentity(identity string) Selection {
 
 // ByDomain selects the agents on one host.
 func ByDomain(domain string) Selection {
-	return Selection{`a.site = $1 AND a.domain = $2`, []any{card.Site(domain), domain}}
+	return Selection{`a.domain = $1`, []any{domain}}
 }
 
 // Under selects the agents on a domain and its subdomains.
@@ -128,6 +128,7 @@ func (l *loader) readAgents(rows pgx.Rows) error {
 		if err := rows.Scan(slices.Concat(r.fields(), r.Crawl.fields(), r.Rules.fields(), []any{&r.Delisted, &r.PrivateTwin})...); err != nil {
 			return err
 		}
+		r.usesKeySets = len(r.Crawl.KeySets) > 0
 		l.records, l.bySeq[r.Seq] = append(l.records, r), r
 	}
 	return rows.Err()

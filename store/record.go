@@ -53,6 +53,7 @@ type Record struct {
 
 	acceptedNumber, waitingNumber, lastNumber int
 	published                                 *card.Listing
+	usesKeySets                               bool
 }
 
 // Shown is the version that stands for the agent: the accepted one, where there is one.

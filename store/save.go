@@ -13,6 +13,9 @@ import (
 // KeptVersions is how many of an agent's latest versions stay, beside the accepted, waiting and live ones.
 const KeptVersions = 50
 
+// keptUnlisted is how many of its latest versions an agent keeps while it has never been listed, beside the rejected ones.
+const keptUnlisted = 3
+
 var (
 	upsertAgent   = upsert("agents", agentColumns)
 	upsertCrawl   = upsert("crawls", append([]string{"agent"}, crawlColumns...))
@@ -54,6 +57,9 @@ func (tx *Tx) saveVersion(r *Record, version *Version) {
 			tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND number <= $2 AND number <> ALL ($3)`,
 				r.Seq, version.Number-KeptVersions, []int{r.acceptedNumber, r.waitingNumber, r.Crawl.LiveVersion})
 		}
+		if r.Accepted == nil && version.Number > keptUnlisted {
+			tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND state = 'superseded' AND number <= $2`, r.Seq, version.Number-keptUnlisted)
+		}
 	case !reflect.DeepEqual(&current, version.saved):
 		tx.writes.Queue(updateVersion, append([]any{r.Seq}, version.fields()...)...)
 	}
@@ -87,8 +93,14 @@ func sameListing(a, b *card.Listing) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	// Text follows from the card's hash, which is in the summary, and from the queries.
-	return bytes.Equal(a.Summary, b.Summary) && slices.Equal(a.Terms, b.Terms) && slices.Equal(a.Text.Queries, b.Text.Queries)
+	return bytes.Equal(a.Summary, b.Summary) && slices.Equal(a.Terms, b.Terms) && sameText(a.Text, b.Text)
+}
+
+// sameText compares texts as they are stored, where an empty list is the same as none.
+func sameText(a, b card.Text) bool {
+	storedA, errA := marshalJSON(a)
+	storedB, errB := marshalJSON(b)
+	return errA == nil && errB == nil && bytes.Equal(storedA, storedB)
 }
 
 func (tx *Tx) reindex(seq int64, before, after []card.Term) {

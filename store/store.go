@@ -3,9 +3,9 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,11 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
-)
 
-const (
-	defaultPoolSize = 16
-	connectTimeout  = 5 * time.Second
+	"github.com/agentdex-project/agentdex/store/pgconnect"
 )
 
 // Store is the registry's database.
@@ -30,6 +27,8 @@ type Store struct {
 	// counting keeps costly lists to half of the pool, so that they cannot starve writes.
 	counting  *semaphore.Weighted
 	stopClock func()
+	// feedHome is the SQL that identifies this copy of the database, once the first read of the feed has chosen it.
+	feedHome atomic.Pointer[string]
 }
 
 // queries holds the statements that run both inside and outside a transaction.
@@ -47,7 +46,7 @@ func Open(ctx context.Context, databaseURL string) (*Store, error) {
 	if err := Migrate(ctx, databaseURL); err != nil {
 		return nil, err
 	}
-	config, err := parseURL(databaseURL)
+	config, err := pgconnect.Parse(databaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -65,25 +64,10 @@ func Open(ctx context.Context, databaseURL string) (*Store, error) {
 	return s, nil
 }
 
-func parseURL(databaseURL string) (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(databaseURL)
-	if err != nil {
-		// pgx's message quotes the URL, and cannot always find the password in a malformed one.
-		return nil, errors.New("the database URL cannot be read: write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
-	}
-	if !strings.Contains(databaseURL, "pool_max_conns") {
-		config.MaxConns = defaultPoolSize
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	return config, nil
-}
-
 func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
 	types := conn.TypeMap()
 	types.RegisterType(&pgtype.Type{Name: "json", OID: pgtype.JSONOID, Codec: &pgtype.JSONCodec{
-		Marshal:   func(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) },
+		Marshal:   marshalJSON,
 		Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) },
 	}})
 	types.RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
@@ -91,6 +75,8 @@ func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'; SET jit = off`)
 	return err
 }
+
+func marshalJSON(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) }
 
 // Close ends every connection.
 func (s *Store) Close() {

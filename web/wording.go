@@ -4,13 +4,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 const day = 24 * time.Hour
 
 // ago words a moment, past or to come, as exactly as a reader cares about.
 func ago(moment time.Time) string {
-	gap := time.Since(moment)
+	gap := registry.Now().Sub(moment)
 	var span string
 	switch size := gap.Abs(); {
 	case size >= 30*day:
