@@ -40,7 +40,7 @@ type address struct {
 func (r *reader) parseURL(at *node, text string) (address, bool) {
 	// Parsers disagree on the host of a URL that holds any of these.
 	isAmbiguous := func(c rune) bool { return c == '\\' || unicode.IsSpace(c) || isInvisible(c) }
-	if len(text) > maxURLLength || text == redacted || strings.ContainsFunc(text, isAmbiguous) {
+	if len(text) > maxURLLength || text == redacted || hasMaskedHost(text) || strings.ContainsFunc(text, isAmbiguous) {
 		return address{}, false
 	}
 	u, err := url.Parse(text)
@@ -53,7 +53,7 @@ func (r *reader) parseURL(at *node, text string) (address, bool) {
 			return address{}, false
 		}
 		u = r.origin.CardURL.ResolveReference(u)
-		text = u.String()
+		text = Mask(u.String()) // the path of the card's own address comes along
 	}
 	host, err := NormalizeHost(u.Hostname())
 	if err != nil {
@@ -65,6 +65,23 @@ func (r *reader) parseURL(at *node, text string) (address, bool) {
 		text = u.String()
 	}
 	return address{text, u.Scheme, host, wasRelative}, true
+}
+
+// hasMaskedHost is true where the card's own bytes may lead a client to another host than the masked text names.
+func hasMaskedHost(text string) bool {
+	if _, rest, hasScheme := strings.Cut(text, "://"); hasScheme && !strings.Contains(strings.TrimSuffix(text, rest), MaskedSecret) {
+		text = rest
+	}
+	text = strings.TrimLeft(text, "/")
+	if end := strings.IndexAny(text, "/?#"); end >= 0 {
+		text = text[:end]
+	}
+	return strings.Contains(text, MaskedSecret)
+}
+
+// HasEndpointOn reports whether one of the card's interfaces is on a normalised host.
+func (c Card) HasEndpointOn(host string) bool {
+	return slices.ContainsFunc(c.Interfaces, func(i Interface) bool { return hostOf(i.URL) == host })
 }
 
 func (a address) isWeb() bool { return a.scheme == "https" || a.scheme == "http" }

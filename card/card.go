@@ -83,4 +83,6 @@ type Reading struct {
 	Card      Card      `json:"card"`
 	Signature Signature `json:"signature"`
 	Findings  []Finding `json:"findings"`
+	// SecretsDigest is set where the card holds likely secrets, and changes with them. It is never shown.
+	SecretsDigest string `json:"secretsDigest,omitempty"`
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
-const redacted = "[redacted]"
+const (
+	redacted       = "[redacted]"
+	privateKeyKind = "a private key"
+)
 
 // credentialFormat is a kind of secret that can be told from its text alone.
 type credentialFormat struct {
@@ -26,7 +29,7 @@ func vendorToken(kind, pattern string, hints ...string) credentialFormat {
 }
 
 var credentialFormats = []credentialFormat{
-	{"a private key", []string{"-----BEGIN"},
+	{privateKeyKind, []string{"-----BEGIN"},
 		regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+/]{16,})`), looksRandom},
 	{"a JSON Web Token", []string{"eyJ", "eyA", "ewo"},
 		regexp.MustCompile(`(e[wy][\w-]{8,}\.e[\w-]{2,}\.[\w-]*)`), isJWT},
@@ -48,6 +51,7 @@ var credentialFormats = []credentialFormat{
 	vendorToken("an npm token", `npm_([A-Za-z0-9]{36,})`, "npm_"),
 	vendorToken("a PyPI token", `pypi-AgE([\w-]{50,})`, "pypi-AgE"),
 	vendorToken("a SendGrid key", `SG\.([\w-]{22}\.[\w-]{43})`, "SG."),
+	vendorToken("an agentdex token", `adx_([a-z2-7]{26})\b`, "adx_"),
 	vendorToken("a Groq or xAI key", `(?:gsk_|xai-)([A-Za-z0-9]{48,})`, "gsk_", "xai-"),
 }
 
@@ -160,31 +164,4 @@ func variety(secret string) int {
 		}
 	}
 	return count
-}
-
-var (
-	secretNames = []string{
-		"apiKey", "xApiKey", "secret", "clientSecret", "secretKey", "password", "token", "accessToken", "authToken",
-		"bearerToken", "refreshToken", "privateKey", "credential", "credentials", "authorization",
-	}
-	secretInText = regexp.MustCompile(`(?i)(?:(?:key|token|secret|password)=|bearer )([\w.~+/=-]{20,})`)
-)
-
-// mayBeCredential guesses, from a member's name or from the words before a random-looking value.
-func mayBeCredential(name, text string) bool {
-	if len(text) < 8 {
-		return false
-	}
-	if slices.ContainsFunc(secretNames, func(secret string) bool { return sameName(name, secret) }) && looksGenerated(text) {
-		return true
-	}
-	if !strings.Contains(text, "=") && !strings.Contains(text, "earer ") {
-		return false
-	}
-	return slices.ContainsFunc(secretInText.FindAllStringSubmatch(text, -1), func(match []string) bool { return looksGenerated(match[1]) })
-}
-
-func looksGenerated(text string) bool {
-	isAddress := strings.Contains(text, "://") || strings.HasPrefix(text, "0x") && len(text) == 42
-	return !isAddress && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") && variety(text) > 6 && isPassword(text)
 }

@@ -88,5 +88,5 @@ func quote(text string) string {
 	if HoldsCredential(text) {
 		text = redacted
 	}
-	return `"` + Cut(Plain(Cut(text, 400)), 100) + `"`
+	return `"` + Cut(Plain(Mask(Cut(text, 400))), 100) + `"`
 }

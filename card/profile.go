@@ -106,6 +106,11 @@ func (r *reader) legacyAuth(auth *Auth, n *node) (alternatives []Requirement) {
 	case !listed.isEmpty() && (listed.is(jsontree.Array) || listed != n && listed.is(jsontree.Object)):
 		entries = slices.Collect(listed.children())
 	}
+	// Each scheme that shares the details beside the list holds a copy of them, so large ones go to the first alone.
+	detailedNames := 8
+	if n.present() && len(n.value.AppendJSON(nil)) > 16<<10 {
+		detailedNames = 1
+	}
 	for _, entry := range entries {
 		word := entry.extra("type", "scheme", "method").or(entry).scalar()
 		if word == "" && entry != listed && listed.is(jsontree.Object) {
@@ -117,7 +122,7 @@ func (r *reader) legacyAuth(auth *Auth, n *node) (alternatives []Requirement) {
 		}
 		// The details of a bare name are beside the list, which is read again for the first few alone.
 		details := entry
-		if !entry.is(jsontree.Object) && known && len(alternatives) < 8 {
+		if !entry.is(jsontree.Object) && known && len(alternatives) < detailedNames {
 			details = n
 		}
 		name := cmp.Or(word, "authentication")

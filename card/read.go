@@ -78,7 +78,7 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 		findings = append(findings, finding)
 	}
 	signature.Status = cmp.Or(signature.Status, Unsigned)
-	return Reading{Card: card, Signature: scrubber.signature(signature), Findings: findings}
+	return Reading{Card: card, Signature: scrubber.signature(signature), Findings: findings, SecretsDigest: scrubber.digest()}
 }
 
 func (r *reader) card(root *node) Card {

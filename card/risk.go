@@ -19,6 +19,9 @@ const (
 	RiskWeakerSignature = "weaker-signature"
 	RiskWeakerKeySource = "weaker-key-source"
 	RiskProviderChanged = "provider-changed"
+
+	// RiskPossibleCredential comes from SecretRisks.
+	RiskPossibleCredential = "possible-credential"
 )
 
 // Risks returns the reasons why next must be reviewed before it replaces
@@ -32,6 +35,23 @@ func Risks(accepted, next Reading, host string) []Reason {
 	reasons.checkAnonymous(accepted.Card, next.Card)
 	reasons.checkSignature(accepted.Signature, next.Signature)
 	reasons.checkProvider(accepted.Card.Provider, next.Card.Provider, site)
+	return reasons
+}
+
+// SecretRisks returns the reason why next must be reviewed for likely secrets that accepted does not hold.
+// For a new agent, accepted is the zero Reading.
+func SecretRisks(accepted, next Reading) []Reason {
+	if next.SecretsDigest == "" || next.SecretsDigest == accepted.SecretsDigest {
+		return nil
+	}
+	var places []string
+	for _, finding := range next.Findings {
+		if finding.Code == codePossibleCredential.name {
+			places = append(places, quote(finding.Pointer))
+		}
+	}
+	var reasons reasons
+	reasons.addFor(RiskPossibleCredential, "The card holds what looks like a secret, at %s. Approving it publishes the card's bytes, that value included.", places)
 	return reasons
 }
 

@@ -17,19 +17,37 @@ type scrubber struct {
 	// secretEnds holds the end of each secret found, to know it where it stands alone.
 	secretEnds []string
 	repeats    *strings.Replacer
+	// guesses are the likely secrets. Only they are masked, and not the text around them, since the card can still be listed.
+	guesses []string
+	masker  *strings.Replacer
 }
 
 func (s *scrubber) scrub(root *node) {
 	s.inspect(root)
-	if s.secretEnds == nil {
-		return
+	if s.secretEnds != nil {
+		s.repeats = newMasker(s.secretEnds)
 	}
-	pairs := make([]string, 0, 2*len(s.secretEnds))
-	for _, end := range s.secretEnds {
-		pairs = append(pairs, end, "")
+	if s.guesses != nil {
+		s.masker = newMasker(s.guesses)
 	}
-	s.repeats = strings.NewReplacer(pairs...)
-	s.redactRepeats(root.value)
+	if s.repeats != nil || s.masker != nil {
+		s.redactRepeats(root.value)
+	}
+}
+
+// HoldsSecret reports whether reading the card would find a credential or a likely one.
+func (d *Document) HoldsSecret() bool {
+	s := scrubber{report: &report{}}
+	s.inspect(newRoot(inNameOrder(d.Root), nil))
+	return s.secretEnds != nil || s.guesses != nil
+}
+
+// digest tells one card's likely secrets from another's, and is empty where there are none.
+func (s *scrubber) digest() string {
+	if s.guesses == nil {
+		return ""
+	}
+	return Hash([]byte(strings.Join(sortedSet(s.guesses), "\n")))
 }
 
 func (s *scrubber) inspect(n *node) {
@@ -38,23 +56,20 @@ func (s *scrubber) inspect(n *node) {
 		return
 	}
 	if v.Kind == jsontree.String {
-		v.Text = s.inspectText(n, v.Text, "")
-		if mayBeCredential(n.token, v.Text) {
-			s.add(codePossibleCredential, n, "This value looks like a secret.")
-		}
+		v.Text = s.inspectValue(n, s.inspectText(n, v.Text, ""))
 	}
 	if v.Get("kty") != nil {
 		s.inspectKey(n, v)
 	}
 	if v.Kind == jsontree.String && n.token == "protected" {
-		s.inspectKey(n, decodeSegment(v.Text).Get("jwk")) // a signer can embed its whole key in the JWS header
+		s.inspectHeader(n, decodeSegment(v.Text))
 	}
 	i := 0
 	for child := range n.children() {
 		if v.Kind == jsontree.Object {
 			// Until the name is known to be harmless, a finding points at the object.
 			// Dropping a NUL from it could let an unsigned member pass for a signed one.
-			child.token = s.inspectText(n, child.token, "\ufffd")
+			child.token = s.maskGuesses(n, s.inspectText(n, child.token, "\ufffd"))
 			v.Members[i].Name = child.token
 		}
 		s.inspect(child)
@@ -78,19 +93,67 @@ func (s *scrubber) inspectText(at *node, text, forNUL string) string {
 	return redacted
 }
 
-// inspectKey finds the private parts of a JSON Web Key.
-func (s *scrubber) inspectKey(at *node, key *jsontree.Value) {
-	isPrivate := false
-	for _, name := range privateKeyMembers {
-		if part := key.Get(name); len(part.Str()) >= 16 && looksRandom(part.Text) {
-			s.remember(part.Text)
-			part.Text, isPrivate = redacted, true
-		}
+// inspectValue masks a value that its name gives away, or the likely secrets inside it.
+func (s *scrubber) inspectValue(n *node, text string) string {
+	name := n.token
+	if n.parent != nil && n.parent.is(jsontree.Array) {
+		name = n.parent.token
 	}
-	if isPrivate {
+	if value := strings.TrimSpace(visiblePart(text)); isSecretMember(name, value) {
+		s.suspect(n, value)
+		return MaskedSecret
+	}
+	return s.maskGuesses(n, text)
+}
+
+func (s *scrubber) maskGuesses(at *node, text string) string {
+	visible, where := visiblePart(text), inProse
+	if strings.Contains(visible, "/") && !strings.Contains(strings.TrimSpace(visible), " ") {
+		where = inAddress
+	}
+	secrets := guessSecrets(visible, where)
+	if secrets == nil {
+		return text
+	}
+	s.suspect(at, secrets...)
+	return newMasker(secrets).Replace(visible)
+}
+
+func (s *scrubber) suspect(at *node, secrets ...string) {
+	s.add(codePossibleCredential, at, "This value looks like a secret. It is masked, and the card waits for review.")
+	s.guesses = append(s.guesses, secrets...)
+}
+
+// inspectHeader looks into a JWS header, where a signer can embed its whole key, or name its key set with a token.
+func (s *scrubber) inspectHeader(at *node, header *jsontree.Value) {
+	s.inspectKey(at, header.Get("jwk"))
+	if keyURL := header.Get("jku").Str(); Mask(keyURL) != keyURL {
+		s.suspect(at, keyURL)
+	}
+}
+
+func (s *scrubber) inspectKey(at *node, key *jsontree.Value) {
+	parts := privateParts(key)
+	for _, part := range parts {
+		s.remember(part.Text)
+		part.Text = redacted
+	}
+	if parts != nil {
 		s.add(codeCredential, at, "The card holds a private key.")
 	}
 }
+
+// privateParts finds the private members of a JSON Web Key.
+func privateParts(key *jsontree.Value) (parts []*jsontree.Value) {
+	for _, name := range privateKeyMembers {
+		if part := key.Get(name); isPrivatePart(part.Str()) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func isPrivatePart(text string) bool { return len(text) >= 16 && looksRandom(text) }
 
 func (s *scrubber) remember(secret string) {
 	// A shorter secret would match ordinary words.
@@ -100,30 +163,37 @@ func (s *scrubber) remember(secret string) {
 }
 
 func (s *scrubber) redactRepeats(v *jsontree.Value) {
-	if s.isRepeat(v.Text) {
-		v.Kind, v.Text = jsontree.String, redacted
+	if text := s.withoutRepeats(v.Text); text != v.Text {
+		v.Kind, v.Text = jsontree.String, text
 	}
 	for _, item := range v.Items {
 		s.redactRepeats(item)
 	}
 	for i, member := range v.Members {
-		if s.isRepeat(member.Name) {
-			v.Members[i].Name = redacted
-		}
+		v.Members[i].Name = s.withoutRepeats(member.Name)
 		s.redactRepeats(member.Value)
 	}
 }
 
-func (s *scrubber) isRepeat(text string) bool {
-	return s.repeats != nil && s.repeats.Replace(text) != text
+func (s *scrubber) withoutRepeats(text string) string {
+	switch {
+	case s.repeats != nil && s.repeats.Replace(text) != text:
+		return redacted
+	case s.masker != nil:
+		return s.masker.Replace(text)
+	default:
+		return text
+	}
 }
+
+func (s *scrubber) isRepeat(text string) bool { return s.withoutRepeats(text) != text }
 
 // text scrubs text that was taken from the document by other means.
 func (s *scrubber) text(text string) string {
-	if HoldsCredential(text) || s.isRepeat(text) {
+	if HoldsCredential(text) {
 		return redacted
 	}
-	return strings.ReplaceAll(text, "\x00", "\ufffd")
+	return strings.ReplaceAll(s.withoutRepeats(Mask(text)), "\x00", "\ufffd")
 }
 
 func (s *scrubber) pointer(pointer string) (clean string) {

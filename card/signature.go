@@ -1,5 +1,11 @@
 package card
 
+import (
+	"slices"
+
+	"github.com/agentdex-project/agentdex/card/jsontree"
+)
+
 // Verdict is what a card's signatures establish.
 type Verdict string
 
@@ -41,4 +47,13 @@ type Signature struct {
 	KeyThumbprint string `json:"keyThumbprint,omitempty"`
 	// Reason says why the status is not verified.
 	Reason string `json:"reason,omitempty"`
+}
+
+// NamesKeysWithSecret reports whether the URL of a key set in one of the card's signatures holds a secret.
+func (d *Document) NamesKeysWithSecret() bool {
+	signatures := valueOf(d.Root, "signatures")
+	return signatures != nil && slices.ContainsFunc(signatures.Items, func(signature *jsontree.Value) bool {
+		keyURL := decodeSegment(signature.Get("protected").Str()).Get("jku").Str()
+		return Mask(keyURL) != keyURL
+	})
 }

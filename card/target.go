@@ -21,6 +21,9 @@ const maxURLLength = 2048
 var (
 	errUserName = errors.New("the address has a user name or password: remove it, and give fetch credentials separately")
 
+	errSecret = errors.New("the address holds what looks like a secret, and a card's address is shown to others: " +
+		"remove it, and give it as fetch credentials instead (agentdex register --credentials-file)")
+
 	schemePrefix  = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*):(//|[^0-9]|$)`)
 	percentEscape = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
 	defaultPorts  = map[string]int{"http": 80, "https": 443}
@@ -35,8 +38,17 @@ type Target struct {
 	IsDomain bool
 }
 
-// ParseTarget reads a domain or a card's URL, as a person would type it.
+// ParseTarget reads a domain or a card's URL, as a person would type it. It refuses one that holds a secret.
 func ParseTarget(input string) (Target, error) {
+	target, err := ParseStoredTarget(input)
+	if err == nil && Mask(input) != input {
+		return Target{}, errSecret
+	}
+	return target, err
+}
+
+// ParseStoredTarget is ParseTarget for an address that may have been stored with a secret, and is still fetched.
+func ParseStoredTarget(input string) (Target, error) {
 	u, err := parseAddress(strings.TrimSpace(input))
 	if err != nil {
 		return Target{}, err

@@ -13,6 +13,7 @@ import (
 	"github.com/agentdex-project/agentdex/card/catalog"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -34,6 +35,8 @@ type catalogReading struct {
 	entries   []store.CatalogEntry
 	// named holds the entries' identities, so that two spellings of a URL are one entry.
 	named map[string]bool
+	// followed holds the addresses with a secret that are not refused.
+	followed map[string]bool
 	// inline holds the cards that came inside a catalogue, by their entries' URLs.
 	inline  map[string]crawler.Fetched
 	skipped []Skipped
@@ -48,7 +51,7 @@ func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catal
 	ctx, cancel := context.WithTimeout(ctx, catalogReadTimeout)
 	defer cancel()
 	reading := &catalogReading{
-		fetcher: r.inspector.Fetcher, state: state,
+		fetcher: r.inspector.Fetcher, state: state, followed: r.followedWithSecrets(ctx, state.State),
 		documents: map[string]store.CatalogDocument{}, named: map[string]bool{}, inline: map[string]crawler.Fetched{},
 	}
 	depths := map[string]int{}
@@ -62,6 +65,7 @@ func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catal
 		if !found {
 			continue
 		}
+		document = reading.withoutSecrets(document)
 		reading.documents[queue[0]] = document
 		reading.collect(document.Entries)
 		for _, link := range document.Links {
@@ -80,7 +84,7 @@ func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catal
 
 func (c *catalogReading) skip(address, reason string) {
 	if len(c.skipped) < MaxLimit {
-		c.skipped = append(c.skipped, Skipped{URL: address, Reason: reason})
+		c.skipped = append(c.skipped, Skipped{URL: card.Mask(address), Reason: reason})
 	}
 }
 
@@ -107,6 +111,10 @@ func (c *catalogReading) read(ctx context.Context, address string) (store.Catalo
 		}
 		c.incomplete = c.incomplete || len(last.Entries)+len(last.Links) > 0
 		return last, known
+	}
+	if findings := inspect.SecretRedirect(response); findings != nil && !known {
+		c.skip(address, findings[0].Message+" "+findings[0].Remedy)
+		return store.CatalogDocument{}, false
 	}
 	document := last
 	if response.Status == http.StatusOK {
@@ -162,9 +170,9 @@ func (c *catalogReading) target(entry catalog.Entry, catalogURL string) (card.Ta
 		return card.Target{}, fmt.Errorf("a catalogue on %s cannot publish for %s", host, entry.Publisher)
 	}
 	if entry.URL != nil {
-		return card.ParseTarget(entry.URL.String())
+		return card.ParseStoredTarget(entry.URL.String())
 	}
-	target, err := card.ParseTarget(catalogURL)
+	target, err := card.ParseStoredTarget(catalogURL)
 	if err == nil {
 		target.URL.Fragment = entry.Identifier
 	}
@@ -180,7 +188,7 @@ func publishesFor(host, publisher string) bool {
 func isWithin(host, domain string) bool { return card.IsWithin(host, domain) }
 
 func hostName(address string) string {
-	target, _ := card.ParseTarget(address) // what is no target has no host
+	target, _ := card.ParseStoredTarget(address) // what is no target has no host
 	return target.Host
 }
 

@@ -18,6 +18,24 @@ var (
 
 // reviewReasons returns why a version must wait for review, and nothing where it need not.
 func (r *Registry) reviewReasons(record *store.Record, next *store.Version) []card.Reason {
+	return append(r.reasonsOfMode(record, next), secretReasons(record, next)...)
+}
+
+// secretReasons hold in every review mode and for every registrant, since a secret that is published cannot be taken back.
+func secretReasons(record *store.Record, next *store.Version) []card.Reason {
+	var accepted card.Reading
+	if record.Accepted != nil {
+		accepted = record.Accepted.Reading
+	}
+	return card.SecretRisks(accepted, next.Reading)
+}
+
+// waitsForSecret reports whether the waiting version needs an approval of its own, even where a curator registers it.
+func waitsForSecret(record *store.Record) bool {
+	return record.Waiting != nil && len(secretReasons(record, record.Waiting)) > 0
+}
+
+func (r *Registry) reasonsOfMode(record *store.Record, next *store.Version) []card.Reason {
 	mode := r.config.Review
 	if record.Accepted == nil {
 		exempt := mode == ReviewNone || r.config.ListProven && record.Rules.Verified
@@ -54,6 +72,8 @@ var plainRisks = map[string]string{
 	card.RiskWeakerSignature: "The signature is weaker.",
 	card.RiskWeakerKeySource: "The signing key is no longer a trusted one.",
 	card.RiskProviderChanged: "The provider has changed.",
+
+	card.RiskPossibleCredential: "The card holds what looks like a secret.",
 }
 
 // withoutValues returns reasons as the public may read them.

@@ -38,30 +38,40 @@ func (r *Registry) onShow(record *store.Record) bool {
 	return status == card.Listed
 }
 
-// agent returns all that is known of an agent, whoever asks.
+// agent returns all that is known of an agent, whoever asks. An address that an earlier release stored may hold a secret, so each is masked.
 func (r *Registry) agent(record *store.Record) card.Agent {
 	version, crawl := record.Shown(), record.Crawl
 	agent := card.Agent{
-		ID: record.ID, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
+		ID: record.ID, Domain: record.Domain, CardURL: card.Mask(record.CardURL), SHA256: version.SHA256,
 		Card: version.Reading.Card, Signature: version.Reading.Signature, Findings: version.Reading.Findings,
-		DomainVerified: record.Rules.Verified, Health: card.HealthUnknown, Probe: record.Probe,
+		DomainVerified: record.Rules.Verified, Health: card.HealthUnknown,
 		ChangeWaiting: record.Accepted != nil && record.Waiting != nil, Behind: record.Behind,
 		Featured: record.Featured, CuratorTags: record.CuratorTags, CuratorNote: record.CuratorNote,
-		Private: record.Private, Groups: record.Groups, Queries: record.Queries,
+		Private: record.Private, Groups: record.Groups, Queries: maskEach(record.Queries),
 		UpdatedAt: *cmp.Or(version.AcceptedAt, &version.SeenAt), CreatedAt: record.CreatedAt,
 		Crawl: &card.Crawl{
 			LastCheckedAt: crawl.CheckedAt, LastGoodAt: crawl.GoodAt, NextCheckAt: crawl.NextAt,
-			Failures: crawl.Failures, Problem: crawl.Problem, Recent: crawl.Recent.Checks(),
+			Failures: crawl.Failures, Problem: card.MaskFindings(crawl.Problem), Recent: crawl.Recent.Checks(),
 		},
 	}
 	agent.Status, agent.StatusReason = r.standing(record)
 	if record.Probe != nil {
-		agent.Health = record.Probe.Health
+		probe := *record.Probe
+		probe.Detail = card.Mask(probe.Detail)
+		agent.Health, agent.Probe = probe.Health, &probe
 	}
 	if waiting := record.Waiting; waiting != nil && waiting.State == store.VersionWaiting {
 		agent.Waiting = &card.Waiting{SHA256: waiting.SHA256, Since: waiting.SeenAt, Reasons: waiting.Reasons}
 	}
 	return agent
+}
+
+func maskEach(texts []string) []string {
+	masked := slices.Clone(texts)
+	for i, text := range masked {
+		masked[i] = card.Mask(text)
+	}
+	return masked
 }
 
 // view returns an agent as one caller may see it.

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/agentdex-project/agentdex/card"
 )
 
 // AuditEntry says who did what, when and why.
@@ -17,17 +19,31 @@ type AuditEntry struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
-// Audit records an act in the transaction that does it.
+// maxAuditText is how much of a detail or a reason is read, in characters. A detail can be a whole key set.
+const maxAuditText = 4096
+
+func (e AuditEntry) masked() AuditEntry {
+	e.Detail, e.Reason = card.Mask(e.Detail), card.Mask(e.Reason)
+	return e
+}
+
+// Audit records an act in the transaction that does it, without the secrets in any address that it names.
 func (tx *Tx) Audit(e AuditEntry) {
+	e = e.masked()
 	tx.writes.Queue(`INSERT INTO audit (actor, action, subject, detail, reason) VALUES ($1, $2, $3, $4, $5)`,
 		e.Actor, e.Action, e.Subject, e.Detail, e.Reason)
 }
 
 // AuditLog reads the entries with an id below before, newest first, about one subject or, for "", all.
 func (q queries) AuditLog(ctx context.Context, subject string, before int64, limit int) ([]AuditEntry, error) {
-	const entries, newestFirst = `SELECT id, at, actor, action, subject, detail, reason FROM audit WHERE id < $1`, ` ORDER BY id DESC LIMIT $2`
-	if subject == "" {
-		return all[AuditEntry](ctx, q, entries+newestFirst, before, limit)
+	// One character more shows Cut that there was more.
+	sql, args := `SELECT id, at, actor, action, subject, left(detail, $3), left(reason, $3) FROM audit WHERE id < $1`, []any{before, limit, maxAuditText + 1}
+	if subject != "" {
+		sql, args = sql+` AND subject = $4`, append(args, subject)
 	}
-	return all[AuditEntry](ctx, q, entries+` AND subject = $3`+newestFirst, before, limit, subject)
+	entries, err := all[AuditEntry](ctx, q, sql+` ORDER BY id DESC LIMIT $2`, args...)
+	for i, entry := range entries {
+		entries[i].Detail, entries[i].Reason = card.Cut(entry.Detail, maxAuditText), card.Cut(entry.Reason, maxAuditText)
+	}
+	return entries, err
 }

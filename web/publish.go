@@ -6,12 +6,16 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/verify"
 )
 
 type publishView struct {
 	frame
 	// URL names a live card. Card is a pasted one, which Host would serve with KeySet.
 	URL, Card, Host, KeySet string
+	IsPasted                bool
+	// Withheld names the fields that were emptied, because they held a secret.
+	Withheld []string
 
 	Report  *inspect.Report
 	Preview *profile
@@ -24,12 +28,32 @@ func newPublishView(v *visit) *publishView {
 	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: v.caller.Role >= registry.Publisher}
 }
 
+// withholdSecrets empties each field that holds a secret, so that the page does not send it back.
+func (p *publishView) withholdSecrets() {
+	withhold := func(label string, text *string, holdsSecret bool) {
+		if holdsSecret {
+			*text, p.Withheld = "", append(p.Withheld, label)
+		}
+	}
+	withhold("address", &p.URL, card.AddressHoldsSecret(p.URL) || card.HoldsSecret(p.URL))
+	withhold("card", &p.Card, card.HoldsSecret(p.Card))
+	withhold("domain", &p.Host, card.AddressHoldsSecret(p.Host) || card.HoldsSecret(p.Host))
+	withhold("key set", &p.KeySet, p.KeySet != "" && !isPublicKeySet(p.KeySet))
+}
+
+// isPublicKeySet is false of all that is no key set, as a private key can be written in any form.
+func isPublicKeySet(text string) bool {
+	_, err := verify.ParseKeySet([]byte(text))
+	return err == nil && !card.HoldsSecret(text)
+}
+
 func (s *site) publishPage(v *visit) error {
 	if err := s.Registry.Admit(v.caller); err != nil {
 		return err
 	}
 	page := newPublishView(v)
 	page.Indexed, page.URL = true, v.QueryParam("url")
+	page.withholdSecrets()
 	return s.show(v, "publish", page)
 }
 
@@ -37,6 +61,8 @@ func (s *site) preview(v *visit) error {
 	page := newPublishView(v)
 	page.URL, page.Card, page.Host, page.KeySet = v.field("url"), v.field("card"), v.field("host"), v.field("keySet")
 	report, err := s.Registry.Check(v.ctx(), v.caller, registry.CheckRequest{URL: page.URL, Card: bytesOrNil(page.Card), Host: page.Host, KeySet: bytesOrNil(page.KeySet)})
+	page.IsPasted = page.Card != ""
+	page.withholdSecrets()
 	if err != nil {
 		return s.showRefused(v, "publish", page, err)
 	}
@@ -68,6 +94,7 @@ func (s *site) register(v *visit) error {
 	if err != nil {
 		page := newPublishView(v)
 		page.URL = request.URL
+		page.withholdSecrets()
 		return s.showRefused(v, "publish", page, err)
 	}
 	if len(result.Agents) == 1 && len(result.Skipped) == 0 {

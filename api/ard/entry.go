@@ -35,9 +35,9 @@ type entry struct {
 }
 
 // CardURL returns where a client gets the card on show: from its publisher, unless it lies inside a catalogue,
-// may need credentials, or has been replaced there by one that was not accepted.
+// may need credentials or a secret, or has been replaced there by one that was not accepted.
 func CardURL(publicURL *url.URL, a *card.Agent) string {
-	if a.Private || a.ChangeWaiting || a.Behind || strings.Contains(a.CardURL, "#") {
+	if a.Private || a.ChangeWaiting || a.Behind || strings.Contains(a.CardURL, "#") || strings.Contains(a.CardURL, card.MaskedSecret) {
 		return CopyURL(publicURL, a.ID)
 	}
 	return a.CardURL

@@ -130,7 +130,7 @@ func (r *reader) readEntries(entries []jsontext.Value, depth int) {
 
 func (r *reader) entry(fields object) (entry Entry, err error) {
 	identifier := cmp.Or(fields.text("identifier"), fields.text("@id"))
-	if len(identifier) > maxText || identifier != card.Plain(identifier) || card.HoldsCredential(identifier) {
+	if len(identifier) > maxText || identifier != card.Plain(identifier) || card.HoldsSecret(identifier) {
 		return entry, fmt.Errorf("its identifier is longer than %d bytes, or holds control characters or a credential", maxText)
 	}
 	entry.Identifier, entry.Publisher = parseIdentifier(identifier)
@@ -208,7 +208,7 @@ func queriesOf(raw jsontext.Value) (queries []string) {
 	}
 	for _, item := range items[:min(len(items), maxQueries)] {
 		query, _ := decode[string](item)
-		if query = card.Plain(query); query != "" && !card.HoldsCredential(query) {
+		if query = card.Plain(query); query != "" && !card.HoldsSecret(query) {
 			queries = append(queries, card.Cut(query, maxText))
 		}
 	}
@@ -216,6 +216,7 @@ func queriesOf(raw jsontext.Value) (queries []string) {
 }
 
 // resolve makes a reference absolute, and holds it to the rules for any address that is fetched.
+// One with a secret passes, since only the caller knows whether it is stored already.
 func resolve(base *url.URL, reference string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(reference))
 	if err == nil && base != nil {
@@ -224,7 +225,7 @@ func resolve(base *url.URL, reference string) (*url.URL, error) {
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" {
 		return nil, errors.New("its url is not an http or https URL")
 	}
-	if _, err := card.ParseTarget(u.String()); err != nil {
+	if _, err := card.ParseStoredTarget(u.String()); err != nil {
 		return nil, err
 	}
 	u.Fragment, u.RawFragment = "", ""

@@ -129,6 +129,9 @@ func (l *List) skip(r row, what string) {
 
 func (l *List) add(line int, address string) {
 	target, err := parseAddress(address)
+	if err == nil {
+		target, err = card.ParseTarget(address)
+	}
 	if err != nil {
 		l.Entries = append(l.Entries, Entry{Line: line, Fault: err})
 		return
@@ -145,9 +148,10 @@ func (l *List) add(line int, address string) {
 	l.Entries = append(l.Entries, Entry{Line: line, Address: address})
 }
 
-// parseAddress is stricter than card.ParseTarget, to which any word is a host.
+// parseAddress is stricter than card.ParseTarget, to which any word is a host. It passes an address
+// with a secret, so that its line is refused by name and not taken for a title.
 func parseAddress(text string) (card.Target, error) {
-	target, err := card.ParseTarget(text)
+	target, err := card.ParseStoredTarget(text)
 	switch {
 	case strings.ContainsRune(text, utf8.RuneError):
 		return target, errors.New("the address is not UTF-8: save the list as UTF-8")
@@ -168,7 +172,7 @@ func isMistypedAddress(cell string) bool {
 }
 
 func excerpt(text string) string {
-	if card.HoldsCredential(text) {
+	if card.HoldsSecret(text) {
 		return "(text with a credential)"
 	}
 	return `"` + card.Cut(text, 60) + `"`
