@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 
 // SessionLifetime is the longest that a sign-in to the catalogue lasts.
 const SessionLifetime = 8 * time.Hour
+
+// maxSessions is for each subject, and leaves room for a team that shares a token.
+const maxSessions = 100
 
 var errNoSession = Errorf(Unauthenticated, "the session has ended: sign in again")
 
@@ -22,16 +26,30 @@ func (r *Registry) StartSession(ctx context.Context, caller Caller) (string, tim
 		expires = caller.Expires
 	}
 	secret := newSecret()
-	return secret, expires, r.store.AddSession(ctx, hashSecret(secret), store.Session{
-		TokenHash: caller.tokenHash, Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, ExpiresAt: expires,
-	})
+	session := store.Session{TokenHash: caller.tokenHash, Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, ExpiresAt: expires}
+	if caller.Subject == configuredAdmin {
+		session.TokenHash = r.adminSessionHash(secret)
+	}
+	return secret, expires, r.store.AddSession(ctx, hashSecret(secret), session, maxSessions)
+}
+
+// adminSessionHash ties a session to the configured admin token. A hash of that token alone would let
+// whoever reads the database try guesses at it.
+func (r *Registry) adminSessionHash(secret string) []byte {
+	return hashSecret(secret + " " + r.config.AdminToken)
 }
 
 // SessionCaller returns who a session's secret stands for. A session ends with the token that began it.
 func (r *Registry) SessionCaller(ctx context.Context, secret string) (Caller, error) {
+	if !IsGenerated(secret) {
+		return Caller{}, errNoSession
+	}
 	session, err := r.store.Session(ctx, hashSecret(secret))
 	if err != nil {
 		return Caller{}, orNotFound(err, errNoSession)
+	}
+	if bytes.Equal(session.TokenHash, r.adminSessionHash(secret)) {
+		return r.Authenticate(ctx, r.config.AdminToken)
 	}
 	if session.TokenHash != nil {
 		return r.callerByHash(ctx, session.TokenHash)

@@ -17,10 +17,16 @@ type Session struct {
 
 const sessionColumns = `token_hash, subject, role, groups, expires_at`
 
-// AddSession stores a session under the hash of its cookie.
-func (q queries) AddSession(ctx context.Context, hash []byte, s Session) error {
-	return q.exec(ctx, `INSERT INTO sessions (`+sessionColumns+`, hash) VALUES (`+placeholders(6)+`)`,
+// AddSession stores a session under the hash of its cookie. Where its subject then has more than limit,
+// those that are nearest their end go.
+func (q queries) AddSession(ctx context.Context, hash []byte, s Session, limit int) error {
+	err := q.exec(ctx, `INSERT INTO sessions (`+sessionColumns+`, hash) VALUES (`+placeholders(6)+`)`,
 		s.TokenHash, s.Subject, s.Role, s.Groups, s.ExpiresAt, hash)
+	if err != nil {
+		return err
+	}
+	return q.exec(ctx, `WITH surplus AS (SELECT hash FROM sessions WHERE subject = $1 ORDER BY hash = $2 DESC, expires_at DESC OFFSET $3)
+		DELETE FROM sessions WHERE hash IN (SELECT hash FROM sessions WHERE hash IN (TABLE surplus) FOR UPDATE SKIP LOCKED)`, s.Subject, hash, limit)
 }
 
 // Session reads a session that has not expired, or gives ErrNotFound.

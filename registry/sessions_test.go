@@ -1,0 +1,56 @@
+package registry_test
+
+import (
+	"crypto/sha256"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store"
+)
+
+func startSession(t *testing.T, r *registry.Registry, caller registry.Caller) string {
+	t.Helper()
+	secret, _, err := r.StartSession(t.Context(), caller)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return secret
+}
+
+func TestSubjectKeepsItsHundredNewestSessions(t *testing.T) {
+	f := registrytest.New(t, registry.Config{})
+	_, owner := f.Owner("acme.com")
+	others := startSession(t, f.Registry, f.Admin)
+	var secrets []string
+	for range 105 {
+		secrets = append(secrets, startSession(t, f.Registry, owner))
+	}
+	for i, secret := range append(secrets, others) {
+		if _, err := f.SessionCaller(t.Context(), secret); (err == nil) != (i >= 5) {
+			t.Errorf("session %d gives %v", i, err)
+		}
+	}
+}
+
+func TestAdminTokensSessionEndsWithItAndStoresNoHashOfIt(t *testing.T) {
+	f, ctx := registrytest.New(t, registry.Config{}), t.Context()
+	secret := startSession(t, f.Registry, f.Admin)
+	db := must(store.Open(ctx, f.DatabaseURL))
+	defer db.Close()
+	for adminToken, want := range map[string]registry.Role{registrytest.AdminToken: registry.Admin, "another": registry.Anonymous, "": registry.Anonymous} {
+		restarted := must(registry.New(db, f.Egress, registry.Config{AdminToken: adminToken}))
+		if caller, err := restarted.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == registry.Admin) {
+			t.Errorf("under the token %q the session gives %+v, %v", adminToken, caller, err)
+		}
+	}
+
+	conn := must(pgx.Connect(ctx, f.DatabaseURL))
+	defer conn.Close(ctx)
+	hash := sha256.Sum256([]byte(registrytest.AdminToken))
+	if found := must(conn.Exec(ctx, `SELECT FROM sessions WHERE token_hash = $1`, hash[:])); found.RowsAffected() > 0 {
+		t.Error("the database holds the admin token's hash")
+	}
+}
