@@ -42,7 +42,5 @@ func (s *server) identifyTarget(ctx context.Context, authorization string) (regi
 		return registry.Caller{}, err
 	}
 	request := callOf(ctx).Request()
-	return s.Gate.Identify(request.RemoteAddr, request.Header, bearer != "", func() (registry.Caller, error) {
-		return s.Registry.Authenticate(ctx, bearer)
-	})
+	return s.Gate.IdentifyToken(ctx, request.RemoteAddr, request.Header, bearer)
 }

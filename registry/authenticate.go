@@ -35,10 +35,12 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 	switch {
 	case bearer == "":
 		return Caller{}, nil
-	case r.config.Identify != nil && strings.Count(bearer, ".") == 2 && !r.isAdminToken(hashSecret(bearer)):
+	case IsGenerated(bearer) || r.isAdminToken(hashSecret(bearer)):
+		return r.callerByHash(ctx, hashSecret(bearer))
+	case r.config.Identify != nil && strings.Count(bearer, ".") == 2:
 		return r.config.Identify(ctx, bearer)
 	default:
-		return r.callerByHash(ctx, hashSecret(bearer))
+		return Caller{}, errBadToken
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/oidc"
@@ -32,14 +33,23 @@ func (s *site) signInPage(v *visit) error {
 }
 
 func (s *site) signInWithToken(v *visit) error {
-	caller, err := s.authenticate(v.ctx(), v.Request(), v.field("token"))
-	if err == nil {
-		err = s.startSession(v, caller, v.field("next"))
-	}
-	if err != nil {
+	if err := s.startTokenSession(v); err != nil {
 		return s.showRefused(v, "signin", s.newSignInView(v.field("next")), err)
 	}
 	return nil
+}
+
+// startTokenSession charges the token and not the address, where others' wrong tokens may come from.
+func (s *site) startTokenSession(v *visit) error {
+	r := v.Request()
+	caller, err := s.authenticate(v.ctx(), r, v.field("token"))
+	if err != nil {
+		return err
+	}
+	if err := s.Gate.Charge(r.RemoteAddr, r.Header, caller, gate.Read); err != nil {
+		return err
+	}
+	return s.startSession(v, caller, v.field("next"))
 }
 
 // startSession replaces any session that the browser has.

@@ -131,3 +131,16 @@ func TestAProxysOwnAuthorizationIsPassedOver(t *testing.T) {
 	v.header.Set("Authorization", "Bearer wrong")
 	v.get("/").hasStatus(http.StatusUnauthorized)
 }
+
+func TestOthersWrongTokensDoNotKeepAnyoneFromSigningIn(t *testing.T) {
+	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry, gate.Options{RateLimit: 0.001}) })
+	token, _ := c.Token(registry.Curator)
+	earlier := c.signedIn(token)
+	c.visitor().get("/signin").submit("Sign in", "token", "wrong").hasStatus(http.StatusUnauthorized).
+		submit("Sign in", "token", "wrong").hasStatus(http.StatusTooManyRequests).shows("too many wrong ones")
+
+	earlier.get("/curate").hasStatus(http.StatusOK)
+	lapsed := c.visitor()
+	lapsed.client.Jar.SetCookies(c.site.PublicURL, []*http.Cookie{{Name: sessionCookie, Value: "ended"}})
+	lapsed.get("/signin?next=/curate").hasStatus(http.StatusOK).submit("Sign in", "token", token).shows("Nothing waits")
+}

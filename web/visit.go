@@ -92,12 +92,13 @@ func (s *site) admit(v *visit, route route) error {
 func (s *site) identify(ctx context.Context, v *visit) error {
 	r := v.Request()
 	if secret := s.cookie(v, sessionCookie); secret != "" {
-		caller, err := s.Gate.Identify(r.RemoteAddr, r.Header, true, func() (registry.Caller, error) { return s.Registry.SessionCaller(ctx, secret) })
+		caller, err := s.Gate.IdentifySession(ctx, r.RemoteAddr, r.Header, secret)
 		if err == nil {
 			v.caller, v.session = caller, secret
 			return nil
 		}
-		if registry.Explain(err).Kind != registry.Unauthenticated {
+		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
+		if kind := registry.Explain(err).Kind; kind != registry.Unauthenticated && kind != registry.TooMany {
 			return err
 		}
 		s.clearCookie(v, sessionCookie)
@@ -109,7 +110,7 @@ func (s *site) identify(ctx context.Context, v *visit) error {
 }
 
 func (s *site) authenticate(ctx context.Context, r *http.Request, token string) (registry.Caller, error) {
-	caller, err := s.Gate.Identify(r.RemoteAddr, r.Header, token != "", func() (registry.Caller, error) { return s.Registry.Authenticate(ctx, token) })
+	caller, err := s.Gate.IdentifyToken(ctx, r.RemoteAddr, r.Header, token)
 	if err != nil {
 		return registry.Caller{}, err
 	}

@@ -72,6 +72,7 @@ func newSite(options Options) (s *site, err error) {
 func (s *site) mount(e *echo.Echo) {
 	page := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Read}) }
 	fromMemory := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Read, fromMemory: true}) }
+	free := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Free}) }
 	costly := func(h handler) echo.HandlerFunc { return s.serve(route{handle: h, cost: gate.Fetch}) }
 
 	e.GET("/assets/:name", s.assets.serve)
@@ -101,8 +102,8 @@ func (s *site) mount(e *echo.Echo) {
 	e.POST("/prove", page(s.challenge))
 	e.POST("/prove/check", costly(s.prove))
 
-	e.GET("/signin", page(s.signInPage))
-	e.POST("/signin", page(s.signInWithToken))
+	e.GET("/signin", free(s.signInPage))
+	e.POST("/signin", free(s.signInWithToken))
 	e.GET("/signin/oidc", page(s.beginOIDC))
 	e.GET(callbackPath, costly(s.finishOIDC))
 	e.POST("/signout", page(s.signOut))

@@ -3,11 +3,13 @@ package gate
 
 import (
 	"context"
+	"log/slog"
 	"math"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -23,6 +25,8 @@ type Cost int
 const (
 	// Read is any request that the registry answers by itself.
 	Read Cost = 1
+	// Free is signing in, which other clients at the same address must not be able to prevent.
+	Free Cost = 0
 	// Fetch is one that makes the registry call another host.
 	Fetch Cost = 10
 )
@@ -47,12 +51,35 @@ type Gate struct {
 	registry *registry.Registry
 	options  Options
 	buckets  *lru.Cache[string, *rate.Limiter]
+	tries    *lru.Cache[string, *tries]
+	// verdicts say whether a claim was valid when it was last tried. They choose its way, and never admit it.
+	verdicts     *lru.Cache[claimKey, bool]
+	lookups      sharedLookups
+	proxyWarning sync.Once
 }
 
 // New returns a Gate.
 func New(r *registry.Registry, options Options) *Gate {
-	buckets, _ := lru.New[string, *rate.Limiter](maxClients) // it fails only for a size below 1
-	return &Gate{registry: r, options: options, buckets: buckets}
+	return &Gate{
+		registry: r, options: options, lookups: sharedLookups{registry: r},
+		buckets: newCache[string, *rate.Limiter](), tries: newCache[string, *tries](), verdicts: newCache[claimKey, bool](),
+	}
+}
+
+func newCache[K comparable, V any]() *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](maxClients) // it fails only for a size below 1
+	return cache
+}
+
+func getOrAdd[V any](cache *lru.Cache[string, V], key string, create func() V) V {
+	if value, ok := cache.Get(key); ok {
+		return value
+	}
+	value := create()
+	if earlier, raced, _ := cache.PeekOrAdd(key, value); raced {
+		return earlier
+	}
+	return value
 }
 
 // Enter returns the caller of an HTTP request, or a *registry.Error that refuses it.
@@ -66,7 +93,7 @@ func (g *Gate) EnterFrom(ctx context.Context, peer string, header http.Header, c
 	if err != nil {
 		return registry.Caller{}, err
 	}
-	caller, err := g.Identify(peer, header, bearer != "", func() (registry.Caller, error) { return g.registry.Authenticate(ctx, bearer) })
+	caller, err := g.IdentifyToken(ctx, peer, header, bearer)
 	if err != nil {
 		return registry.Caller{}, err
 	}
@@ -91,54 +118,51 @@ func Bearer(authorization string) (string, error) {
 	return strings.TrimSpace(token), nil
 }
 
-// Identify runs authenticate, and limits how often one client can fail at it. claimed is whether the request shows any secret.
-func (g *Gate) Identify(peer string, header http.Header, claimed bool, authenticate func() (registry.Caller, error)) (registry.Caller, error) {
-	if !claimed || g.options.RateLimit == 0 {
-		return authenticate()
-	}
-	failures := g.bucket("failures " + g.client(peer, header))
-	if failures.Tokens() < 1 {
-		return registry.Caller{}, g.tooMany(1)
-	}
-	caller, err := authenticate()
-	if err != nil && registry.Explain(err).Kind == registry.Unauthenticated {
-		failures.Allow()
-	}
-	return caller, err
-}
-
-// Charge takes a request's cost from the caller's allowance: a token's own, or else the client address's.
-// Curators have no limit.
+// Charge takes a request's cost from the caller's allowance. Curators have no limit.
 func (g *Gate) Charge(peer string, header http.Header, caller registry.Caller, cost Cost) error {
-	if g.options.RateLimit == 0 || caller.Role >= registry.Curator {
+	if g.options.RateLimit == 0 || cost == Free || caller.Role >= registry.Curator {
 		return nil
 	}
-	key := caller.Subject
-	if caller.Role == registry.Anonymous {
-		key = g.client(peer, header)
-	}
-	bucket := g.bucket(key)
+	bucket := getOrAdd(g.buckets, g.payer(peer, header, caller), g.newBucket)
 	if tokens := min(int(cost), bucket.Burst()); !bucket.AllowN(time.Now(), tokens) {
-		return g.tooMany(float64(tokens) - bucket.Tokens())
+		err := registry.Errorf(registry.TooMany, "this client is past the limit of %g requests a second; slow down", g.options.RateLimit)
+		err.RetryAfter = g.timeToRefill(float64(tokens) - bucket.Tokens())
+		return err
 	}
 	return nil
 }
 
-func (g *Gate) tooMany(missing float64) error {
-	err := registry.Errorf(registry.TooMany, "this client is past the limit of %g requests a second; slow down", g.options.RateLimit)
-	err.RetryAfter = time.Duration(max(math.Ceil(missing/g.options.RateLimit), 1)) * time.Second
-	return err
+// payer names a caller's allowance.
+func (g *Gate) payer(peer string, header http.Header, caller registry.Caller) string {
+	switch {
+	case caller.Role > registry.Anonymous:
+		return caller.Subject
+	case caller.Authenticated():
+		// Anyone can earn any number of owners' tokens, so those at one address share.
+		return "owners at " + g.client(peer, header)
+	}
+	return g.client(peer, header)
 }
 
-func (g *Gate) bucket(key string) *rate.Limiter {
-	if bucket, ok := g.buckets.Get(key); ok {
-		return bucket
+func (g *Gate) timeToRefill(missing float64) time.Duration {
+	return time.Duration(max(math.Ceil(missing/g.options.RateLimit), 1)) * time.Second
+}
+
+func (g *Gate) newBucket() *rate.Limiter {
+	return rate.NewLimiter(rate.Limit(g.options.RateLimit), int(math.Ceil(burstSeconds*g.options.RateLimit)))
+}
+
+// warnOfUntrustedProxy says once that the clients behind a proxy cannot be told apart.
+func (g *Gate) warnOfUntrustedProxy(peer string, header http.Header) {
+	if len(header["X-Forwarded-For"])+len(header["Forwarded"])+len(header["X-Real-Ip"]) == 0 {
+		return
 	}
-	bucket := rate.NewLimiter(rate.Limit(g.options.RateLimit), int(math.Ceil(burstSeconds*g.options.RateLimit)))
-	if earlier, raced, _ := g.buckets.PeekOrAdd(key, bucket); raced {
-		return earlier
+	if address := parseAddress(peer); !g.trusts(address) {
+		g.proxyWarning.Do(func() {
+			slog.Warn("a request was forwarded by a peer that is not trusted, so all clients behind it count as one for the rate limit; "+
+				"if it is your proxy, name it with --trusted-proxy and have it send X-Forwarded-For", "peer", address.String())
+		})
 	}
-	return bucket
 }
 
 // client names the nearest address that is not a trusted proxy. Anything further along, the client wrote itself.

@@ -2,7 +2,6 @@ package gate_test
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/netip"
 	"testing"
@@ -59,6 +58,7 @@ func TestAllowanceIsTwoSecondsAndComesBack(t *testing.T) {
 
 func TestWhoSharesAnAllowance(t *testing.T) {
 	reader := registry.Caller{Subject: "token:a", Role: registry.Reader}
+	owner := registry.Caller{Subject: "owner:a.com", Domain: "a.com"}
 	for name, c := range map[string]struct {
 		first, second registry.Caller
 		secondFrom    string
@@ -69,7 +69,8 @@ func TestWhoSharesAnAllowance(t *testing.T) {
 		"another address":           {anonymous, anonymous, "198.51.100.2:4000", 2},
 		"a token at that address":   {anonymous, reader, peer, 2},
 		"one token, elsewhere":      {reader, reader, "198.51.100.2:4000", 0},
-		"an owner at that address":  {anonymous, registry.Caller{Subject: "owner:a.com", Domain: "a.com"}, peer, 0},
+		"an owner at that address":  {anonymous, owner, peer, 2},
+		"two owners at one address": {owner, registry.Caller{Subject: "owner:b.com", Domain: "b.com"}, peer, 0},
 		"a curator":                 {anonymous, registry.Caller{Subject: "token:c", Role: registry.Curator}, peer, 1000},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -109,25 +110,6 @@ func TestClientIsTheNearestAddressThatIsNoTrustedProxy(t *testing.T) {
 		if first != nil || !isTooMany(g.Charge(c.client, nil, anonymous, gate.Read)) {
 			t.Errorf("%s: the request was not charged to %s", name, c.client)
 		}
-	}
-}
-
-func TestOnlyWrongTokensUseUpAClientsTries(t *testing.T) {
-	g := gate.New(nil, gate.Options{RateLimit: 0.001})
-	try := func(from string, claimed bool, result error) error {
-		_, err := g.Identify(from, nil, claimed, func() (registry.Caller, error) { return anonymous, result })
-		return err
-	}
-	for _, result := range []error{nil, nil, registry.Errorf(registry.Unavailable, "down"), registry.Errorf(registry.Unauthenticated, "wrong")} {
-		if err := try(peer, true, result); !errors.Is(err, result) {
-			t.Fatalf("got %v, want %v", err, result)
-		}
-	}
-	if !isTooMany(try(peer, true, nil)) {
-		t.Error("a token was tried past the limit")
-	}
-	if err := errors.Join(try(peer, false, nil), try("198.51.100.2:1", true, nil)); err != nil {
-		t.Errorf("a request without a token, or another client, gives %v", err)
 	}
 }
 
