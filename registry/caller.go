@@ -43,6 +43,8 @@ type Caller struct {
 	Domain string
 	// Expires is when the identity ends; zero where it does not.
 	Expires time.Time
+	// Warning says why the identity may have fewer rights than its holder expects.
+	Warning string
 
 	provenAt  time.Time
 	tokenHash []byte
@@ -62,6 +64,8 @@ func (c Caller) need(role Role) error {
 		return nil
 	case !c.Authenticated():
 		return Errorf(Unauthenticated, "this needs a token with the role %s: send it as Authorization: Bearer", role)
+	case c.Warning != "":
+		return Errorf(Forbidden, "this needs the role %s, which %s does not have: %s", role, c.Subject, c.Warning)
 	default:
 		return Errorf(Forbidden, "this needs the role %s, which %s does not have", role, c.Subject)
 	}

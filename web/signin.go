@@ -22,6 +22,8 @@ type signInView struct {
 	frame
 	Next               string
 	HasOIDC, IsPrivate bool
+	// Warning is about a sign-in that has just succeeded.
+	Warning string
 }
 
 func (s *site) newSignInView(next string) *signInView {
@@ -62,6 +64,12 @@ func (s *site) startSession(v *visit, caller registry.Caller, next string) error
 		return err
 	}
 	s.setCookie(v, sessionCookie, secret, expires)
+	if caller.Warning != "" {
+		v.caller, v.session = caller, secret
+		page := s.newSignInView(next)
+		page.Warning = caller.Warning
+		return s.show(v, "signin", page)
+	}
 	return v.redirect(localPath(next, "/"))
 }
 
@@ -119,7 +127,11 @@ func (s *site) oidcCaller(v *visit, login oidc.Login) (registry.Caller, error) {
 	}
 	if v.QueryParam("code") == "" {
 		cause := card.Cut(card.Plain(cmp.Or(v.QueryParam("error"), "no code")), 100)
-		return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "the identity provider did not sign you in: %s", cause)
+		kind := registry.Unauthenticated
+		if oidc.IsOutageCode(cause) {
+			kind = registry.Unavailable
+		}
+		return registry.Caller{}, registry.Errorf(kind, "the identity provider did not sign you in: %s", cause)
 	}
 	return s.OIDC.FinishSignIn(v.ctx(), login, s.origin+callbackPath, v.QueryParam("state"), v.QueryParam("code"))
 }

@@ -144,3 +144,20 @@ func TestOthersWrongTokensDoNotKeepAnyoneFromSigningIn(t *testing.T) {
 	lapsed.client.Jar.SetCookies(c.site.PublicURL, []*http.Cookie{{Name: sessionCookie, Value: "ended"}})
 	lapsed.get("/signin?next=/curate").hasStatus(http.StatusOK).submit("Sign in", "token", token).shows("Nothing waits")
 }
+
+func TestSigningInSaysWhenGroupsOverflowedOrTheIssuerIsDown(t *testing.T) {
+	issuer := oidctest.New(t)
+	c := start(t, func(o *Options) {
+		o.OIDC = must(oidc.New(issuer.Config(map[string]registry.Role{"*": registry.Reader})))
+	})
+	issuer.SignInAs(oidctest.Claims{Subject: "busy", Other: map[string]any{"hasgroups": true}})
+	c.visitor().get("/signin?next=/tags").follow("Continue with single sign-on").shows("too many groups").follow("Continue").shows("oidc:busy")
+
+	v := c.visitor().withoutRedirects()
+	callback := issuer.Visit(v.get("/signin/oidc").Header.Get("Location"))
+	issuer.SetOutage(http.StatusServiceUnavailable)
+	v.get(callback.RequestURI()).hasStatus(http.StatusServiceUnavailable).shows("try again shortly")
+
+	state := must(url.Parse(v.get("/signin/oidc").Header.Get("Location"))).Query().Get("state")
+	v.get(callbackPath + "?error=temporarily_unavailable&state=" + state).hasStatus(http.StatusServiceUnavailable)
+}

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
 	"github.com/agentdex-project/agentdex/crawler/egress"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
@@ -18,8 +16,8 @@ type oidcFlags struct {
 	ClientID     string   `name:"client-id" placeholder:"ID" help:"Lets curators sign in to the catalogue through the issuer."`
 	ClientSecret string   `placeholder:"SECRET" help:"The client's secret, if it has one."`
 	Scope        []string `placeholder:"SCOPE" help:"Scopes to ask for at sign-in, beside openid."`
-	GroupsClaim  string   `default:"groups" help:"The claim that lists a caller's groups."`
-	Role         []string `placeholder:"GROUP=ROLE" help:"The role of a group's members. The group * is everyone whom the issuer knows."`
+	GroupsClaim  string   `default:"groups" help:"The claim that lists a caller's groups, or a path to it such as realm_access.roles."`
+	Role         []string `placeholder:"GROUP=ROLE" sep:"none" help:"The role of a group's members; commas separate several. The group * is everyone whom your own issuer knows."`
 }
 
 // issuer returns nil where there is none.
@@ -40,15 +38,9 @@ func (f oidcFlags) issuer(network client.EgressFlags, userAgent string) (issuer 
 	if err != nil {
 		return nil, err
 	}
-	roles := map[string]registry.Role{}
-	for _, mapping := range f.Role {
-		split := strings.LastIndex(mapping, "=")
-		if split < 1 {
-			return nil, fmt.Errorf("--oidc-role %q must be GROUP=ROLE", mapping)
-		}
-		if roles[mapping[:split]], err = registry.ParseRole(mapping[split+1:]); err != nil {
-			return nil, fmt.Errorf("--oidc-role: %w", err)
-		}
+	roles, err := oidc.ParseRoles(f.Role)
+	if err != nil {
+		return nil, fmt.Errorf("--oidc-role %w", err)
 	}
 	return oidc.New(oidc.Config{
 		Issuer: f.Issuer, Audience: f.Audience, ClientID: f.ClientID, ClientSecret: f.ClientSecret, Scopes: f.Scope,

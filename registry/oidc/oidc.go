@@ -5,15 +5,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
-	"slices"
-	"sync"
 	"time"
 
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/oauth2"
 
 	"github.com/agentdex-project/agentdex/registry"
@@ -28,7 +28,7 @@ type Config struct {
 	ClientID, ClientSecret string
 	// Scopes are asked for at sign-in, beside openid.
 	Scopes []string
-	// GroupsClaim is "groups" by default.
+	// GroupsClaim is a claim's name or a path with dots, and "groups" by default.
 	GroupsClaim string
 	// Roles maps a group to a role. The group "*" is everyone whom the issuer knows.
 	Roles map[string]registry.Role
@@ -40,18 +40,20 @@ type Config struct {
 // at first use, so the registry starts while the issuer is down.
 type Issuer struct {
 	config Config
-
-	mu       sync.Mutex
-	provider *gooidc.Provider
-	// failure answers for the issuer until retryAt, so that requests do not queue for one that is down.
-	failure error
-	retryAt time.Time
+	keys   *keyCache
+	// reported holds the subjects whose missing groups the log has named.
+	reported *lru.Cache[string, struct{}]
 }
 
 const (
-	rediscoverAfter = 5 * time.Second
-	requestTimeout  = 10 * time.Second
+	requestTimeout = 10 * time.Second
+	maxReported    = 10_000
 )
+
+// algorithms are those with a public key, so that no published key can be used to sign.
+var algorithms = []jose.SignatureAlgorithm{
+	jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512, jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
+}
 
 // New returns an Issuer.
 func New(config Config) (*Issuer, error) {
@@ -59,22 +61,14 @@ func New(config Config) (*Issuer, error) {
 	if config.Audience == "" {
 		return nil, errors.New("an OIDC issuer needs --oidc-audience or --oidc-client-id, so that tokens meant for others are refused")
 	}
+	if role := config.Roles[everyone]; role > registry.Anonymous && isShared(config.Issuer) {
+		return nil, fmt.Errorf("--oidc-role '*=%[1]s' would give that role to strangers, since anyone can get a token from %[2]s. "+
+			"Name your own organisation instead, as in --oidc-groups-claim CLAIM --oidc-role acme=%[1]s: the claim is repository_owner for GitHub Actions, "+
+			"namespace_path for GitLab CI and hd for Google. For Entra, use your own tenant's issuer", role, config.Issuer)
+	}
 	config.Client = cmp.Or(config.Client, &http.Client{Timeout: requestTimeout})
-	return &Issuer{config: config}, nil
-}
-
-func (i *Issuer) discover(ctx context.Context) (*gooidc.Provider, error) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.provider == nil && time.Now().After(i.retryAt) {
-		// The provider keeps this context for its key set, so it must outlive the request.
-		i.provider, i.failure = gooidc.NewProvider(gooidc.ClientContext(context.WithoutCancel(ctx), i.config.Client), i.config.Issuer)
-		i.retryAt = time.Now().Add(rediscoverAfter)
-	}
-	if i.failure != nil {
-		return nil, registry.Errorf(registry.Unavailable, "the OIDC issuer cannot be used: %v", i.failure)
-	}
-	return i.provider, nil
+	reported, err := lru.New[string, struct{}](maxReported)
+	return &Issuer{config: config, keys: &keyCache{issuer: config.Issuer, client: config.Client}, reported: reported}, err
 }
 
 // Identify returns the caller that a bearer JWT stands for.
@@ -89,39 +83,38 @@ func (i *Issuer) Identify(ctx context.Context, jwt string) (registry.Caller, err
 }
 
 func (i *Issuer) verify(ctx context.Context, jwt, audience string) (*gooidc.IDToken, error) {
-	provider, err := i.discover(ctx)
+	signed, err := jose.ParseSignedCompact(jwt, algorithms)
 	if err != nil {
+		return nil, registry.Errorf(registry.Unauthenticated, "the token is not accepted: it is not a JWT with a public-key signature")
+	}
+	if err := i.keys.checkSignature(ctx, signed); err != nil {
 		return nil, err
 	}
-	token, err := provider.Verifier(&gooidc.Config{ClientID: audience}).Verify(ctx, jwt)
+	// The library checks the claims. Its own key set never expires, and hides why a signature could not be checked.
+	claimsOnly := &gooidc.Config{ClientID: audience, SupportedSigningAlgs: []string{signed.Signatures[0].Header.Algorithm}}
+	token, err := gooidc.NewVerifier(i.config.Issuer, checkedPayload(signed.UnsafePayloadWithoutVerification()), claimsOnly).Verify(ctx, jwt)
 	if err != nil {
 		return nil, registry.Errorf(registry.Unauthenticated, "the token is not accepted: %v", err)
 	}
 	return token, nil
 }
 
+// checkedPayload is the library's key set for one token, whose signature has been checked.
+type checkedPayload []byte
+
+func (p checkedPayload) VerifySignature(context.Context, string) ([]byte, error) { return p, nil }
+
 func (i *Issuer) caller(token *gooidc.IDToken) (registry.Caller, error) {
-	var claims map[string]json.RawMessage
-	if err := token.Claims(&claims); err != nil || token.Subject == "" {
+	var all claims
+	if err := token.Claims(&all); err != nil || token.Subject == "" {
 		return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "the token names no subject")
 	}
-	caller := registry.Caller{Subject: "oidc:" + token.Subject, Groups: groupsOf(claims[i.config.GroupsClaim]), Role: i.config.Roles["*"]}
+	caller := registry.Caller{Subject: "oidc:" + token.Subject, Role: i.config.Roles[everyone]}
+	caller.Groups, caller.Warning = i.groupsOf(caller.Subject, all)
 	for _, group := range caller.Groups {
 		caller.Role = max(caller.Role, i.config.Roles[group])
 	}
 	return caller, nil
-}
-
-// groupsOf reads a list, or the bare string that some issuers send for one group.
-func groupsOf(claim json.RawMessage) []string {
-	var (
-		groups []string
-		single string
-	)
-	if json.Unmarshal(claim, &groups) != nil && json.Unmarshal(claim, &single) == nil {
-		groups = []string{single}
-	}
-	return slices.DeleteFunc(groups, func(group string) bool { return group == "" })
 }
 
 // CanSignIn reports whether people can sign in to the catalogue through this issuer, which may be nil.
@@ -136,12 +129,12 @@ func NewLogin() Login {
 }
 
 func (i *Issuer) client(ctx context.Context, redirectURL string) (*oauth2.Config, error) {
-	provider, err := i.discover(ctx)
+	known, err := i.keys.current(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &oauth2.Config{
-		ClientID: i.config.ClientID, ClientSecret: i.config.ClientSecret, Endpoint: provider.Endpoint(), RedirectURL: redirectURL,
+		ClientID: i.config.ClientID, ClientSecret: i.config.ClientSecret, Endpoint: known.provider.Endpoint(), RedirectURL: redirectURL,
 		Scopes: append([]string{gooidc.ScopeOpenID}, i.config.Scopes...),
 	}, nil
 }
@@ -167,11 +160,15 @@ func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, sta
 	if err != nil {
 		return registry.Caller{}, err
 	}
-	granted, err := client.Exchange(gooidc.ClientContext(ctx, i.config.Client), code, oauth2.VerifierOption(login.Verifier))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+	exchanging, cancel := context.WithTimeout(gooidc.ClientContext(ctx, i.config.Client), requestTimeout)
+	defer cancel()
+	granted, err := client.Exchange(exchanging, code, oauth2.VerifierOption(login.Verifier))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && !isOutage(refusal) {
 		return failed(fmt.Sprintf("the issuer refused the code (%s)", cmp.Or(refusal.ErrorCode, refusal.Response.Status)))
-	} else if err != nil {
-		return failed("the issuer did not answer")
+	}
+	if err != nil {
+		slog.WarnContext(ctx, "cannot finish a sign-in at the OIDC issuer", "error", fmt.Sprintf("%.500v", err))
+		return registry.Caller{}, errIssuerDown
 	}
 	jwt, _ := granted.Extra("id_token").(string)
 	token, err := i.verify(ctx, jwt, i.config.ClientID)
@@ -182,4 +179,14 @@ func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, sta
 		return failed("the issuer answered another one")
 	}
 	return i.caller(token)
+}
+
+func isOutage(refusal *oauth2.RetrieveError) bool {
+	status := refusal.Response.StatusCode
+	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || IsOutageCode(refusal.ErrorCode)
+}
+
+// IsOutageCode reports whether an OAuth error code blames the issuer itself.
+func IsOutageCode(code string) bool {
+	return code == "server_error" || code == "temporarily_unavailable"
 }

@@ -49,11 +49,15 @@ type Issuer struct {
 
 	t      testing.TB
 	server *httptest.Server
-	key    jose.JSONWebKey
 
 	mu     sync.Mutex
+	key    jose.JSONWebKey
 	person *Claims
 	grants map[string]grant
+	// cacheControl goes with the key set. outage, unless it is 0, is the status of every answer.
+	cacheControl string
+	outage       int
+	requests     int
 }
 
 type grant struct {
@@ -64,19 +68,14 @@ type grant struct {
 // New starts an issuer with a key of its own, until the test ends.
 func New(t testing.TB) *Issuer {
 	t.Helper()
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	i := &Issuer{t: t, key: jose.JSONWebKey{Key: key, KeyID: rand.Text(), Algorithm: string(jose.ES256), Use: "sig"}, grants: map[string]grant{}}
+	i := &Issuer{t: t, grants: map[string]grant{}}
+	i.ReplaceKey()
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /.well-known/openid-configuration", i.describe)
-	routes.HandleFunc("GET /keys", func(w http.ResponseWriter, _ *http.Request) {
-		answer(w, http.StatusOK, jose.JSONWebKeySet{Keys: []jose.JSONWebKey{i.key.Public()}})
-	})
+	routes.HandleFunc("GET /keys", i.serveKeys)
 	routes.HandleFunc("GET /authorize", i.authorize)
 	routes.HandleFunc("POST /token", i.exchange)
-	i.server = httptest.NewUnstartedServer(routes)
+	i.server = httptest.NewUnstartedServer(i.unlessDown(routes))
 	i.URL = "http://" + i.server.Listener.Addr().String()
 	i.server.Start()
 	t.Cleanup(i.Close)
@@ -85,6 +84,74 @@ func New(t testing.TB) *Issuer {
 
 // Close takes the issuer down.
 func (i *Issuer) Close() { i.server.Close() }
+
+// ReplaceKey withdraws the issuer's key, and signs with a new one from now on.
+func (i *Issuer) ReplaceKey() {
+	i.t.Helper()
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		i.t.Fatal(err)
+	}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.key = jose.JSONWebKey{Key: key, KeyID: rand.Text(), Algorithm: string(jose.ES256), Use: "sig"}
+}
+
+func (i *Issuer) currentKey() jose.JSONWebKey {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i.key
+}
+
+// SetCacheControl sets that header of the key set.
+func (i *Issuer) SetCacheControl(value string) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.cacheControl = value
+}
+
+// SetOutage makes every request get a status, until it is called with 0.
+func (i *Issuer) SetOutage(status int) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.outage = status
+}
+
+// Requests counts all that the issuer has had.
+func (i *Issuer) Requests() int {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i.requests
+}
+
+// ServeHTTP answers without a socket, which a test with a simulated clock needs.
+func (i *Issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	i.server.Config.Handler.ServeHTTP(w, r)
+}
+
+func (i *Issuer) unlessDown(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		i.mu.Lock()
+		i.requests++
+		outage := i.outage
+		i.mu.Unlock()
+		if outage != 0 {
+			w.WriteHeader(outage)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (i *Issuer) serveKeys(w http.ResponseWriter, _ *http.Request) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.cacheControl != "" {
+		w.Header().Set("Cache-Control", i.cacheControl)
+	}
+	// A real set can hold keys of types that its reader does not know.
+	answer(w, http.StatusOK, map[string][]any{"keys": {map[string]string{"kty": "unheard-of"}, i.key.Public()}})
+}
 
 // Config is what a registry needs to accept this issuer's bearer tokens and sign-ins.
 func (i *Issuer) Config(roles map[string]registry.Role) oidc.Config {
@@ -108,7 +175,7 @@ func (i *Issuer) SignInAs(person Claims) {
 func (i *Issuer) Visit(signInURL string) *url.URL {
 	i.t.Helper()
 	recorded := httptest.NewRecorder()
-	i.server.Config.Handler.ServeHTTP(recorded, httptest.NewRequestWithContext(i.t.Context(), http.MethodGet, signInURL, nil))
+	i.ServeHTTP(recorded, httptest.NewRequestWithContext(i.t.Context(), http.MethodGet, signInURL, nil))
 	back, err := url.Parse(recorded.Header().Get("Location"))
 	if err != nil || recorded.Code != http.StatusFound {
 		i.t.Fatalf("the issuer answered %s with %d: %s", signInURL, recorded.Code, recorded.Body)
@@ -128,7 +195,7 @@ func (i *Issuer) mint(claims Claims, audience, nonce string) string {
 		payload["nonce"] = nonce
 	}
 	maps.Copy(payload, claims.Other)
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: i.key}, nil)
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: i.currentKey()}, nil)
 	if err != nil {
 		i.t.Error(err)
 		return ""
@@ -144,7 +211,7 @@ func (i *Issuer) describe(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, map[string]any{
 		"issuer": i.URL, "jwks_uri": i.URL + "/keys", "authorization_endpoint": i.URL + "/authorize", "token_endpoint": i.URL + "/token",
 		"response_types_supported": []string{"code"}, "subject_types_supported": []string{"public"},
-		"id_token_signing_alg_values_supported": []string{i.key.Algorithm}, "code_challenge_methods_supported": []string{"S256"},
+		"id_token_signing_alg_values_supported": []jose.SignatureAlgorithm{jose.ES256}, "code_challenge_methods_supported": []string{"S256"},
 	})
 }
 
