@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -26,6 +27,8 @@ type Source struct {
 	NoFallback  bool
 	Private     bool
 	Credentials *egress.Credentials
+	// BeforeParse, which may be nil, can wait for the memory to parse a body. Its error ends the fetch.
+	BeforeParse func(bodyBytes int) error
 }
 
 // LogValue keeps the credentials out of logs.
@@ -46,36 +49,33 @@ type Fetched struct {
 }
 
 // Fetch fetches a card, from the other well-known path where the source's own is no card.
-// The error is a *Failure.
+// The error is a *Failure, or that of BeforeParse.
 func (f Fetcher) Fetch(ctx context.Context, source Source) (Fetched, error) {
 	alternate, canFallBack := source.Target.Alternate()
 	canFallBack = canFallBack && !source.NoFallback
 
 	var other *Failure
 	if canFallBack && source.PreferNewer && alternate.Path == card.WellKnownPath {
-		fetched, failure := f.fetchAt(ctx, source, alternate, Validators{})
-		if failure == nil {
-			return fetched, nil
-		}
+		fetched, err := f.fetchAt(ctx, source, alternate, Validators{})
 		// Whatever went wrong there, the path that has been working still gets its turn.
-		other = failure
+		if !errors.As(err, &other) {
+			return fetched, err
+		}
 	}
-	fetched, own := f.fetchAt(ctx, source, source.Target.URL, source.Validators)
-	if own == nil {
-		return fetched, nil
-	}
-	if !canFallBack || !own.isNoCard() {
-		return Fetched{}, own
+	fetched, err := f.fetchAt(ctx, source, source.Target.URL, source.Validators)
+	own, failed := errors.AsType[*Failure](err)
+	if !failed || !canFallBack || !own.isNoCard() {
+		return fetched, err
 	}
 	if other == nil {
-		if fetched, other = f.fetchAt(ctx, source, alternate, Validators{}); other == nil {
-			return fetched, nil
+		if fetched, err = f.fetchAt(ctx, source, alternate, Validators{}); !errors.As(err, &other) {
+			return fetched, err
 		}
 	}
 	return Fetched{}, moreTelling(own, other)
 }
 
-func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, validators Validators) (Fetched, *Failure) {
+func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, validators Validators) (Fetched, error) {
 	request := egress.Request{URL: at.String(), Private: source.Private, Credentials: source.Credentials}
 	response, validators, failure := f.get(ctx, request, validators)
 	if failure != nil {
@@ -89,8 +89,14 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 	if fetched.SHA256 = card.Hash(response.Body); fetched.SHA256 == source.KnownSHA256 {
 		return fetched, nil
 	}
+	if source.BeforeParse != nil {
+		if err := source.BeforeParse(len(response.Body)); err != nil {
+			return Fetched{}, err
+		}
+	}
 	document, err := card.Parse(response.Body)
 	if err != nil {
+		Release(ctx)
 		return Fetched{}, parseFailure(response, err)
 	}
 	fetched.Document = document

@@ -36,6 +36,8 @@ const (
 	maxKeyEntries    = 100_000
 	maxKeyCacheBytes = 64 << 20
 	keyEntryOverhead = 512
+	largeKeySets     = 8
+	keyWorkBytes     = 24 << 20
 )
 
 // KeyCache fetches key sets and keeps them as their HTTP headers allow. It is safe for concurrent use.
@@ -44,6 +46,8 @@ type KeyCache struct {
 	now      func() time.Time
 	flights  singleflight.Group
 	maxBytes int
+	// budget is apart from the callers', who hold their share of that while they wait for keys.
+	budget *Budget
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[keyAddress, keyEntry]
@@ -72,7 +76,7 @@ type keyEntry struct {
 
 // NewKeyCache returns an empty cache that fetches through client.
 func NewKeyCache(client *egress.Client) *KeyCache {
-	c := &KeyCache{client: client, now: time.Now, maxBytes: maxKeyCacheBytes}
+	c := &KeyCache{client: client, now: time.Now, maxBytes: maxKeyCacheBytes, budget: NewBudget(largeKeySets, keyWorkBytes)}
 	// Its only error is a size below one.
 	c.entries, _ = simplelru.NewLRU(maxKeyEntries, func(at keyAddress, e keyEntry) { c.bytes -= e.weight(at) })
 	return c
@@ -161,6 +165,8 @@ func (c *KeyCache) await(ctx context.Context, at keyAddress, refresh bool) (keyE
 		}()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keyFlightTimeout)
 		defer cancel()
+		ctx, end := c.budget.Begin(ctx)
+		defer end()
 		return c.update(ctx, at, refresh), nil
 	})
 	select {
@@ -221,6 +227,9 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 	case status == http.StatusNotModified && old.validators != Validators{}:
 		e = keyEntry{set: old.set, bodyBytes: old.bodyBytes, validators: old.validators, lifetime: old.lifetime, stated: old.stated, confirmed: now}
 	case status >= http.StatusOK && status < http.StatusMultipleChoices:
+		if err := Reserve(ctx, len(response.Body)); err != nil {
+			return e, err
+		}
 		if set, err := verify.ParseKeySet(response.Body); err == nil {
 			e.set, e.bodyBytes, e.validators, e.confirmed = set, len(response.Body), validatorsOf(response.Header), now
 		}
@@ -271,5 +280,5 @@ func (c *KeyCache) store(at keyAddress, e keyEntry) {
 
 // weight estimates an entry's memory. Parsed keys take more than their JSON does.
 func (e keyEntry) weight(at keyAddress) int {
-	return keyEntryOverhead + len(at.url) + len(e.validators.ETag) + len(e.validators.LastModified) + 3*e.bodyBytes
+	return keyEntryOverhead + len(at.url) + len(e.validators.ETag) + len(e.validators.LastModified) + 5*e.bodyBytes
 }

@@ -102,9 +102,13 @@ func (r *Registry) judge(record *store.Record, seen *observation) {
 func findSame(record *store.Record, candidate *store.Version) *store.Version {
 	rejected := slices.DeleteFunc(slices.Clone(record.Versions), func(v *store.Version) bool { return v.State != store.VersionRejected })
 	for _, version := range append(heldVersions(record), rejected...) {
-		if isSame(version, candidate) {
-			return version
+		if !isSame(version, candidate) {
+			continue
 		}
+		if version.IsUnread() {
+			version.Derived = candidate.Derived
+		}
+		return version
 	}
 	return new(*candidate)
 }

@@ -40,6 +40,7 @@ func (r *Registry) examine(ctx context.Context, seen *observation, record *store
 // rederivation is a stored version, verified and read again.
 type rederivation struct {
 	derived store.Derived
+	place   inspect.Place
 	verdict verify.Result
 	// keySets and trustedKeys are what the version rested on when it was loaded.
 	keySets     map[string]string
@@ -54,7 +55,7 @@ func (r *Registry) rederive(ctx context.Context, record *store.Record, known kno
 		if version.Revision > card.Revision || version.Revision == card.Revision && version.Reading.Signature.Status == card.Unsigned {
 			continue
 		}
-		document, err := card.Parse(version.Body)
+		document, err := card.ParseStored(version.Body)
 		if err != nil {
 			continue // a stricter reader leaves an old reading as it is
 		}
@@ -65,7 +66,7 @@ func (r *Registry) rederive(ctx context.Context, record *store.Record, known kno
 		place.Keys = keySource{known: known, cache: place.Keys}
 		verdict := withGrace(place.Verify(ctx, document), version.Derived, known)
 		rederived[version.Number] = rederivation{
-			derived: derive(place, document, verdict, version.Derived), verdict: verdict,
+			derived: derive(place, document, verdict, version.Derived), place: place, verdict: verdict,
 			keySets: version.KeySets, trustedKeys: record.Rules.TrustedKeys,
 		}
 	}
@@ -142,7 +143,7 @@ func readWithdrawn(place inspect.Place, document *card.Document, verdict verify.
 		}}
 	}
 	reading := place.Read(document, verify.Result{Signature: proven, Findings: findings})
-	reading.Signature = signature
+	reading.Signature = signature.Masked()
 	return reading
 }
 

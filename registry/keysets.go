@@ -97,6 +97,9 @@ func (r *Registry) reverifyUsers(ctx context.Context, set store.KeySet, known kn
 
 // reverify brings one agent's verdicts into line with a key set that has just been fetched. It does not fetch the card.
 func (r *Registry) reverify(ctx context.Context, seq int64, set store.KeySet, known knownKeys) error {
+	if err := r.reserve(ctx, seq, 0); err != nil {
+		return err
+	}
 	loaded, err := r.store.Record(ctx, store.BySeq(seq), store.ToDecide)
 	if err != nil || loaded.PrivateNetwork != set.PrivateNetwork {
 		return err

@@ -31,6 +31,8 @@ type observation struct {
 	rederived map[int]rederivation
 	// outage is set where the failure may lie with the registry's own network.
 	outage bool
+	// reserved is set where the fetch has waited for the memory that concluding takes.
+	reserved bool
 	// site is set where concluding needs the site's lock, which comes before the agent's.
 	site string
 }
@@ -38,19 +40,24 @@ type observation struct {
 // fetchOptions say how far a fetch looks beyond its URL.
 type fetchOptions struct{ preferNewer, noFallback bool }
 
-// fetch gets a card conditionally. A failure is part of the observation; the error is ctx's own.
+// fetch gets a card conditionally. A failure is part of the observation; the error is the registry's own.
 func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (seen *observation, err error) {
 	start := time.Now()
 	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: card.Check{At: store.Now()}}
 	defer r.containPanic(seen)
+	crawler.Release(ctx)
 	source, err := r.source(poll, options)
+	source.BeforeParse = func(bodyBytes int) error {
+		seen.reserved = true
+		return r.reserve(ctx, poll.Seq, bodyBytes)
+	}
 	if err == nil && source.Target.URL.Fragment != "" {
 		seen.fetched, err = r.fetchInline(ctx, source)
 	} else if err == nil {
 		seen.fetched, err = r.inspector.Fetcher.Fetch(ctx, source)
 	}
 	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
-		seen.failure, err = failure, nil
+		seen.failure, seen.reserved, err = failure, false, nil
 	}
 	seen.check = card.Check{At: store.Now(), Millis: int(time.Since(start).Milliseconds())}
 	return seen, firstOf(ctx.Err(), err)
@@ -87,6 +94,14 @@ func (r *Registry) source(poll store.Poll, options fetchOptions) (crawler.Source
 
 // isKnownBody reports whether the host served what it served last time.
 func (o *observation) isKnownBody() bool { return o.failure == nil && o.fetched.Document == nil }
+
+// newBytes is the size of the fetched card, or 0 where there is no new one.
+func (o *observation) newBytes() int {
+	if o.fetched.Document == nil {
+		return 0
+	}
+	return len(o.fetched.Response.Body)
+}
 
 func (o *observation) unchangedOutcome() card.Outcome {
 	if o.fetched.NotModified {

@@ -10,21 +10,59 @@ import (
 	"github.com/agentdex-project/agentdex/store"
 )
 
+// probeSubject is what a probe is of. A result is for an agent that is still the same in all of it.
+type probeSubject struct {
+	version  int
+	probedAt time.Time
+	onShow   bool
+}
+
+func (r *Registry) subjectOf(record *store.Record) probeSubject {
+	return probeSubject{version: record.Shown().Number, probedAt: probedAt(record).UTC(), onShow: r.onShow(record)}
+}
+
+// probePlan is all that a probe keeps of an agent while it waits for the endpoint.
+type probePlan struct {
+	probeSubject
+	endpoint card.Interface
+	auth     card.Auth
+	private  bool
+}
+
+func (r *Registry) planProbe(ctx context.Context, seq int64) (probePlan, error) {
+	if err := r.reserve(ctx, seq, 0); err != nil {
+		return probePlan{}, err
+	}
+	defer crawler.Release(ctx)
+	record, err := r.store.Record(ctx, store.BySeq(seq), store.ToShow)
+	if err != nil {
+		return probePlan{}, err
+	}
+	plan := probePlan{probeSubject: r.subjectOf(record), private: record.PrivateNetwork}
+	if plan.onShow {
+		described := record.Accepted.Reading.Card
+		plan.endpoint, plan.auth = described.Interfaces[0], described.Auth
+	}
+	return plan, nil
+}
+
 // probe calls an agent's preferred endpoint harmlessly, and records how it answered.
 func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
-	probed, err := r.store.Record(ctx, store.BySeq(job.Seq), store.ToShow)
+	plan, err := r.planProbe(ctx, job.Seq)
 	if err != nil {
 		return ignoreMissing(err)
 	}
 	var result *card.Probe
-	next := crawler.Outcome{Idle: true, First: probed.Probe == nil}
-	if r.onShow(probed) {
-		described := probed.Accepted.Reading.Card
-		result = new(probe.Endpoint(ctx, r.egress, described.Interfaces[0], described.Auth, probed.PrivateNetwork))
+	next := crawler.Outcome{Idle: true, First: plan.probedAt.IsZero()}
+	if plan.onShow {
+		result = new(probe.Endpoint(ctx, r.egress, plan.endpoint, plan.auth, plan.private))
 		result.At = store.Now()
 		if result.Health == card.HealthUnreachable && r.inOutage(ctx) {
 			result, next.Idle = nil, false
 		}
+	}
+	if err := r.reserve(ctx, job.Seq, 0); err != nil {
+		return err
 	}
 	return ignoreMissing(r.transact(ctx, system, func(tx *txn) error {
 		record, err := tx.Lock(ctx, store.BySeq(job.Seq))
@@ -32,7 +70,7 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 			return err
 		}
 		// A newer version has scheduled its own probe, and a newer probe its successor.
-		if record.Shown().Number != probed.Shown().Number || !probedAt(record).Equal(probedAt(probed)) || r.onShow(record) != r.onShow(probed) {
+		if r.subjectOf(record) != plan.probeSubject {
 			return nil
 		}
 		if result != nil {

@@ -19,6 +19,8 @@ var errRefreshedRecently = &Error{
 
 // Refresh fetches an agent's card now. A fetch that fails is no error: it shows in the agent's crawl state.
 func (r *Registry) Refresh(ctx context.Context, caller Caller, id string) (card.Agent, error) {
+	ctx, end := r.requests.Begin(ctx)
+	defer end()
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {
 		return card.Agent{}, err
@@ -59,6 +61,11 @@ func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *stor
 // conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.
 // then, which may be nil, sees the decided record before it is saved, and can refuse the whole.
 func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observation, then func(*txn, *store.Record) error) (*store.Record, error) {
+	if !seen.reserved {
+		if err := r.reserve(ctx, seen.poll.Seq, seen.newBytes()); err != nil {
+			return nil, err
+		}
+	}
 	record, err := r.store.Record(ctx, store.BySeq(seen.poll.Seq), store.ToDecide)
 	if err != nil {
 		return nil, err
@@ -73,6 +80,11 @@ func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observatio
 		}
 		if record, err = tx.Lock(ctx, store.BySeq(seen.poll.Seq)); err != nil {
 			return err
+		}
+		if seen.candidate != nil {
+			if err := tx.LoadSignatures(ctx, record, seen.candidate.ContentHash); err != nil {
+				return err
+			}
 		}
 		applied = r.apply(record, seen)
 		if then != nil {

@@ -90,6 +90,7 @@ type Registry struct {
 	sealer    sealer
 	oldSealer sealer
 	outage    outageWatch
+	requests  *crawler.Budget
 	log       *slog.Logger
 }
 
@@ -121,7 +122,7 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 		return nil, errors.New("--old-credentials-key needs the new key too: set AGENTDEX_CREDENTIALS_KEY")
 	}
 	return &Registry{
-		config: config, store: db, egress: client, inspector: inspect.New(client),
+		config: config, store: db, egress: client, inspector: inspect.New(client), requests: newRequestBudget(),
 		follower: search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
 	}, nil
 }

@@ -44,12 +44,13 @@ func (r *Registry) Ready() error {
 func (r *Registry) Crawl(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
+	budget := newCrawlBudget()
 	unchanged := make(chan store.Unchanged, unchangedBatch)
 	tasks.Go(func() { r.saveUnchanged(ctx, unchanged) })
 	tasks.Go(func() {
 		defer close(unchanged)
 		work(ctx, r, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Server },
-			func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) })
+			within(budget, func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) }))
 	})
 	tasks.Go(func() {
 		work(ctx, r, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollCatalog)
@@ -61,11 +62,11 @@ func (r *Registry) Crawl(ctx context.Context) {
 		work(ctx, r, "webhooks", sideWorkers, r.store.LeaseWebhooks, func(w store.Webhook) string { return w.ID }, r.deliver)
 	})
 	tasks.Go(func() {
-		work(ctx, r, "key sets", sideWorkers, r.store.LeaseKeySets, func(k store.KeySet) string { return k.Host }, r.checkKeySet)
+		work(ctx, r, "key sets", sideWorkers, r.store.LeaseKeySets, func(k store.KeySet) string { return k.Host }, within(budget, r.checkKeySet))
 	})
 	if !r.config.NoProbe {
 		tasks.Go(func() {
-			work(ctx, r, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, r.probe)
+			work(ctx, r, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, within(budget, r.probe))
 		})
 	}
 	for ctx.Err() == nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -48,22 +49,46 @@ func (r *Registry) Distrust(ctx context.Context, caller Caller, domain string) e
 // changeTrust verifies the stored cards under the coming keys first, so that the keys and the verdicts change in one commit.
 // Each agent is then due for a full check, which covers any version that arrived in between.
 func (r *Registry) changeTrust(ctx context.Context, caller Caller, domain string, keySet []byte, change func(*txn) error) error {
-	records, err := r.store.Records(ctx, store.ByDomain(domain), store.ToDecide)
+	verdicts := map[int64]map[int]rederivation{}
+	err := r.store.EachRecord(ctx, store.ByDomain(domain), func(record *store.Record) error {
+		record.Rules.TrustedKeys = keySet
+		rederived, err := r.rederive(ctx, record, nil)
+		verdicts[record.Seq] = withoutReadings(rederived)
+		return err
+	})
 	if err != nil {
 		return err
-	}
-	rederived := map[int64]map[int]rederivation{}
-	for _, record := range records {
-		record.Rules.TrustedKeys = keySet
-		if rederived[record.Seq], err = r.rederive(ctx, record, nil); err != nil {
-			return err
-		}
 	}
 	return r.changeRules(ctx, caller, rulesChange{
 		domain: domain,
 		write:  func(tx *txn) error { return firstOf(change(tx), tx.UnsettleDomain(ctx, domain)) },
-		adjust: func(record *store.Record) { setDerived(record, rederived[record.Seq]) },
+		adjust: func(record *store.Record) { setDerived(record, r.withReadings(record, verdicts[record.Seq])) },
 	})
+}
+
+// withoutReadings keeps the verdicts alone, since the readings of all of a host's cards may not fit in memory.
+func withoutReadings(rederived map[int]rederivation) map[int]rederivation {
+	for number, again := range rederived {
+		again.derived, again.place.Trusted, again.place.Keys = store.Derived{}, verify.KeySet{}, nil
+		rederived[number] = again
+	}
+	return rederived
+}
+
+// withReadings reads a record's versions under the verdicts that withoutReadings kept. It does no I/O.
+func (r *Registry) withReadings(record *store.Record, verdicts map[int]rederivation) map[int]rederivation {
+	rederived := map[int]rederivation{}
+	for _, version := range heldVersions(record) {
+		again, verified := verdicts[version.Number]
+		if !verified {
+			continue
+		}
+		if document, err := card.ParseStored(version.Body); err == nil {
+			again.derived = derive(again.place, document, again.verdict, version.Derived)
+			rederived[version.Number] = again
+		}
+	}
+	return rederived
 }
 
 // TrustedKeys lists the trusted keys of every host. It is for curators.

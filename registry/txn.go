@@ -73,6 +73,7 @@ func (tx *txn) write(record *store.Record, listing *card.Listing) {
 }
 
 func (tx *txn) delete(record *store.Record) {
+	tx.ForgetSecretDelisting(record)
 	tx.Delete(record)
 	tx.published = true
 }

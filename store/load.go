@@ -43,7 +43,7 @@ type Depth int
 const (
 	// ToShow leaves out the cards' bytes and the rejected versions.
 	ToShow Depth = iota
-	// ToDecide loads all that judging a fetch needs.
+	// ToDecide loads all that judging a fetch needs: the rejected versions too, but unread unless the host still serves them.
 	ToDecide
 )
 
@@ -55,9 +55,43 @@ var selectAgents = `SELECT ` + prefixed("a", agentColumns) + `, ` + prefixed("c"
 var selectVersions = map[Depth]string{
 	ToShow: `SELECT v.agent, NULL::bytea, ` + prefixed("v", versionColumns) + ` FROM agents a JOIN versions v ON v.agent = a.seq
 		WHERE v.number IN (a.accepted_version, a.waiting_version) AND `,
-	ToDecide: `SELECT v.agent, CASE WHEN v.number IN (a.accepted_version, a.waiting_version) THEN v.body END, ` + prefixed("v", versionColumns) + `
-		FROM agents a JOIN versions v ON v.agent = a.seq
-		WHERE (v.number IN (a.accepted_version, a.waiting_version) OR v.state = 'rejected') AND `,
+	ToDecide: `SELECT v.agent, CASE WHEN v.number IN (a.accepted_version, a.waiting_version) THEN v.body END, ` + columnsToDecide() + `
+		FROM agents a JOIN crawls c ON c.agent = a.seq JOIN versions v ON v.agent = a.seq
+		WHERE (` + isReadInFull + ` OR v.state = 'rejected') AND `,
+}
+
+// isReadInFull holds for the accepted and the waiting version, and for a rejected one that the host still serves.
+const isReadInFull = `v.number IN (a.accepted_version, a.waiting_version, c.live_version)`
+
+// columnsToDecide leaves out what was derived from the other rejected versions, as each can be as large as a card.
+func columnsToDecide() string {
+	empty := map[string]string{"revision": "0", "reading": "'{}'", "proven": "NULL"}
+	columns := make([]string, len(versionColumns))
+	for i, name := range versionColumns {
+		columns[i] = "v." + name
+		if value, ok := empty[name]; ok {
+			columns[i] = `CASE WHEN ` + isReadInFull + ` THEN v.` + name + ` ELSE ` + value + ` END`
+		}
+	}
+	return strings.Join(columns, ", ")
+}
+
+// IsUnread reports whether a version was loaded without its reading. It must be given one before it is changed.
+func (v *Version) IsUnread() bool { return v.Revision == 0 }
+
+// LoadSignatures gives each unread version with a content hash its signature, which tells it from others with that content.
+func (tx *Tx) LoadSignatures(ctx context.Context, r *Record, contentHash string) error {
+	for _, version := range r.Versions {
+		if !version.IsUnread() || version.ContentHash != contentHash {
+			continue
+		}
+		reading, err := scalar[card.Reading](ctx, tx.queries, `SELECT reading FROM versions WHERE agent = $1 AND number = $2`, r.Seq, version.Number)
+		if err != nil {
+			return err
+		}
+		version.Reading.Signature, version.saved.Reading.Signature = reading.Signature, reading.Signature
+	}
+	return nil
 }
 
 // Records reads the selected agents from one snapshot, in order of registration.
@@ -71,18 +105,22 @@ func (s *Store) Record(ctx context.Context, selection Selection, depth Depth) (*
 	return first(s.Records(ctx, selection, depth))
 }
 
-// LockAll reads the selected agents and holds them until the transaction ends.
+// LockAll reads the selected agents and holds them until the transaction ends. For more than a few, use LockEach.
 func (tx *Tx) LockAll(ctx context.Context, selection Selection) ([]*Record, error) {
 	// The reads are statements of their own, so that they see what the last holder of the lock wrote.
 	var (
 		load  loader
 		batch pgx.Batch
 	)
-	batch.Queue(`SELECT FROM agents a JOIN crawls c ON c.agent = a.seq WHERE `+selection.where+` ORDER BY a.seq FOR UPDATE`, selection.args...)
+	batch.Queue(lockAgents(selection), selection.args...)
 	load.queue(&batch, selection, ToDecide)
 	batch.Queue(`SELECT `+listingColumns+` FROM agents a JOIN listings l ON l.agent = a.seq WHERE `+selection.where, selection.args...).
 		Query(load.readListings)
 	return load.result(tx.db.SendBatch(ctx, &batch).Close())
+}
+
+func lockAgents(selection Selection) string {
+	return `SELECT FROM agents a JOIN crawls c ON c.agent = a.seq WHERE ` + selection.where + ` ORDER BY a.seq FOR UPDATE`
 }
 
 // Lock is LockAll for one agent, or gives ErrNotFound.

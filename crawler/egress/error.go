@@ -33,9 +33,9 @@ func (e *Error) at(place string) *Error {
 
 const maxPrintable = 200
 
-// Printable bounds text from the remote side and drops its control and formatting characters.
+// Printable bounds text from the remote side, masks its secrets, and drops its control and formatting characters.
 func Printable(text string) string {
-	return card.Cut(card.Plain(strings.ToValidUTF8(text, "")), maxPrintable)
+	return card.Cut(card.Mask(card.Plain(strings.ToValidUTF8(text, ""))), maxPrintable)
 }
 
 // Place names a URL in a message, without the parts that may hold a secret.

@@ -24,8 +24,19 @@ const (
 	timeoutsInQueue = 3
 )
 
-// exchange makes one round trip. The wait for a turn is not the host's fault, and is not taken from the budget.
+// exchange gets one answer. A wait for a turn, or for memory, is not the host's fault, and is not taken from the budget.
 func (c *Client) exchange(ctx context.Context, request Request, at origin, target *url.URL, id identity, budget time.Duration) (*Response, *Error) {
+	response, failure := c.roundTrip(ctx, request, at, target, id, budget)
+	if failure != errNoPlace {
+		return response, failure
+	}
+	if !takePlace(ctx, true) {
+		return nil, errCancelled()
+	}
+	return c.roundTrip(ctx, request, at, target, id, budget)
+}
+
+func (c *Client) roundTrip(ctx context.Context, request Request, at origin, target *url.URL, id identity, budget time.Duration) (*Response, *Error) {
 	release, ok := c.slots.acquire(ctx, at.address, timeoutsInQueue*c.options.Timeout)
 	if !ok {
 		return nil, &Error{Code: "host-busy", Message: "the request ran out of time while it waited behind others to this host",
@@ -106,9 +117,22 @@ func (c *Client) readBody(ctx context.Context, answer *http.Response) ([]byte, *
 		return body, nil
 	case answer.ContentLength > card.MaxBytes:
 		return nil, errTooLarge()
+	case answer.ContentLength > smallBodyBytes && !takePlace(ctx, false):
+		return nil, errNoPlace
 	}
 	body := bytes.NewBuffer(make([]byte, 0, max(answer.ContentLength, 0)+bytes.MinRead))
-	size, err := body.ReadFrom(io.LimitReader(answer.Body, card.MaxBytes+1))
+	size, err := body.ReadFrom(io.LimitReader(answer.Body, smallBodyBytes+1))
+	if err == nil && size > smallBodyBytes {
+		if !takePlace(ctx, false) {
+			return nil, errNoPlace
+		}
+		// Growing by doubling would end at twice the limit.
+		if answer.ContentLength < 0 {
+			body.Grow(card.MaxBytes - smallBodyBytes + bytes.MinRead)
+		}
+		_, err = body.ReadFrom(io.LimitReader(answer.Body, card.MaxBytes-smallBodyBytes))
+		size = int64(body.Len())
+	}
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	switch {
 	case size > card.MaxBytes && answer.Uncompressed:

@@ -1,0 +1,32 @@
+package registry
+
+import (
+	"context"
+
+	"github.com/agentdex-project/agentdex/crawler"
+)
+
+// Background work and callers' requests each have a budget, so that a busy crawler holds up no registration.
+func newCrawlBudget() *crawler.Budget   { return crawler.NewBudget(32, 144<<20) }
+func newRequestBudget() *crawler.Budget { return crawler.NewBudget(8, 96<<20) }
+
+// within returns a job that runs as one task of a budget.
+func within[Job any](budget *crawler.Budget, do func(context.Context, Job) error) func(context.Context, Job) error {
+	return func(ctx context.Context, job Job) error {
+		ctx, end := budget.Begin(ctx)
+		defer end()
+		return do(ctx, job)
+	}
+}
+
+// reserve waits for the memory to work on an agent's stored cards and a fetched body. seq is 0 for a new agent.
+func (r *Registry) reserve(ctx context.Context, seq int64, bodyBytes int) error {
+	if seq == 0 {
+		return crawler.Reserve(ctx, bodyBytes)
+	}
+	sizes, err := r.store.CardSizes(ctx, seq)
+	if err != nil {
+		return err
+	}
+	return crawler.Reserve(ctx, append(sizes, bodyBytes)...)
+}
