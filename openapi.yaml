@@ -852,7 +852,8 @@ paths:
       tags: [Operations]
       summary: Read metrics
       description: >-
-        Gives totals alone, and names no agent. Role: anyone.
+        Gives totals alone, and names no agent. Private agents, and requests with a token or a session, are counted only
+        for a curator or an admin. Role: anyone.
       security: [{}, {bearer: []}]
       responses:
         "200":

@@ -130,8 +130,8 @@ func fill(route, value string) string {
 	if !found {
 		return route
 	}
+	_, after, _ := strings.Cut(rest, "}")
 	return before + value + strings.Replace(after, "{number}", "1", 1)
-	return before + value + after
 }
 
 func TestEveryRouteHasARuleAndADescription(t *testing.T) {

@@ -155,7 +155,7 @@ func (tx *txn) insert(ctx context.Context, app application, seen *observation) (
 		}
 	}
 	if !app.unlimited {
-		if err := tx.checkQuota(ctx, site, app.private); err != nil {
+		if err := tx.checkQuota(ctx, site, app.claim()); err != nil {
 			return nil, false, err
 		}
 	}
@@ -178,15 +178,9 @@ func (tx *txn) insert(ctx context.Context, app application, seen *observation) (
 		accept(record)
 		tx.registry.schedule(record, seen, true)
 	}
+	if err := tx.checkRoom(ctx, app, record); err != nil {
+		return nil, false, err
+	}
 	tx.audit("agent.register", record.ID, record.CardURL, "")
 	return record, true, tx.save(record)
-}
-
-func (tx *txn) checkQuota(ctx context.Context, site string, private bool) error {
-	quota := tx.registry.config.Quota
-	count, err := tx.CountSite(ctx, site, private, quota)
-	if err == nil && count >= quota {
-		return Errorf(Forbidden, "%s and its subdomains have reached the quota of %d agents; a curator can register more", site, quota)
-	}
-	return err
 }

@@ -16,8 +16,9 @@ import (
 
 const (
 	// catalogAdmitTime is how long one pass begins new entries. The next poll takes the rest.
-	catalogAdmitTime = 10 * time.Second
-	catalogWorkers   = 4
+	catalogAdmitTime  = 10 * time.Second
+	catalogWorkers    = 4
+	maxEntryViewBytes = 64 << 10
 )
 
 // registerCatalog registers the agents in a domain's catalogues, and follows those from now on.
@@ -89,7 +90,9 @@ func (c *catalogReading) isBeyond(by application) bool {
 // admitEntries registers the entries that are new or changed, and returns all that are now handled.
 func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by application, result *Registered) (handled map[string][]string, unfinished bool, err error) {
 	type outcome struct {
-		admitted
+		// agent is set where the registrant may see it. Records are not kept, as there can be hundreds.
+		agent   *card.Agent
+		created bool
 		handled bool
 		refusal *Error
 	}
@@ -113,8 +116,15 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 					outcomes[i].refusal = refusal
 					return nil
 				}
-				outcomes[i] = outcome{admitted: done, handled: true}
-				return err
+				if err != nil {
+					return err
+				}
+				outcomes[i] = outcome{created: done.created, handled: true}
+				mayLearn := r.reads(by.caller, done.record) || !reading.isBeyond(by) && by.couldFetch(done.record)
+				if result != nil && mayLearn {
+					outcomes[i].agent = new(r.entryView(by.caller, done.record))
+				}
+				return nil
 			})
 		}
 	}
@@ -130,10 +140,21 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 				handled[entry.URL] = queries
 			}
 			continue
-		case result != nil && (r.reads(by.caller, done.record) || !reading.isBeyond(by) && by.couldFetch(done.record)):
-			result.add(r.view(by.caller, done.record), done.created)
+		case done.agent != nil:
+			result.add(*done.agent, done.created)
 		}
 		handled[entry.URL] = entry.Queries
 	}
 	return handled, unfinished, nil
+}
+
+// entryView gives a large card as a summary, so that a catalogue full of them makes a small answer.
+func (r *Registry) entryView(caller Caller, record *store.Record) card.Agent {
+	agent := r.view(caller, record)
+	if len(record.Shown().Body) <= maxEntryViewBytes {
+		return agent
+	}
+	summary := agent.Summary()
+	summary.Findings, summary.Waiting, summary.Cut = agent.Findings, agent.Waiting, true
+	return summary
 }

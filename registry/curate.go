@@ -80,7 +80,18 @@ func (r *Registry) Curate(ctx context.Context, caller Caller, id string, change 
 	if err := caller.need(Curator); err != nil {
 		return card.Agent{}, err
 	}
-	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+	var site string
+	if makesPublic := change.Private != nil && !*change.Private; makesPublic {
+		record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+		if err != nil {
+			return card.Agent{}, err
+		}
+		site = card.Site(record.Domain)
+	}
+	return r.actInSite(ctx, caller, site, id, func(tx *txn, record *store.Record) error {
+		if site != "" && site != card.Site(record.Domain) {
+			return Errorf(Conflict, "the agent has moved meanwhile; look at it again")
+		}
 		assign(&record.Featured, change.Featured)
 		assign(&record.CuratorTags, change.Tags)
 		assign(&record.CuratorNote, change.Note)
@@ -109,6 +120,7 @@ func assign[T any](field, value *T) {
 	}
 }
 
+// setVisibility needs the site's lock to make an agent public.
 func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private bool, groups []string) error {
 	if record.Private == private && slices.Equal(record.Groups, groups) {
 		return nil
@@ -118,9 +130,6 @@ func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private 
 		// Anyone can be first to register a public card, which must not let them see it once it is hidden.
 		record.RegisteredBy, record.Delisted = tx.caller.Subject, false
 	case !private && record.Private:
-		if err := tx.LockSite(ctx, record.Site); err != nil {
-			return err
-		}
 		admission, err := tx.Admission(ctx, record.Domain, record.Identity)
 		if err != nil {
 			return err

@@ -29,6 +29,9 @@ func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string)
 		if !caller.owns(record) {
 			return notOwner(caller)
 		}
+		if record.Delisted {
+			return nil
+		}
 		record.Delisted = true
 		tx.audit("agent.delist", id, record.CardURL, reason)
 		return tx.SetDelisted(ctx, record.Identity, true)
@@ -72,7 +75,7 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, add
 	if err := r.examineAlone(ctx, seen, admission.Rules); err != nil {
 		return card.Agent{}, err
 	}
-	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
+	return r.actInSite(ctx, caller, card.Site(target.Host), id, func(tx *txn, record *store.Record) error {
 		if err := mayMove(caller, targetOwner, record, target); err != nil {
 			return err
 		}
@@ -96,9 +99,6 @@ func mayMove(caller, targetOwner Caller, record *store.Record, target card.Targe
 
 func (tx *txn) move(ctx context.Context, record *store.Record, app application, seen *observation) error {
 	host, site := app.target.Host, card.Site(app.target.Host)
-	if err := tx.LockSite(ctx, site); err != nil {
-		return err
-	}
 	admission, err := tx.Admission(ctx, host, app.identity())
 	if err := firstOf(err, app.barred(admission), tx.registry.refusal(seen, admission.Rules)); err != nil {
 		return err
@@ -109,7 +109,7 @@ func (tx *txn) move(ctx context.Context, record *store.Record, app application, 
 		}
 	}
 	if site != record.Site && tx.caller.Role < Curator {
-		if err := tx.checkQuota(ctx, site, record.Private); err != nil {
+		if err := tx.checkQuota(ctx, site, claim{private: record.Private, owner: true}); err != nil {
 			return err
 		}
 	}

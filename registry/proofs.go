@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -15,7 +16,10 @@ const (
 	proofLabel = "_agentdex."
 	proofPath  = "/.well-known/agentdex-proof.txt"
 	// minProofSecret is in bytes.
-	minProofSecret = 20
+	minProofSecret  = 20
+	maxProofsOfHost = 10
+	// maxUnusedProofs is over all hosts that have no agent. The oldest give way, so that nobody is locked out.
+	maxUnusedProofs = 10_000
 	// proofGrace is how long a proof stands while it cannot be looked for.
 	proofGrace = 3 * 24 * time.Hour
 )
@@ -76,16 +80,33 @@ func (r *Registry) Prove(ctx context.Context, caller Caller, domain, secret stri
 	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = hashSecret(token), now, now, r.nextProofCheck()
 	return Ownership{Domain: proof.Domain, Method: proof.Method, Token: token}, r.changeRules(ctx, caller, rulesChange{
 		domain: proof.Domain,
-		write: func(tx *txn) error {
-			tx.audit("domain.prove", proof.Domain, proof.Method, "")
-			return tx.PutProof(ctx, proof)
-		},
+		write:  func(tx *txn) error { return tx.putProof(ctx, proof) },
 		adjust: func(record *store.Record) {
 			if record.Status == card.Pending {
 				r.review(record)
 			}
 		},
 	})
+}
+
+// putProof stores a new proof where there is room for it. A repeat only replaces the token.
+func (tx *txn) putProof(ctx context.Context, proof store.Proof) error {
+	standing, err := tx.ProofsOf(ctx, proof.Domain)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(standing, proof.Value) {
+		return tx.PutProof(ctx, proof)
+	}
+	if len(standing) >= maxProofsOfHost {
+		return Errorf(Conflict, "%s has reached the limit of %d proofs: prove it again with one of their secrets, "+
+			"or stop publishing an old value and wait for its proof to lapse", proof.Domain, maxProofsOfHost)
+	}
+	if err := tx.DropUnusedProofs(ctx, maxUnusedProofs-1); err != nil {
+		return err
+	}
+	tx.audit("domain.prove", proof.Domain, proof.Method, "")
+	return tx.PutProof(ctx, proof)
 }
 
 func (r *Registry) nextProofCheck() time.Time {

@@ -45,6 +45,9 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 		return result, Errorf(Conflict, "this card is registered already, and is not on show")
 	}
 	seen.poll.PrivateNetwork = seen.poll.PrivateNetwork || known.PrivateNetwork
+	if app.restricts && !app.private {
+		seen.site = card.Site(app.target.Host)
+	}
 	result.record, err = r.conclude(ctx, caller, seen, func(tx *txn, record *store.Record) error { return tx.reapply(ctx, app, record, seen) })
 	if err != nil {
 		return result, orNotFound(err, errDeletedMeanwhile)

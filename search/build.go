@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	buildBatchSize = 128
+	// A batch ends at either size, so that large cards do not pile up.
+	buildBatchSize  = 128
+	buildBatchBytes = 1 << 20
 	// stallTimeout ends a snapshot on a connection that died without a word.
 	stallTimeout = 2 * time.Minute
 )
@@ -36,10 +38,13 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 		}
 	}()
 	var batch []*analysis
+	batchBytes := 0
 	position, err := feed.EachListing(ctx, func(listing card.Listing) error {
-		if batch = append(batch, analyse(listing)); len(batch) == buildBatchSize {
+		next := analyse(listing)
+		batch, batchBytes = append(batch, next), batchBytes+len(next.tokens.data)
+		if len(batch) == buildBatchSize || batchBytes >= buildBatchBytes {
 			batches <- batch
-			batch = nil
+			batch, batchBytes = nil, 0
 			watchdog.Reset(stallTimeout)
 		}
 		return ctx.Err()

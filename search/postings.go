@@ -6,6 +6,7 @@ import "slices"
 type entry uint32
 
 const (
+	// maxSlots is more agents than the registry lets in.
 	maxSlots  = 1 << 24
 	maxImpact = 255
 	// minDense keeps short lists sparse however small the index is.

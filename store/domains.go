@@ -63,13 +63,6 @@ func (q queries) Admission(ctx context.Context, host, identity string) (Admissio
 	return a, err
 }
 
-// CountSite counts the public or the private agents of a registrable domain, up to limit.
-// Rejected and delisted ones take no room, so that a stranger cannot use up an owner's quota for good.
-func (q queries) CountSite(ctx context.Context, site string, private bool, limit int) (int, error) {
-	return scalar[int](ctx, q, `SELECT count(*) FROM (SELECT FROM agents a WHERE site = $1 AND private = $2 AND status <> 'rejected'
-		AND NOT EXISTS (SELECT FROM delistings d WHERE d.identity = a.identity) LIMIT $3) counted`, site, private, limit)
-}
-
 // SetDelisted records or lifts an owner's delisting of a card URL.
 func (q queries) SetDelisted(ctx context.Context, identity string, delisted bool) error {
 	if delisted {

@@ -28,6 +28,17 @@ func (q queries) PutProof(ctx context.Context, p Proof) error {
 		p.Value, p.Domain, p.TokenHash, p.Method, p.ProvenAt, p.SeenAt, p.NextAt, p.PrivateNetwork)
 }
 
+// ProofsOf reads the values that prove a domain.
+func (q queries) ProofsOf(ctx context.Context, domain string) ([]string, error) {
+	return scalar[[]string](ctx, q, `SELECT ARRAY (SELECT value FROM proofs WHERE domain = $1)`, domain)
+}
+
+// DropUnusedProofs keeps only the newest of the proofs of hosts that have no agent.
+func (q queries) DropUnusedProofs(ctx context.Context, kept int) error {
+	return q.exec(ctx, `DELETE FROM proofs WHERE value IN (SELECT value FROM proofs p
+		WHERE NOT EXISTS (SELECT FROM agents a WHERE a.domain = p.domain) ORDER BY proven_at DESC OFFSET $1)`, kept)
+}
+
 // ProofByToken reads the proof that earned a token, or gives ErrNotFound.
 func (q queries) ProofByToken(ctx context.Context, hash []byte) (Proof, error) {
 	return one[Proof](ctx, q, `SELECT `+proofColumns+` FROM proofs WHERE token_hash = $1`, hash)

@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // isStranger is the condition that a subject has no role: it is anonymous, a domain's owner, or the registry following a catalogue.
 func isStranger(subject string) string {
@@ -33,7 +36,6 @@ func (q queries) CountPrivate(ctx context.Context, site, subject string) (int, e
 	return scalar[int](ctx, q, `SELECT count(*) FROM agents WHERE site = $1 AND private AND registered_by = $2 AND status <> 'rejected'`, site, subject)
 }
 
-// isQueuedByStranger matches the condition of the index agents_pending.
 var isQueuedByStranger = `status = 'pending' AND NOT private AND ` + isStranger("registered_by")
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
@@ -47,4 +49,15 @@ func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
 // CountAgents counts every agent. It reads the whole table.
 func (q queries) CountAgents(ctx context.Context) (int, error) {
 	return scalar[int](ctx, q, `SELECT count(*) FROM agents`)
+}
+
+// ExpiredPending starts the clock of each stranger's agent that has become pending, and
+// returns up to limit of those that have been pending for a time.
+func (s *Store) ExpiredPending(ctx context.Context, after time.Duration, limit int) ([]int64, error) {
+	err := s.exec(ctx, `UPDATE agents SET pending_since = CASE WHEN status = 'pending' THEN now() END
+		WHERE seq IN (SELECT seq FROM agents WHERE (status = 'pending') = (pending_since IS NULL) FOR UPDATE SKIP LOCKED)`)
+	if err != nil {
+		return nil, err
+	}
+	return scalar[[]int64](ctx, s.queries, `SELECT ARRAY (SELECT seq FROM agents WHERE `+isQueuedByStranger+` AND pending_since <= now() - $1::interval LIMIT $2)`, after, limit)
 }

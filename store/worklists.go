@@ -60,18 +60,3 @@ func (s *Store) WorklistPage(ctx context.Context, list Worklist, after int64, li
 }
 
 const heldBytes = `(SELECT sum(octet_length(body)) FROM versions WHERE agent = page.seq AND number IN (page.accepted_version, page.waiting_version))`
-
-// Backlog is how much work is outstanding.
-type Backlog struct {
-	Reviews int
-	Failing int
-	// CrawlLagSeconds is how long the most overdue poll has waited.
-	CrawlLagSeconds float64
-}
-
-// Backlog measures the outstanding work.
-func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
-	return one[Backlog](ctx, s.queries, `SELECT (SELECT count(*) FROM agents w WHERE `+worklistSQL[WorklistWaiting]+`),
-		(SELECT count(*) FROM crawls WHERE failures > 0),
-		(SELECT greatest(extract(epoch FROM now() - min(next_at)), 0)::float8 FROM crawls)`)
-}

@@ -35,10 +35,12 @@ type serveCommand struct {
 
 	OIDC oidcFlags `embed:"" prefix:"oidc-" group:"OpenID Connect"`
 
-	Review           string `group:"Curation" default:"risky" enum:"risky,all,new,none" help:"What waits for a curator: risky (new agents and risky changes), all, new or none."`
-	ListProven       bool   `group:"Curation" help:"List the new agents of proven domains without review."`
-	RequireSignature bool   `group:"Curation" help:"Accept only cards with a verified signature."`
-	Quota            int    `group:"Curation" default:"25" help:"Agents that non-curators can register under one registrable domain."`
+	Review           string        `group:"Curation" default:"risky" enum:"risky,all,new,none" help:"What waits for a curator: risky (new agents and risky changes), all, new or none."`
+	ListProven       bool          `group:"Curation" help:"List the new agents of proven domains without review."`
+	RequireSignature bool          `group:"Curation" help:"Accept only cards with a verified signature."`
+	Quota            int           `group:"Curation" default:"25" help:"Agents that non-curators can register under one registrable domain."`
+	QueueLimit       int           `group:"Curation" default:"5000" help:"New agents of callers without a role that can wait for review."`
+	PendingExpiry    time.Duration `group:"Curation" default:"720h" help:"How long such an agent waits before it is dropped."`
 
 	client.EgressFlags `group:"Crawling"`
 	PollMin            time.Duration `group:"Crawling" placeholder:"5m" help:"The least time between two polls of a card."`
@@ -61,6 +63,8 @@ func (s *serveCommand) Validate() error {
 		return fmt.Errorf("--poll-min (%s) must be above zero and no more than --poll-max (%s)", poll.Min, poll.Max)
 	case s.RateLimit < 0 || s.Quota < 1 || s.CrawlWorkers < 1 || s.FeedRetention < time.Second:
 		return errors.New("--quota, --crawl-workers and --feed-retention must be above zero, and --rate-limit not below it")
+	case s.QueueLimit < 1 || s.PendingExpiry < time.Second:
+		return errors.New("--queue-limit must be above zero, and --pending-expiry a second at least")
 	case len(s.Roles) == 0 || s.Demo && !s.has("api"):
 		return errors.New("--roles must name api, crawler or both, and --demo needs api")
 	case s.AdminToken != strings.TrimSpace(s.AdminToken):
@@ -118,6 +122,7 @@ func (s *serveCommand) registryConfig() registry.Config {
 	return registry.Config{
 		Review: registry.Review(s.Review), ListProven: s.ListProven, RequireSignature: s.RequireSignature,
 		Private: s.PrivateRegistry, Quota: s.Quota, AdminToken: s.AdminToken, CredentialsKey: s.CredentialsKey,
+		QueueLimit: s.QueueLimit, PendingExpiry: s.PendingExpiry,
 		Poll: s.pollPolicy(), CrawlWorkers: s.CrawlWorkers, NoProbe: s.NoProbe, FeedRetention: s.FeedRetention,
 	}
 }

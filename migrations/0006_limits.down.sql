@@ -1,0 +1,2 @@
+DROP INDEX agents_pending, agents_domain;
+ALTER TABLE agents DROP COLUMN pending_since;

@@ -1,0 +1,209 @@
+package registry_test
+
+import (
+	"fmt"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
+	"github.com/agentdex-project/agentdex/store"
+)
+
+// serveAnyURL gives every address a card, as a wildcard host that ignores the query does.
+func (r *rig) serveAnyURL() {
+	r.Network.SetFallback(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		_, _ = w.Write(simhost.Card(request.Host, request.Host))
+	}))
+}
+
+func TestStrangerCannotLockOutTheWellKnownCardOrTheOwner(t *testing.T) {
+	for _, review := range []registry.Review{registry.ReviewRisky, registry.ReviewNone} {
+		t.Run(string(review), func(t *testing.T) {
+			r := start(t, registry.Config{Quota: 2, Review: review})
+			r.serveAnyURL()
+			must(r.register(anonymous, "a.acme.test/c.json?0"))
+			must(r.register(anonymous, "a.acme.test/x"+card.WellKnownPath))
+			for _, other := range []string{"a.acme.test/c.json?2", "a.acme.test" + card.WellKnownPath + "?3", "a.acme.test/c?" + card.WellKnownPath} {
+				r.fails(errOf(r.register(anonymous, other)), registry.Forbidden, "quota of 2", "owner's token")
+			}
+
+			must(r.register(anonymous, "a.acme.test"))
+			must(r.register(anonymous, "b.acme.test"))
+			r.fails(errOf(r.register(anonymous, "c.acme.test")), registry.Forbidden, "quota of 2")
+			must(r.register(anonymous, acme))
+
+			owner := r.owner("own.acme.test")
+			for _, path := range []string{"/1", "/2", "/3"} {
+				r.Network.Host("own.acme.test").SetFile(path, simhost.Card("own.acme.test", path))
+			}
+			r.fails(errOf(r.register(owner, "other.acme.test/card")), registry.Forbidden, "quota of 2")
+			must(r.register(owner, "own.acme.test/1"))
+			must(r.register(owner, "own.acme.test/2"))
+			r.fails(errOf(r.register(owner, "own.acme.test/3")), registry.Forbidden, "quota of 2", "ask a curator")
+		})
+	}
+}
+
+func TestHostsWithNoPublicSuffixShareNoQuota(t *testing.T) {
+	r := startWith(t, registry.Config{Quota: 1, NoProbe: true}, func(options *egress.Options) {
+		options.AllowPrivate = must(egress.ParseAllowlist([]string{"*.svc.cluster.local"}))
+	})
+	r.serveAnyURL()
+	publisher := r.caller(registry.Publisher)
+	must(r.register(publisher, "pay.finance.svc.cluster.local/card"))
+	must(r.register(publisher, "sandbox.interns.svc.cluster.local/card"))
+	r.fails(errOf(r.register(publisher, "sandbox.interns.svc.cluster.local/other")), registry.Forbidden, "quota of 1")
+}
+
+func TestPrivateQuotaTellsNothingOfOtherRegistrants(t *testing.T) {
+	r := start(t, registry.Config{Quota: 1})
+	r.serveAnyURL()
+	private := func(caller registry.Caller, url string) error {
+		return errOf(r.Register(t.Context(), caller, registry.Registration{URL: url, Private: new(true)}))
+	}
+	first, second := r.caller(registry.Publisher), r.caller(registry.Publisher)
+	r.ok(private(first, "a.acme.test/card"))
+	r.ok(private(second, "b.acme.test/card"))
+	r.fails(private(second, "c.acme.test/card"), registry.Forbidden, "quota of 1")
+}
+
+func TestOwnerCannotPileUpDelistedAgents(t *testing.T) {
+	r := start(t, registry.Config{Quota: 1, Review: registry.ReviewNone})
+	owner := r.owner(acme)
+	r.Network.Host(acme).SetFile("/card", simhost.Card(acme, "A"))
+	for i := range 10 {
+		agent := r.registered(owner, registry.Registration{URL: fmt.Sprint(acme, "/card?n=", i)})
+		must(r.Delist(t.Context(), owner, agent.ID, ""))
+		must(r.Delist(t.Context(), owner, agent.ID, ""))
+	}
+	r.fails(errOf(r.register(owner, acme+"/card")), registry.Forbidden, "10 delisted agents")
+	same(t, "entries for delistings", r.count(`audit WHERE action = 'agent.delist'`), 10)
+}
+
+func TestQueueOfStrangersIsBounded(t *testing.T) {
+	r := start(t, registry.Config{QueueLimit: 3})
+	r.serveAnyURL()
+	var tasks sync.WaitGroup
+	for i := range 12 {
+		tasks.Go(func() { _, _ = r.register(anonymous, fmt.Sprintf("site%d.test/card", i)) })
+	}
+	tasks.Wait()
+	same(t, "agents", r.count("agents"), 3)
+	r.fails(errOf(r.register(anonymous, "late.test/card")), registry.TooMany, "limit of 3")
+
+	must(r.register(r.caller(registry.Publisher), "known.test/card"))
+	for i := range 3 {
+		must(r.register(anonymous, fmt.Sprintf("real%d.test", i)))
+	}
+	r.fails(errOf(r.register(anonymous, "real.test")), registry.TooMany, "owner's token")
+	owner := r.owner(acme)
+	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
+	must(r.register(owner, acme))
+}
+
+func TestStrangersPendingAgentExpires(t *testing.T) {
+	r := start(t, registry.Config{PendingExpiry: time.Hour, FeedRetention: 50 * time.Millisecond})
+	stranger := r.Submit(anonymous, "stranger.test", simhost.Card("stranger.test", "Stranger"))
+	r.Submit(r.caller(registry.Publisher), "known.test", simhost.Card("known.test", "Known"))
+	approved := r.Submit(anonymous, "approved.test", simhost.Card("approved.test", "Approved"))
+	// However old an agent is, its time begins when housekeeping first sees it.
+	r.exec(`UPDATE agents SET created_at = now() - interval '1 year'`)
+	r.crawl()
+	registrytest.Eventually(t, "the clocks have started", func() bool { return r.count("agents WHERE pending_since IS NOT NULL") == 3 })
+	must(r.Approve(t.Context(), r.Admin, approved.ID, approved.SHA256, ""))
+
+	r.exec(`UPDATE agents SET pending_since = pending_since - interval '1 hour'`)
+	registrytest.Eventually(t, "one agent has expired", func() bool { return r.count("agents") == 2 })
+	same(t, "acts", r.acts(stranger.ID), []string{"agent.register by anonymous", "agent.expire by registry: no curator decided on it within 1h0m0s"})
+	same(t, "queue", r.worklist("waiting"), []string{"Known"})
+	must(r.register(anonymous, "stranger.test"))
+}
+
+func TestPendingAgentKeepsFewVersions(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Submit(anonymous, acme, simhost.Card(acme, "0"))
+	for i := range 10 {
+		r.Change(agent, simhost.Card(acme, fmt.Sprint(i+1)))
+	}
+	same(t, "states", r.states(r.Admin, agent), []string{"waiting", "superseded", "superseded"})
+}
+
+func TestProofsAreBounded(t *testing.T) {
+	r := start(t, registry.Config{})
+	prove := func(domain string, number int) error {
+		challenge := must(r.Challenge(anonymous, domain, fmt.Sprint("a secret that is long enough, number ", number)))
+		r.Network.SetTXT(challenge.DNSName, challenge.Value)
+		return errOf(r.Prove(t.Context(), anonymous, domain, challenge.Secret))
+	}
+	r.Publish(acme, simhost.Card(acme, "A"))
+	for i := range 10 {
+		r.ok(prove(acme, i))
+	}
+	r.fails(prove(acme, 10), registry.Conflict, "limit of 10 proofs")
+	r.ok(prove(acme, 0))
+	same(t, "entries for proofs", r.count(`audit WHERE action = 'domain.prove'`), 10)
+
+	r.exec(`INSERT INTO proofs (value, domain, token_hash, method, proven_at, seen_at, next_at, private_network)
+		SELECT n, n || '.flood.test', int4send(n), 'dns', now(), now(), now(), false FROM generate_series(1, 10000) n`)
+	r.ok(prove("new.test", 0))
+	same(t, "proofs", []int{r.count("proofs"), r.count("proofs WHERE domain IN ('acme.test', 'new.test')")}, []int{10_010, 11})
+}
+
+func TestStrangersCannotPushCuratorsOutOfTheAuditLog(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	r.exec(`INSERT INTO audit (actor, action, subject, detail, reason)
+		SELECT (ARRAY['anonymous', 'owner:a.test', 'registry'])[n % 3 + 1], 'agent.register', n, '', '' FROM generate_series(1, $1 + 5) n`, store.KeptStrangerAuditEntries)
+	r.crawl()
+	registrytest.Eventually(t, "the log is pruned", func() bool { return r.count("audit") == store.KeptStrangerAuditEntries+1 })
+	same(t, "entries", []int{len(r.acts(agent.ID)), len(r.acts("5")), len(r.acts("6"))}, []int{1, 0, 1})
+}
+
+func TestFullRegistryRefusesANewAgent(t *testing.T) {
+	registry.LimitAgents(t, 2)
+	f := registrytest.New(t, registry.Config{NoProbe: true})
+	first := f.Publish("a.test", simhost.Card("a.test", "A"))
+	f.Publish("b.test", simhost.Card("b.test", "B"))
+	f.Network.Host("c.test").SetCard(simhost.Card("c.test", "C"))
+	_, err := f.Register(t.Context(), f.Admin, registry.Registration{URL: "c.test"})
+	same(t, "refusal", fmt.Sprint(err), "the registry holds the limit of 2 agents; a curator can delete some")
+	must(0, f.Delete(t.Context(), f.Admin, first.ID, ""))
+	must(f.Register(t.Context(), f.Admin, registry.Registration{URL: "c.test"}))
+}
+
+// A change that waits for its site must hold no agent meanwhile, or it deadlocks with one that has the site and wants the agent.
+func TestSiteIsLockedBeforeItsAgent(t *testing.T) {
+	for name, change := range map[string]func(*rig, card.Agent) error{
+		"curating": func(r *rig, agent card.Agent) error {
+			return errOf(r.Curate(r.t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(false)}))
+		},
+		"moving": func(r *rig, agent card.Agent) error {
+			return errOf(r.Move(r.t.Context(), r.Admin, anonymous, agent.ID, "b.acme.test/card"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, registry.Config{})
+			r.serveAnyURL()
+			agent := r.registered(r.Admin, registry.Registration{URL: "a.acme.test/card", Private: new(true)})
+			db := must(store.Open(t.Context(), r.DatabaseURL))
+			defer db.Close()
+			done := make(chan error, 1)
+			r.ok(db.Transact(t.Context(), func(tx *store.Tx) error {
+				r.ok(tx.LockSite(t.Context(), acme))
+				go func() { done <- change(r, agent) }()
+				registrytest.Eventually(t, "the change waits", func() bool {
+					return r.count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'") == 1
+				})
+				r.exec(`SELECT FROM agents FOR UPDATE NOWAIT`)
+				return nil
+			}))
+			r.ok(<-done)
+		})
+	}
+}
