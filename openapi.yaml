@@ -817,6 +817,25 @@ paths:
           description: Done.
         default: {$ref: "#/components/responses/Failed"}
 
+  /v1/webhooks/{id}/adopt:
+    post:
+      operationId: adoptWebhook
+      tags: [Changes]
+      summary: Adopt a webhook
+      description: >-
+        Makes the caller its maker. A webhook that was paused with its maker's token goes on where it stopped. Role: admin.
+      parameters:
+        - name: id
+          in: path
+          required: true
+          description: The webhook's id.
+          schema: {type: string}
+      responses:
+        "200":
+          description: The webhook, without its secret.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
+        default: {$ref: "#/components/responses/Failed"}
+
   /healthz:
     get:
       operationId: getHealth
@@ -1817,7 +1836,7 @@ components:
       description: A subscriber to the feed.
       x-go-type: registry.Webhook
       type: object
-      required: [id, url, filter, failures, createdAt]
+      required: [id, url, filter, failures, createdAt, createdBy, paused]
       properties:
         id: {type: string}
         url: {type: string}
@@ -1827,6 +1846,10 @@ components:
         failures: {type: integer, description: Failed attempts in a row.}
         lastError: {type: string}
         createdAt: {type: string, format: date-time}
+        createdBy: {type: string, description: "Who made it or last adopted it, as the audit log names them."}
+        expiresAt: {type: string, format: date-time, description: When it pauses unless it is adopted again.}
+        paused: {type: boolean, description: Nothing is delivered until an admin adopts it.}
+        pausedReason: {type: string}
 
     WebhookRequest:
       description: Where to send changes, and which.

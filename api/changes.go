@@ -47,3 +47,8 @@ func (s *server) CreateWebhook(ctx context.Context, request rest.CreateWebhookRe
 func (s *server) DeleteWebhook(ctx context.Context, request rest.DeleteWebhookRequestObject) (rest.DeleteWebhookResponseObject, error) {
 	return rest.DeleteWebhook204Response{}, s.Registry.DeleteWebhook(ctx, callerOf(ctx), request.ID)
 }
+
+func (s *server) AdoptWebhook(ctx context.Context, request rest.AdoptWebhookRequestObject) (rest.AdoptWebhookResponseObject, error) {
+	webhook, err := s.Registry.AdoptWebhook(ctx, callerOf(ctx), request.ID)
+	return rest.AdoptWebhook200JSONResponse(webhook), err
+}

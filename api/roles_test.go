@@ -106,6 +106,7 @@ var routeRules = map[string]routeRule{
 	"DELETE /v1/tokens/{name}":         {204, admins, "", func(s *scene) { s.send("POST /v1/tokens", admin, object("name", s.id, "role", "reader")).is(201) }},
 	"GET /v1/webhooks":                 {200, admins, "", subscribe},
 	"POST /v1/webhooks":                {201, admins, "", subscribe},
+	"POST /v1/webhooks/{id}/adopt":     {200, admins, "", subscribe},
 	"DELETE /v1/webhooks/{id}":         {204, admins, "", subscribe},
 }
 

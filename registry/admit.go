@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry/inspect"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -116,6 +117,11 @@ func (r *Registry) admitNew(ctx context.Context, app application, admission stor
 
 // examineAlone judges a fetch that no stored version bears on, and refuses a card that cannot be listed.
 func (r *Registry) examineAlone(ctx context.Context, seen *observation, rules store.DomainRules) error {
+	if seen.failure == nil {
+		if findings := inspect.SecretAddresses(seen.fetched); findings != nil {
+			return refused(seen.poll.Host, findings)
+		}
+	}
 	if err := r.examine(ctx, seen, &store.Record{Domain: seen.poll.Host, Rules: rules}); err != nil {
 		return err
 	}
@@ -174,7 +180,7 @@ func (tx *txn) insert(ctx context.Context, app application, seen *observation) (
 		return nil, false, err
 	}
 	tx.registry.apply(record, seen)
-	if app.listAtOnce && record.Accepted == nil {
+	if app.listAtOnce && record.Accepted == nil && !waitsForSecret(record) {
 		accept(record)
 		tx.registry.schedule(record, seen, true)
 	}

@@ -114,6 +114,7 @@ func (tx *txn) move(ctx context.Context, record *store.Record, app application, 
 		}
 	}
 	tx.audit("agent.move", record.ID, record.CardURL+" to "+seen.fetched.URL.String(), "")
+	tx.ForgetSecretDelisting(record)
 	record.Identity, record.Domain, record.Site = app.identity(), host, site
 	record.Rules, record.PrivateTwin, record.Delisted = admission.Rules, admission.Private, false
 	record.Credentials, record.PrivateNetwork = seen.poll.Credentials, app.privateNetwork

@@ -128,6 +128,9 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 
 // acceptRegistered lists a pending agent that a curator has registered too, at the version that their own fetch brought.
 func (tx *txn) acceptRegistered(app application, record *store.Record, seen *observation) {
+	if waitsForSecret(record) {
+		return
+	}
 	if app.listAtOnce && record.Status == card.Pending && record.Crawl.Ticket == seen.poll.Ticket && record.Crawl.Failures == 0 {
 		tx.audit("agent.approve", record.ID, record.Waiting.SHA256, "registered by a curator")
 		accept(record)

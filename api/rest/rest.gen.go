@@ -1266,6 +1266,13 @@ type ClientInterface interface {
 	// Corresponds with DELETE /v1/webhooks/{id} (the `DeleteWebhook` operationId).
 	DeleteWebhook(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// AdoptWebhook Adopt a webhook
+	//
+	// Makes the caller its maker. A webhook that was paused with its maker's token goes on where it stopped. Role: admin.
+	//
+	// Corresponds with POST /v1/webhooks/{id}/adopt (the `AdoptWebhook` operationId).
+	AdoptWebhook(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetWorklist Read a worklist
 	//
 	// Gives the agents that need one kind of attention, each in full. Role: curator.
@@ -2225,6 +2232,23 @@ func (c *Client) CreateWebhook(ctx context.Context, body CreateWebhookJSONReques
 // Corresponds with DELETE /v1/webhooks/{id} (the `DeleteWebhook` operationId).
 func (c *Client) DeleteWebhook(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewDeleteWebhookRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AdoptWebhook Adopt a webhook
+//
+// Makes the caller its maker. A webhook that was paused with its maker's token goes on where it stopped. Role: admin.
+//
+// Corresponds with POST /v1/webhooks/{id}/adopt (the `AdoptWebhook` operationId).
+func (c *Client) AdoptWebhook(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAdoptWebhookRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -4880,6 +4904,40 @@ func NewDeleteWebhookRequest(server string, id string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewAdoptWebhookRequest constructs an http.Request for the AdoptWebhook method
+func NewAdoptWebhookRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/webhooks/" + pathParam0 + "/adopt"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetWorklistRequest constructs an http.Request for the GetWorklist method
 func NewGetWorklistRequest(server string, list registry.Worklist, params *GetWorklistParams) (*http.Request, error) {
 	var err error
@@ -5473,6 +5531,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with DELETE /v1/webhooks/{id} (the `DeleteWebhook` operationId).
 	DeleteWebhookWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*DeleteWebhookResponse, error)
+
+	// AdoptWebhookWithResponse Adopt a webhook
+	//
+	// Makes the caller its maker. A webhook that was paused with its maker's token goes on where it stopped. Role: admin.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/webhooks/{id}/adopt (the `AdoptWebhook` operationId).
+	AdoptWebhookWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*AdoptWebhookResponse, error)
 
 	// GetWorklistWithResponse Read a worklist
 	//
@@ -7343,6 +7410,54 @@ func (r DeleteWebhookResponse) ContentType() string {
 	return ""
 }
 
+type AdoptWebhookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Webhook
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failed
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AdoptWebhookResponse) GetJSON200() *Webhook {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AdoptWebhookResponse) GetApplicationProblemJSONDefault() *Failed {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AdoptWebhookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AdoptWebhookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AdoptWebhookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AdoptWebhookResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetWorklistResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -8184,6 +8299,21 @@ func (c *ClientWithResponses) DeleteWebhookWithResponse(ctx context.Context, id 
 		return nil, err
 	}
 	return ParseDeleteWebhookResponse(rsp)
+}
+
+// AdoptWebhookWithResponse Adopt a webhook
+//
+// Makes the caller its maker. A webhook that was paused with its maker's token goes on where it stopped. Role: admin.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/webhooks/{id}/adopt (the `AdoptWebhook` operationId).
+func (c *ClientWithResponses) AdoptWebhookWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*AdoptWebhookResponse, error) {
+	rsp, err := c.AdoptWebhook(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAdoptWebhookResponse(rsp)
 }
 
 // GetWorklistWithResponse Read a worklist
@@ -9559,6 +9689,39 @@ func ParseDeleteWebhookResponse(rsp *http.Response) (*DeleteWebhookResponse, err
 	return response, nil
 }
 
+// ParseAdoptWebhookResponse parses an HTTP response from a AdoptWebhookWithResponse call
+func ParseAdoptWebhookResponse(rsp *http.Response) (*AdoptWebhookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AdoptWebhookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Webhook
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetWorklistResponse parses an HTTP response from a GetWorklistWithResponse call
 func ParseGetWorklistResponse(rsp *http.Response) (*GetWorklistResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9711,6 +9874,9 @@ type ServerInterface interface {
 	// DeleteWebhook Delete a webhook
 	// (DELETE /v1/webhooks/{id})
 	DeleteWebhook(ctx echo.Context, id string) error
+	// AdoptWebhook Adopt a webhook
+	// (POST /v1/webhooks/{id}/adopt)
+	AdoptWebhook(ctx echo.Context, id string) error
 	// GetWorklist Read a worklist
 	// (GET /v1/worklists/{list})
 	GetWorklist(ctx echo.Context, list registry.Worklist, params GetWorklistParams) error
@@ -10883,6 +11049,22 @@ func (w *ServerInterfaceWrapper) DeleteWebhook(ctx echo.Context) error {
 	return err
 }
 
+// AdoptWebhook converts echo context to params.
+func (w *ServerInterfaceWrapper) AdoptWebhook(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.AdoptWebhook(ctx, id)
+	return err
+}
+
 // GetWorklist converts echo context to params.
 func (w *ServerInterfaceWrapper) GetWorklist(ctx echo.Context) error {
 	var err error
@@ -11001,6 +11183,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/webhooks", wrapper.ListWebhooks, options.OperationMiddlewares["listWebhooks"]...)
 	router.POST(options.BaseURL+"/v1/webhooks", wrapper.CreateWebhook, options.OperationMiddlewares["createWebhook"]...)
 	router.DELETE(options.BaseURL+"/v1/webhooks/:id", wrapper.DeleteWebhook, options.OperationMiddlewares["deleteWebhook"]...)
+	router.POST(options.BaseURL+"/v1/webhooks/:id/adopt", wrapper.AdoptWebhook, options.OperationMiddlewares["adoptWebhook"]...)
 
 }
 
@@ -12783,6 +12966,45 @@ func (response DeleteWebhookdefaultApplicationProblemPlusJSONResponse) VisitDele
 	return err
 }
 
+type AdoptWebhookRequestObject struct {
+	ID string `json:"id"`
+}
+
+type AdoptWebhookResponseObject interface {
+	VisitAdoptWebhookResponse(w http.ResponseWriter) error
+}
+
+type AdoptWebhook200JSONResponse Webhook
+
+func (response AdoptWebhook200JSONResponse) VisitAdoptWebhookResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type AdoptWebhookdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response AdoptWebhookdefaultApplicationProblemPlusJSONResponse) VisitAdoptWebhookResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetWorklistRequestObject struct {
 	List   registry.Worklist `json:"list"`
 	Params GetWorklistParams
@@ -12946,6 +13168,9 @@ type StrictServerInterface interface {
 	// DeleteWebhook Delete a webhook
 	// (DELETE /v1/webhooks/{id})
 	DeleteWebhook(ctx context.Context, request DeleteWebhookRequestObject) (DeleteWebhookResponseObject, error)
+	// AdoptWebhook Adopt a webhook
+	// (POST /v1/webhooks/{id}/adopt)
+	AdoptWebhook(ctx context.Context, request AdoptWebhookRequestObject) (AdoptWebhookResponseObject, error)
 	// GetWorklist Read a worklist
 	// (GET /v1/worklists/{list})
 	GetWorklist(ctx context.Context, request GetWorklistRequestObject) (GetWorklistResponseObject, error)
@@ -14246,6 +14471,31 @@ func (sh *strictHandler) DeleteWebhook(ctx echo.Context, id string) error {
 		return err
 	} else if validResponse, ok := response.(DeleteWebhookResponseObject); ok {
 		return validResponse.VisitDeleteWebhookResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// AdoptWebhook operation middleware
+func (sh *strictHandler) AdoptWebhook(ctx echo.Context, id string) error {
+	var request AdoptWebhookRequestObject
+
+	request.ID = id
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.AdoptWebhook(ctx.Request().Context(), request.(AdoptWebhookRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "AdoptWebhook")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(AdoptWebhookResponseObject); ok {
+		return validResponse.VisitAdoptWebhookResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}

@@ -36,5 +36,5 @@ type Commands struct {
 	Whoami  whoamiCommand   `cmd:"" group:"Administering" help:"Say who the registry takes you for."`
 	Token   tokenCommands   `cmd:"" group:"Administering" help:"Create, list and revoke API tokens."`
 	Trust   trustCommands   `cmd:"" group:"Administering" help:"Add, list and remove a host's trusted keys."`
-	Webhook webhookCommands `cmd:"" group:"Administering" help:"Add, list and remove webhooks."`
+	Webhook webhookCommands `cmd:"" group:"Administering" help:"Add, list, adopt and remove webhooks."`
 }

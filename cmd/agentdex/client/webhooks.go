@@ -11,6 +11,7 @@ import (
 type webhookCommands struct {
 	Add    webhookAddCommand    `cmd:"" help:"Send changes to a URL from now on, and print the signing secret once."`
 	List   webhookListCommand   `cmd:"" help:"List the webhooks, and how delivery is going."`
+	Adopt  webhookAdoptCommand  `cmd:"" help:"Take over a webhook, so that one that is paused goes on."`
 	Remove webhookRemoveCommand `cmd:"" help:"Stop sending changes to a webhook."`
 }
 
@@ -29,6 +30,15 @@ type webhookListCommand struct{ registryFlags }
 
 func (*webhookListCommand) Run(ctx context.Context, s *session) error {
 	return present(s, remote.Read(s.ListWebhooks(ctx)), view.Webhooks)
+}
+
+type webhookAdoptCommand struct {
+	ID segment `arg:"" help:"The webhook's id."`
+	registryFlags
+}
+
+func (c *webhookAdoptCommand) Run(ctx context.Context, s *session) error {
+	return present(s, remote.Read(s.AdoptWebhook(ctx, string(c.ID))), view.AdoptedWebhook)
 }
 
 type webhookRemoveCommand struct {

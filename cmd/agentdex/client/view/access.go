@@ -34,3 +34,10 @@ func NewWebhook(p *terminal.Printer, hook rest.Webhook) {
 	p.Field("Groups", list(hook.Groups))
 	p.Field("Secret", hook.Secret, "It signs each delivery, and is shown this once.")
 }
+
+// AdoptedWebhook writes who answers for a webhook now.
+func AdoptedWebhook(p *terminal.Printer, hook rest.Webhook) {
+	p.Styledf(terminal.Bold, "The webhook to %s now belongs to %s.", hook.URL, hook.CreatedBy)
+	p.Field("Until", whenOr(hook.ExpiresAt, ""))
+	p.Field("Paused", hook.PausedReason)
+}
