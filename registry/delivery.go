@@ -28,6 +28,10 @@ type event struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      *Change   `json:"data,omitempty"`
+
+	// id is its Webhook-Id, and position is where the subscriber stands once it has it.
+	id       string
+	position int64
 }
 
 // deliver sends a subscriber its next changes, one at a time. It goes no further than one that fails.
@@ -55,7 +59,11 @@ func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
 		return err
 	}
 	for _, change := range page.Changes {
-		if sent, err := r.attempt(ctx, &hook, change.position, event{Type: "agent." + string(change.Type), Timestamp: change.At, Data: &change}); !sent {
+		payload := event{
+			Type: "agent." + string(change.Type), Timestamp: change.At, Data: &change,
+			id: fmt.Sprintf("msg_%s_%d", hook.ID, change.position), position: change.position,
+		}
+		if sent, err := r.attempt(ctx, &hook, payload); !sent {
 			return err
 		}
 	}
@@ -63,27 +71,32 @@ func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
 	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
 }
 
-// deliverReset tells a subscriber that has fallen behind the feed's retention to list the agents again.
+// deliverReset tells a subscriber that has fallen behind the feed's retention, or whose feed a restore has ended, to list the agents again.
 func (r *Registry) deliverReset(ctx context.Context, hook store.Webhook) error {
 	feed, err := r.store.Feed(ctx)
 	if err != nil {
 		return err
 	}
-	if sent, err := r.attempt(ctx, &hook, feed.Head, event{Type: "feed.reset", Timestamp: store.Now()}); !sent {
+	position := feed.Head
+	if feed.Pruned == feed.Started {
+		position = feed.Started // every change since the restore can still follow
+	}
+	payload := event{Type: "feed.reset", Timestamp: store.Now(), id: fmt.Sprintf("msg_%s_reset_%d", hook.ID, position), position: position}
+	if sent, err := r.attempt(ctx, &hook, payload); !sent {
 		return err
 	}
 	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
 }
 
 // attempt sends one event and records how that went. It reports whether the next may follow.
-func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, position int64, payload event) (bool, error) {
+func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, payload event) (bool, error) {
 	if allowed, err := r.store.MayDeliver(ctx, *hook); !allowed {
 		return false, err
 	}
-	answer, failure := r.send(ctx, *hook, fmt.Sprintf("msg_%s_%d", hook.ID, position), payload)
+	answer, failure := r.send(ctx, *hook, payload)
 	wait := r.leaseTime()
 	if failure == nil {
-		hook.Position, hook.Failures, hook.LastError = position, 0, ""
+		hook.Position, hook.Failures, hook.LastError = payload.position, 0, ""
 	} else {
 		hook.Failures, hook.LastError = hook.Failures+1, withoutPath(failure.Error(), hook.URL)
 		answer.Failures = hook.Failures
@@ -93,7 +106,7 @@ func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, position in
 	return failure == nil && err == nil, ignoreMissing(err)
 }
 
-func (r *Registry) send(ctx context.Context, hook store.Webhook, id string, payload event) (crawler.Outcome, error) {
+func (r *Registry) send(ctx context.Context, hook store.Webhook, payload event) (crawler.Outcome, error) {
 	body, err := json.Marshal(payload)
 	if err != nil {
 		return crawler.Outcome{}, err
@@ -103,12 +116,12 @@ func (r *Registry) send(ctx context.Context, hook store.Webhook, id string, payl
 		return crawler.Outcome{}, err
 	}
 	now := time.Now()
-	signature, err := signer.Sign(id, now, body)
+	signature, err := signer.Sign(payload.id, now, body)
 	if err != nil {
 		return crawler.Outcome{}, err
 	}
 	response, err := r.egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Body: body, Private: true, NoRedirects: true, Header: http.Header{
-		"Content-Type": {"application/json"}, "Webhook-Id": {id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
+		"Content-Type": {"application/json"}, "Webhook-Id": {payload.id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
 	}})
 	if err != nil {
 		return crawler.Outcome{}, err

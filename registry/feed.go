@@ -2,12 +2,12 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/cursor"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 const (
@@ -17,10 +17,6 @@ const (
 	LatestCursor = "latest"
 
 	feedScope = "changes"
-	feedBatch = 1000
-	// feedScanLimit bounds the changes that one call passes over for a narrow filter.
-	feedScanLimit = 20 * feedBatch
-	feedBackstop  = time.Second
 )
 
 // ChangeType says what a change means to one reader.
@@ -62,8 +58,6 @@ type ChangeQuery struct {
 	Wait time.Duration
 }
 
-var errFeedExpired = Errorf(Expired, "the feed no longer reaches this cursor: take a new one with cursor=latest, then list the agents again")
-
 // Changes reads the feed in commit order, so a reader that follows its cursors misses nothing.
 // When ctx ends during the wait, it returns the empty page.
 func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery) (ChangePage, error) {
@@ -77,41 +71,38 @@ func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery
 	if err != nil {
 		return ChangePage{}, err
 	}
-	deadline := time.After(query.Wait)
-	for {
-		changed, start := r.store.Changed(), reader.position
-		page, err := reader.next(ctx, limit)
-		if query.Wait > 0 && len(page.Changes) > 0 {
-			err = r.confirm(ctx, caller) // the token may have ended during the wait
-		}
-		switch {
-		case query.Wait > 0 && ctx.Err() != nil:
-			return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, start)}, nil //nolint:nilerr // ending a wait is no failure
-		case err != nil:
-			return ChangePage{}, err
-		case len(page.Changes) > 0 || page.More || query.Wait == 0:
-			return page, nil
-		}
-		select {
-		case <-changed:
-		case <-time.After(feedBackstop):
-		case <-deadline:
-			return page, nil
-		case <-ctx.Done():
-			return page, nil
-		}
+	if query.Wait == 0 {
+		return reader.next(ctx, limit)
 	}
+	start := reader.position
+	page, err := r.awaitChanges(ctx, reader, limit, query.Wait)
+	if len(page.Changes) > 0 {
+		err = r.confirm(ctx, caller) // the token may have ended during the wait
+	}
+	if ctx.Err() != nil {
+		return emptyPage(start), nil //nolint:nilerr // ending a wait is no failure
+	}
+	if err != nil {
+		return ChangePage{}, err
+	}
+	return page, nil
+}
+
+func emptyPage(position int64) ChangePage {
+	return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, position)}
 }
 
 func (r *Registry) feedReader(ctx context.Context, caller Caller, query ChangeQuery) (*feedReader, int, error) {
 	reader := newFeedReader(r.store, query.Filter, caller.audience())
+	reader.publicOnly = slices.Equal(reader.audience, card.Clause{card.Public})
 	if query.Cursor == "" || query.Cursor == LatestCursor {
 		feed, err := r.store.Feed(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
-		if reader.position = feed.Pruned; query.Cursor == LatestCursor {
-			reader.position = feed.Head
+		extent := feed.Of(reader.publicOnly)
+		if reader.position = extent.Pruned; query.Cursor == LatestCursor {
+			reader.position = extent.Head
 		}
 		query.Cursor = ""
 	}
@@ -119,56 +110,43 @@ func (r *Registry) feedReader(ctx context.Context, caller Caller, query ChangeQu
 	return reader, limit, err
 }
 
-// feedReader reads the feed as one filter and audience see it.
-type feedReader struct {
-	store    *store.Store
-	filter   card.Filter
-	position int64
-}
-
-func newFeedReader(db *store.Store, filter card.Filter, audience card.Clause) *feedReader {
-	if audience != nil {
-		filter = append(slices.Clone(filter), audience)
-	}
-	return &feedReader{store: db, filter: filter}
-}
-
-func (f *feedReader) next(ctx context.Context, limit int) (ChangePage, error) {
-	page, batch := ChangePage{Changes: []Change{}, More: true}, limit
-	for scanned := 0; page.More && len(page.Changes) < limit && scanned < feedScanLimit; batch = feedBatch {
-		changes, feed, err := f.store.Changes(ctx, f.position, batch)
-		if err != nil {
-			return ChangePage{}, err
+// awaitChanges reads the database only until the reader is level with the watcher, and then shares the watcher's reads.
+func (r *Registry) awaitChanges(ctx context.Context, reader *feedReader, limit int, wait time.Duration) (ChangePage, error) {
+	leave := r.watcher.enter()
+	defer leave()
+	waiting, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	for {
+		if round := r.watcher.join(reader); round != nil {
+			page, err := reader.await(waiting, round, limit)
+			if !errors.Is(err, errFeedExpired) {
+				return page, err
+			}
 		}
-		if !feed.Reaches(f.position) {
+		// Where the watcher has lost its place, this tells whether the reader has too.
+		page, err := reader.next(ctx, limit)
+		if err != nil || len(page.Changes) > 0 || page.More || waiting.Err() != nil {
+			return page, err
+		}
+	}
+}
+
+// await follows the watcher's rounds until one has a change for the reader, or ctx ends.
+func (f *feedReader) await(ctx context.Context, round *feedRound, limit int) (ChangePage, error) {
+	page := emptyPage(f.position)
+	for ; len(page.Changes) == 0; round = round.next {
+		select {
+		case <-ctx.Done():
+			return page, nil
+		case <-round.done:
+		}
+		if round.err != nil {
+			return ChangePage{}, round.err
+		}
+		if round.span.Lost {
 			return ChangePage{}, errFeedExpired
 		}
-		for _, stored := range changes {
-			if len(page.Changes) == limit {
-				break
-			}
-			if change, seen := f.see(stored); seen {
-				page.Changes = append(page.Changes, change)
-			}
-			f.position = stored.Position
-		}
-		page.More, scanned = f.position < feed.Head, scanned+batch
+		f.take(round.span, &page, limit)
 	}
-	page.NextCursor = cursor.Encode(feedScope, f.position)
 	return page, nil
-}
-
-func (f *feedReader) see(stored store.Change) (Change, bool) {
-	was, is := stored.Before != nil && f.filter.Matches(stored.Before), stored.After != nil && f.filter.Matches(stored.After)
-	change := Change{Type: Updated, AgentID: stored.AgentID, SHA256: stored.SHA256, At: stored.At, position: stored.Position}
-	switch {
-	case !was && !is:
-		return Change{}, false
-	case !was:
-		change.Type = Added
-	case !is:
-		change.Type, change.SHA256 = Removed, ""
-	}
-	change.Cursor = cursor.Encode(feedScope, stored.Position)
-	return change, true
 }

@@ -124,7 +124,10 @@ func replay(r *rig, caller registry.Caller, filter card.Filter, limit int) []str
 		page = must(r.Changes(r.t.Context(), caller, registry.ChangeQuery{Filter: filter, Page: registry.Page{Limit: limit, Cursor: page.NextCursor}}))
 		for _, change := range page.Changes {
 			_, known := state[change.AgentID]
-			same(r.t, "the agent of an "+string(change.Type)+" is known", known, change.Type != registry.Added)
+			// An agent that has since been hidden shows only as removed.
+			if change.Type != registry.Removed {
+				same(r.t, "the agent of an "+string(change.Type)+" is known", known, change.Type == registry.Updated)
+			}
 			if state[change.AgentID] = change.AgentID + " " + change.SHA256; change.Type == registry.Removed {
 				delete(state, change.AgentID)
 			}

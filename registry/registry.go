@@ -89,6 +89,7 @@ type Registry struct {
 	follower  *search.Follower
 	sealer    sealer
 	oldSealer sealer
+	watcher   feedWatcher
 	outage    outageWatch
 	requests  *crawler.Budget
 	log       *slog.Logger

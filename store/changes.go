@@ -1,53 +1,70 @@
 package store
 
 import (
-	"context"
-	"time"
-
-	"github.com/jackc/pgx/v5"
+	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
 )
 
 const changesChannel = "agentdex_changes"
 
-// Change is one entry of the feed: an agent's listing appeared, changed or went.
+// clockMicros is the database's clock in microseconds, which a restore does not turn back.
+const clockMicros = `(extract(epoch FROM clock_timestamp()) * 1000000)::bigint`
+
+// changeOverhead is about what a change takes beside its terms, in bytes.
+const changeOverhead = 250
+
+// Change is what a transaction adds to the feed: an agent's listing appeared, changed or went.
 type Change struct {
-	Position int64
-	Seq      int64
-	AgentID  string
-	SHA256   string
-	At       time.Time
+	Seq     int64
+	AgentID string
+	SHA256  string
 	// Before and After are the listing's terms, and nil where there was or is no listing.
 	Before, After []card.Term
 }
 
-// Feed is the extent of the feed: the positions after Pruned, up to Head.
-type Feed struct{ Head, Pruned int64 }
-
-// Reaches reports whether the feed holds every change after position.
-func (f Feed) Reaches(position int64) bool { return f.Pruned <= position && position <= f.Head }
-
-const selectFeed = `SELECT head, pruned FROM feed`
-
-func (f *Feed) queueRead(batch *pgx.Batch) {
-	batch.Queue(selectFeed).QueryRow(func(row pgx.Row) error { return row.Scan(&f.Head, &f.Pruned) })
+// changeRow is a Change as it is stored.
+type changeRow struct {
+	Change
+	public        bool
+	before, after storedTerms
+	// gained is set where before holds only the terms that were lost.
+	gained []card.Term
+	// parts are those of both lists.
+	parts map[partID][]card.Term
+	// size is what the row and its new parts add to the feed, in bytes.
+	size int
 }
 
-// Feed reads the extent of the feed.
-func (q queries) Feed(ctx context.Context) (Feed, error) { return one[Feed](ctx, q, selectFeed) }
+func newChangeRow(c Change) changeRow {
+	row := changeRow{
+		Change: c, public: slices.Contains(c.Before, card.Public) || slices.Contains(c.After, card.Public),
+		parts: map[partID][]card.Term{},
+	}
+	row.before = storeTerms(c.Seq, c.Before, row.parts)
+	earlierParts := partBytes(row.parts)
+	row.after = storeTerms(c.Seq, c.After, row.parts)
+	if len(row.before.inline) > 0 && len(row.after.inline) > 0 {
+		lost, gained := without(c.Before, c.After), without(c.After, c.Before)
+		if termBytes(lost)+termBytes(gained) < termBytes(c.Before) {
+			row.before.inline, row.gained = lost, gained
+		}
+	}
+	row.size = changeOverhead + row.before.size() + row.after.size() + termBytes(row.gained) + partBytes(row.parts) - earlierParts
+	return row
+}
 
 // queueChanges appends the transaction's changes to the feed. It must come last, as it takes the feed's lock.
 func (tx *Tx) queueChanges() {
 	if len(tx.changes) == 0 {
 		return
 	}
-	tx.writes.Queue(`UPDATE feed SET head = head + $1`, len(tx.changes))
+	rows := make([]changeRow, len(tx.changes))
 	for i, change := range tx.changes {
-		tx.writes.Queue(`INSERT INTO changes (position, agent, agent_id, sha256, terms_before, terms_after)
-			SELECT head - $1, $2, $3, $4, $5, $6 FROM feed`,
-			len(tx.changes)-1-i, change.Seq, change.AgentID, change.SHA256, termStrings(change.Before), termStrings(change.After))
+		rows[i] = newChangeRow(change)
+		tx.queueParts(rows[i].parts)
 	}
+	tx.queueRows(rows)
 	// Under the feed's lock, these shared rows cannot deadlock.
 	var (
 		terms []string
@@ -63,27 +80,33 @@ func (tx *Tx) queueChanges() {
 	tx.writes.Queue(`NOTIFY ` + changesChannel)
 }
 
-// Changes reads up to limit changes after position, in commit order, and the extent of the feed as it was then.
-func (s *Store) Changes(ctx context.Context, position int64, limit int) ([]Change, Feed, error) {
+// queueRows moves the head once, and numbers the rows back from it.
+func (tx *Tx) queueRows(rows []changeRow) {
 	var (
-		feed    Feed
-		changes []Change
+		size int
+		// throughPublic counts the rows up to the last public one.
+		throughPublic int
+		parts         [][]byte
 	)
-	err := s.snapshot(ctx, func(batch *pgx.Batch) {
-		feed.queueRead(batch)
-		batch.Queue(`SELECT position, agent, agent_id, sha256, at, terms_before, terms_after FROM changes
-			WHERE position > $1 AND position <= $1 + $2 ORDER BY position`, position, limit).Query(func(rows pgx.Rows) error {
-			var (
-				c             Change
-				before, after []string
-			)
-			_, err := pgx.ForEachRow(rows, []any{&c.Position, &c.Seq, &c.AgentID, &c.SHA256, &c.At, &before, &after}, func() error {
-				c.Before, c.After = toTerms(before), toTerms(after)
-				changes = append(changes, c)
-				return nil
-			})
-			return err
-		})
-	})
-	return changes, feed, err
+	for i, row := range rows {
+		size += row.size
+		parts = append(parts, idsOf(row.parts)...)
+		if row.public {
+			throughPublic = i + 1
+		}
+	}
+	tx.writes.Queue(`WITH clock AS (SELECT `+clockMicros+` AS micros)
+		UPDATE feed SET head = greatest(head, micros) + $1, written = written + $2,
+			public_head = CASE WHEN $3 > 0 THEN greatest(head, micros) + $3 ELSE public_head END FROM clock`, len(rows), size, throughPublic)
+	for i, row := range rows {
+		tx.writes.Queue(`INSERT INTO changes (position, written, public, agent, agent_id, sha256,
+				terms_before, terms_after, terms_gained, parts_before, parts_after, largest_part)
+			SELECT head - $1, written, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11 FROM feed`,
+			len(rows)-1-i, row.public, row.Seq, row.AgentID, row.SHA256,
+			termStrings(row.before.inline), termStrings(row.after.inline), termStrings(row.gained),
+			row.before.partIDs, row.after.partIDs, largestPart(row.parts))
+	}
+	if len(parts) > 0 {
+		tx.writes.Queue(`UPDATE term_parts SET last_used = (SELECT head FROM feed) WHERE id = ANY ($1)`, parts)
+	}
 }

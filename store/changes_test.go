@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +13,21 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 )
+
+// churnTerms are the terms that churn chooses from, and padding makes a list long enough to be stored in parts.
+var (
+	churnTerms = []card.Term{card.GroupTerm("finance"), card.Public, "tag:0", "tag:1", "tag:2", "tag:3", "tag:4", "tag:5"}
+	padding    = manyTerms("skill:", 400)
+	everyTerm  = slices.Sorted(slices.Values(slices.Concat(churnTerms, padding)))
+)
+
+func manyTerms(prefix string, n int) []card.Term {
+	terms := make([]card.Term, n)
+	for i := range terms {
+		terms[i] = card.Term(fmt.Sprintf("%s%x", prefix, sha256.Sum256(fmt.Append(nil, prefix, i)))[:len(prefix)+16])
+	}
+	return terms
+}
 
 // churn gives a random agent random terms, hides it or takes it off show, and reports whether that was a change.
 func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (changed bool, err error) {
@@ -22,7 +39,8 @@ func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (chan
 		var listing *card.Listing
 		if choice := random.IntN(4); choice > 0 {
 			audience := []card.Term{card.GroupTerm("finance"), card.Public, card.Public}[choice-1]
-			listing = listingOf(record, audience, card.Term(fmt.Sprint("tag:", random.IntN(6))), card.Term(fmt.Sprint("tag:", random.IntN(6))))
+			terms := []card.Term{audience, churnTerms[2+random.IntN(6)], churnTerms[2+random.IntN(6)]}
+			listing = listingOf(record, append(terms, padding[:[]int{0, 20, 399, 400}[random.IntN(4)]]...)...)
 		}
 		changed = tx.Save(record, listing)
 		// Writers commit in another order than they began.
@@ -58,17 +76,23 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()
 
-	var position int64
-	replayed := map[int64][]card.Term{}
+	var position, read int64
+	replayed := map[string][]card.Term{}
 	for finished, head := false, int64(0); !finished || position < head; {
 		finished = len(done) > 0
-		changes, feed, err := s.Changes(t.Context(), position, 7)
-		ok(t, err)
-		for _, change := range changes {
-			same(t, "the next change", []any{change.Position, change.Before}, []any{position + 1, replayed[change.Seq]})
-			position, replayed[change.Seq] = change.Position, change.After
+		query := FeedQuery{After: position, Limit: 7, Budget: 20_000}
+		if read%2 == 0 {
+			query.Wanted = everyTerm
 		}
-		head = feed.Head
+		span := must(s.Changes(t.Context(), query))
+		for _, entry := range span.Entries {
+			before, after := entry.Terms(everyTerm)
+			same(t, "the terms before", before, replayed[entry.AgentID])
+			same(t, "whether it was listed", before != nil, replayed[entry.AgentID] != nil)
+			position, replayed[entry.AgentID] = entry.Position, after
+			read++
+		}
+		head = span.Feed.Head
 		ok(t, s.Prune(t.Context(), time.Time{}))
 		same(t, "counts that differ from a recount", count(t, s, `term_counts c
 			FULL JOIN (SELECT unnest(terms) AS term, count(*) AS n FROM listings WHERE NOT private GROUP BY 1) r ON r.term = c.term
@@ -80,9 +104,9 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 	for _, n := range written {
 		total += n
 	}
-	same(t, "changes read", position, total)
+	same(t, "changes read", read, total)
 	must(s.EachListing(t.Context(), func(listing card.Listing) error {
-		same(t, "the replayed terms", replayed[listing.Seq], listing.Terms)
+		same(t, "the replayed terms", replayed[string(listing.Summary)], listing.Terms)
 		return nil
 	}))
 	same(t, "index rows that differ from the listings", count(t, s, `listing_terms t
@@ -95,12 +119,17 @@ func TestPruningKeepsRecentChangesAndTellsOlderReaders(t *testing.T) {
 	for _, host := range []string{"a", "b", "c"} {
 		add(t, s, host, card.Public)
 	}
-	ok(t, s.exec(t.Context(), `UPDATE changes SET at = now() - interval '2 days' WHERE position < 3`))
+	at := positions(t, s)
+	ok(t, s.exec(t.Context(), `UPDATE changes SET at = now() - interval '2 days' WHERE position < $1`, at[2]))
 	ok(t, s.Prune(t.Context(), time.Now().Add(-24*time.Hour)))
-	same(t, "extent, rows", []any{must(s.Feed(t.Context())), count(t, s, "changes")}, []any{Feed{Head: 3, Pruned: 2}, 1})
-	for position, lost := range []bool{true, true, false, false, true} {
-		same(t, fmt.Sprint("lost at ", position), must(s.ListingsSince(t.Context(), int64(position), 10)).Lost, lost)
+	same(t, "extent, rows", []any{must(s.Feed(t.Context())).Extent, count(t, s, "changes")}, []any{Extent{Head: at[2], Pruned: at[1]}, 1})
+	for position, lost := range map[int64]bool{0: true, at[0]: true, at[1]: false, at[2] - 1: true, at[2]: false, at[2] + 1: true} {
+		same(t, fmt.Sprint("lost at ", position), must(s.ListingsSince(t.Context(), position, 10)).Lost, lost)
 	}
+}
+
+func positions(t *testing.T, s *Store) []int64 {
+	return must(scalar[[]int64](t.Context(), s.queries, `SELECT array_agg(position ORDER BY position) FROM changes`))
 }
 
 func TestListenerWakesAtACommitAndAfterItsConnectionIsCut(t *testing.T) {

@@ -19,6 +19,9 @@ func IsDuplicate(err error) bool { return sqlState(err) == "23505" }
 
 // IsUnavailable reports whether err means that Postgres cannot be reached just now.
 func IsUnavailable(err error) bool {
+	if errors.Is(err, ErrRestoring) {
+		return true
+	}
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		return true
 	}
@@ -31,6 +34,9 @@ func IsUnavailable(err error) bool {
 	return network || pgconn.SafeToRetry(err) || errors.Is(err, context.DeadlineExceeded) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
+
+// isUndefined reports whether err names a table or a column that does not exist.
+func isUndefined(err error) bool { return sqlState(err) == "42P01" || sqlState(err) == "42703" }
 
 func isDeadlock(err error) bool { return sqlState(err) == "40P01" }
 

@@ -32,7 +32,7 @@ func scripts(direction string) []string {
 func isCurrent(t *testing.T, q queries) {
 	t.Helper()
 	same(t, "the clean version", must(scalar[int](t.Context(), q, `SELECT version FROM agentdex_migrations WHERE NOT dirty`)), len(scripts("up")))
-	same(t, "the feed", must(all[Feed](t.Context(), q, selectFeed)), []Feed{{}})
+	same(t, "the feed", must(all[Extent](t.Context(), q, `SELECT head, pruned FROM feed`)), []Extent{{}})
 	must(q.Tokens(t.Context()))
 }
 

@@ -17,6 +17,7 @@ const (
 	lockEverySite
 	lockSecrets
 	lockTokens
+	lockRestore
 )
 
 const deadlockRetries = 3

@@ -229,7 +229,8 @@ func TestNothingIsLostOrDoubledUnderFaults(t *testing.T) {
 	for what, sql := range map[string]string{
 		"doubled agents":   `SELECT count(*) - count(DISTINCT domain) FROM agents`,
 		"doubled versions": `SELECT count(*) - count(DISTINCT (agent, sha256)) FROM versions`,
-		"gaps in the feed": `SELECT (SELECT head FROM feed) - count(*) FROM changes`,
+		"gaps in the feed": `SELECT count(*) FROM (SELECT (terms_before IS NULL) <> lag(terms_after IS NULL, 1, true)
+			OVER (PARTITION BY agent ORDER BY position) AS gap FROM changes) c WHERE gap`,
 		"wrong term counts": `SELECT count(*) FROM term_counts FULL JOIN (SELECT term, count(*) FROM listing_terms GROUP BY term) recount USING (term)
 			WHERE coalesce(listings, 0) <> coalesce(count, 0)`,
 	} {

@@ -68,8 +68,13 @@ func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err er
 		return err
 	}
 	defer db.Close()
+	// After a restore, this starts the new feed before anything is written.
+	if _, err := db.Feed(ctx); err != nil {
+		return err
+	}
 	config := s.registryConfig()
 	config.OnCheck = p.metrics.OnCheck
+	config.OldCredentialsKey, config.LostCredentialsKey = s.OldCredentialsKey, s.LostCredentialsKey
 	if p.issuer != nil {
 		config.Identify = p.issuer.Identify
 	}
@@ -108,6 +113,9 @@ func (p *process) run(ctx context.Context) error {
 	defer background.Wait()
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	if err := p.registry.Upgrade(ctx); err != nil {
+		return err
+	}
 	if err := p.registry.EncryptSecrets(ctx); err != nil {
 		return fmt.Errorf("encrypt the stored secrets: %w", err)
 	}
