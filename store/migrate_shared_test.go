@@ -147,7 +147,7 @@ func TestEveryObjectOfTheMigrationsIsKnownByName(t *testing.T) {
 				UNION ALL SELECT proname::text FROM pg_proc WHERE pronamespace = 'public'::regnamespace
 				UNION ALL SELECT typname::text FROM pg_type WHERE typnamespace = 'public'::regnamespace AND typtype IN ('d', 'e', 'r')
 			) AS objects (name)`))
-		known := schema.Names(schema.Objects(i+1), schema.Table, schema.Sequence)
+		known := schema.Names(schema.Owned(i+1, nil), schema.Table, schema.Sequence)
 		same(t, fmt.Sprint("version ", i+1), slices.Sorted(slices.Values(known)), created)
 	}
 }

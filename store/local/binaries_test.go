@@ -53,7 +53,7 @@ func TestAlteredDownloadIsRefusedAndTheInstallCommandNamed(t *testing.T) {
 		fmt.Fprint(w, "not the pinned archive")
 	}))
 	defer mirror.Close()
-	f := finder{log: slog.New(slog.DiscardHandler), provider: embeddedpostgres.DownloadProvider{BaseURL: mirror.URL, CacheDir: t.TempDir()}}
+	f := finder{system: debian, log: slog.New(slog.DiscardHandler), provider: embeddedpostgres.DownloadProvider{BaseURL: mirror.URL, CacheDir: t.TempDir()}}
 
 	_, err := f.find(t.Context(), need{program: "pg_dump", major: 16, orNewer: true})
 	wantError(t, err, "pg_dump of version 16 or later", "SHA-256 mismatch", " install postgresql")

@@ -82,7 +82,7 @@ func (c *cluster) open(ctx context.Context, dataDir string) (err error) {
 			return fmt.Errorf("%s holds data of Postgres %d, which no other major version can open, and is left as it is: %w",
 				c.path(), major, err)
 		}
-		return fmt.Errorf("%w, or name a running server with --database-url", err)
+		return fmt.Errorf("%w. Or name a running server, 15 or later, with --database-url", err)
 	}
 	if major == 0 {
 		if err := c.initialise(ctx); err != nil {

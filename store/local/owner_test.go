@@ -23,12 +23,26 @@ import (
 // ownerVariable turns the test binary into a process that owns a server. It names the data folder, or is "temporary".
 const ownerVariable = "AGENTDEX_TEST_OWNER"
 
+// jobVariable turns the test binary into a process that does one job, with the path in its argument.
+const jobVariable, jobURLVariable = "AGENTDEX_TEST_JOB", "AGENTDEX_TEST_JOB_URL"
+
 func TestMain(m *testing.M) {
-	dataDir := os.Getenv(ownerVariable)
-	if dataDir == "" {
+	var err error
+	switch job, dataDir := os.Getenv(jobVariable), os.Getenv(ownerVariable); {
+	case job == "backup":
+		err = Backup(context.Background(), os.Getenv(jobURLVariable), os.Args[1])
+	case job == "restore":
+		err = Restore(context.Background(), os.Getenv(jobURLVariable), os.Args[1])
+	case job == "draft":
+		if _, err = newWatchedDraft(os.Args[1]); err == nil {
+			_, err = io.Copy(io.Discard, os.Stdin)
+		}
+	case dataDir != "":
+		err = own(dataDir)
+	default:
 		os.Exit(m.Run())
 	}
-	if err := own(dataDir); err != nil {
+	if err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}

@@ -35,8 +35,8 @@ func TestServesFromAnyFolder(t *testing.T) {
 			if url, _ := Running(dataDir); url != server.URL() {
 				t.Errorf("Running = %q, want %q", url, server.URL())
 			}
-			// pg_dump reads the URL with libpq.
-			check(t, Backup(t.Context(), server.URL(), filepath.Join(parent, "backup")))
+			// libpq reads the URL too.
+			dumpWhole(t, server.cluster.programs.bin, server.URL())
 			for dir, want := range map[string]os.FileMode{server.cluster.socketDir: 0o700, parent: tc.parentMode} {
 				if mode := must(os.Stat(dir))(t).Mode().Perm(); mode != want {
 					t.Errorf("%s has mode %o, want %o", dir, mode, want)
@@ -64,7 +64,7 @@ func TestSecondInstanceIsRefused(t *testing.T) {
 
 func TestForeignDataIsRefusedAndLeftAlone(t *testing.T) {
 	for name, tc := range map[string]struct{ file, content, want string }{
-		"newer major":    {"PG_VERSION", "99\n", "postgresql-99"},
+		"newer major":    {"PG_VERSION", "99\n", "postgres of version 99"},
 		"older major":    {"PG_VERSION", "9.6\n", "Postgres 9"},
 		"not a database": {"notes.txt", "mine", "not a Postgres data folder"},
 	} {

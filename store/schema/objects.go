@@ -85,8 +85,18 @@ func readMigration(script string, before []Object) migration {
 // Latest is the newest version that this program knows.
 func Latest() int { return len(history()) - 1 }
 
-// Objects lists what exists at a version, which must be Latest or lower.
-func Objects(version int) []Object { return slices.Clone(history()[version].after) }
+// Owned lists what the migrations up to a version, which must be Latest or lower, have created.
+// Where no version is recorded, it lists what the first release made among the objects that are present.
+func Owned(version int, present []Object) []Object {
+	if version > 0 {
+		return slices.Clone(history()[version].after)
+	}
+	var owned []Object
+	for _, applied := range legacyMigrations(present) {
+		owned = append(owned, history()[applied].created...)
+	}
+	return owned
+}
 
 // Names returns the names of the objects of the given kinds.
 func Names(objects []Object, kinds ...Kind) []string {
@@ -99,9 +109,9 @@ func Names(objects []Object, kinds ...Kind) []string {
 	return names
 }
 
-// LegacyMigrations returns the migrations of the first release whose tables and sequences are all present.
+// legacyMigrations returns the migrations of the first release whose tables and sequences are all present.
 // It can leave gaps: that release skipped as many migrations as another program had recorded in LegacyTable.
-func LegacyMigrations(present []Object) []int {
+func legacyMigrations(present []Object) []int {
 	var applied []int
 	for version := 1; version <= LegacyVersion; version++ {
 		missing := func(o Object) bool { return o.Kind != Index && !slices.Contains(present, o) }

@@ -57,12 +57,9 @@ func (s *State) read(ctx context.Context, tx pgx.Tx) (err error) {
 	if err := RequireKnown(s.Version); err != nil {
 		return err
 	}
-	s.Owned = Objects(s.Version)
+	s.Owned = Owned(s.Version, s.present)
 	if s.Version == 0 {
-		s.legacy = LegacyMigrations(s.present)
-		for _, version := range s.legacy {
-			s.Owned = append(s.Owned, history()[version].created...)
-		}
+		s.legacy = legacyMigrations(s.present)
 	}
 	if s.OtherTables, err = otherTables(ctx, tx, append(Names(s.Owned, Table), VersionTable, LegacyTable)); err != nil {
 		return err
