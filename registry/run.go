@@ -15,8 +15,7 @@ const (
 	// A lease that runs out costs a second fetch and no more, so it can be short.
 	minLease, maxLease = 15 * time.Second, time.Minute
 	// sideWorkers serve each kind of background work other than polls.
-	sideWorkers   = 64
-	pruneInterval = 10 * time.Minute
+	sideWorkers = 64
 )
 
 // Follow builds the search index and keeps it current, until ctx ends.
@@ -69,15 +68,7 @@ func (r *Registry) Crawl(ctx context.Context) {
 			work(ctx, r, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, within(budget, r.probe))
 		})
 	}
-	for ctx.Err() == nil {
-		if err := r.store.Prune(ctx, store.Now().Add(-r.config.FeedRetention)); err != nil && ctx.Err() == nil {
-			r.log.Warn("pruning failed; trying again later", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(pruneInterval, r.config.FeedRetention)):
-		}
-	}
+	r.tidy(ctx)
 }
 
 func (r *Registry) leaseTime() time.Duration { return min(max(r.config.Poll.Min, minLease), maxLease) }
