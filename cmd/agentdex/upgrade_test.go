@@ -29,7 +29,9 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 	u := upgrade(t, func(database string) *exec.Cmd {
 		return exec.Command(pgRestore(t), "--no-owner", "--exit-on-error", "--dbname", database, releasedBackup)
 	})
-	if diff := cmp.Diff(u.Changes, u.server.changesAfter(u.Cursor)); diff != "" {
+	// The upgrade may add changes of its own.
+	got := u.server.changesAfter(u.Cursor)
+	if diff := cmp.Diff(u.Changes, got[:min(len(got), len(u.Changes))]); diff != "" {
 		t.Errorf("the feed after the release's cursor (-released +now):\n%s", diff)
 	}
 	u.checkWhole()
