@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -12,6 +13,10 @@ const (
 	headroomBytes   = 32 << 20
 	headroomPercent = 12
 )
+
+// smallHeapLimit holds while the heap is smaller than its headroom. The percentage is then high, and under a burst
+// of work it can outlast the small heap by a collection.
+const smallHeapLimit = 192 << 20
 
 // tuneCollector replaces Go's default headroom, as much again as the heap. The heap is mostly
 // the search index, which is cheap to scan and seldom garbage.
@@ -28,7 +33,12 @@ func retuneCollector(current int) {
 	// Go's least heap is 4 MiB times the percentage, so a smaller heap counts as that size.
 	percent := max(int(100*headroomBytes/max(live[0].Value.Uint64(), 4<<20)), headroomPercent)
 	if percent != current {
+		limit := int64(math.MaxInt64)
+		if percent > 100 {
+			limit = smallHeapLimit
+		}
 		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
 	}
 	runtime.AddCleanup(new(*int), retuneCollector, percent)
 }
