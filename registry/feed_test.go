@@ -83,7 +83,11 @@ type receiver struct {
 }
 
 func (r *rig) subscribe(request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
-	hook, got := must(r.CreateWebhook(r.t.Context(), r.Admin, request)), &receiver{failures: failures}
+	return r.subscribeAs(r.Admin, request, failures)
+}
+
+func (r *rig) subscribeAs(maker registry.Caller, request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
+	hook, got := must(r.CreateWebhook(r.t.Context(), maker, request)), &receiver{failures: failures}
 	verifier := must(webhooks.NewWebhook(hook.Secret))
 	host, path, _ := strings.Cut(strings.TrimPrefix(request.URL, "https://"), "/")
 	r.Network.Host(host).Handle("/"+path, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -166,4 +170,49 @@ func TestWebhookGoesThroughTheGuardAndFollowsNoRedirect(t *testing.T) {
 	hooks := must(r.Webhooks(t.Context(), r.Admin))
 	same(t, "causes named", []bool{strings.Contains(hooks[0].LastError, "--allow-private"), strings.Contains(hooks[1].LastError, "307")}, []bool{true, true})
 	same(t, "requests", []int{len(r.requests("127.0.0.1", "/in")), len(r.requests("hooks.test", "/on"))}, []int{0, 0})
+}
+
+// crawlUntil runs a process's background work until a condition holds.
+func crawlUntil(t *testing.T, process *registry.Registry, what string, condition func() bool) {
+	t.Helper()
+	ctx, stop := context.WithCancel(t.Context())
+	var crawler sync.WaitGroup
+	defer crawler.Wait()
+	defer stop()
+	crawler.Go(func() { process.Crawl(ctx) })
+	registrytest.Eventually(t, what, condition)
+}
+
+func TestPublicCursorsDoNotMoveForPrivateAgents(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Publish("open.test", simhost.Card("open.test", "Open"))
+	from := func(cursor string, wait time.Duration) registry.ChangePage {
+		return must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: cursor}, Wait: wait}))
+	}
+	cursor := from(registry.LatestCursor, 0).NextCursor
+	var waited registry.ChangePage
+	var waiter sync.WaitGroup
+	waiter.Go(func() { waited = from(cursor, 2*time.Second) })
+	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Private"))
+	r.registered(r.Admin, registry.Registration{URL: intranet, Groups: []string{"finance"}})
+	waiter.Wait()
+	for _, page := range []registry.ChangePage{waited, from(cursor, 0), from(registry.LatestCursor, 0), from("", 0)} {
+		same(t, "cursor, more", []any{page.NextCursor, page.More}, []any{cursor, false})
+	}
+
+	r.exec(`UPDATE changes SET at = now() - interval '8 days'`)
+	crawlUntil(t, r.Registry, "the feed is pruned", func() bool { return r.count("changes") == 0 })
+	r.Publish(acme, simhost.Card(acme, "A"))
+	same(t, "changes after the hidden one is pruned", typesOf(from(cursor, 0)), []registry.ChangeType{registry.Added})
+}
+
+func TestHiddenAgentsEarlierEntriesAreHiddenToo(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	r.Change(agent, simhost.Card(acme, "B"))
+	must(r.Curate(t.Context(), r.Admin, agent.ID, registry.Curation{Groups: &[]string{"finance"}}))
+	for group, want := range map[string][]registry.ChangeType{"sales": {"removed"}, "finance": {"added", "updated", "updated"}} {
+		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(registry.Reader, group), registry.ChangeQuery{}))), want)
+	}
+	same(t, "the public", typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{}))), []registry.ChangeType{"removed"})
 }

@@ -75,9 +75,9 @@ type Config struct {
 	NoProbe       bool
 	FeedRetention time.Duration
 
-	// OnCheck is told how each check of a card ended.
-	OnCheck func(card.Outcome)
-	Log     *slog.Logger
+	// OnCheck is told how each check of a public agent's card ended, and OnPrivateCheck of a private one's.
+	OnCheck, OnPrivateCheck func(card.Outcome)
+	Log                     *slog.Logger
 }
 
 // Registry is safe for concurrent use, and any number of them can share one database.
@@ -107,6 +107,9 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	config.Log = cmp.Or(config.Log, slog.Default())
 	if config.OnCheck == nil {
 		config.OnCheck = func(card.Outcome) {}
+	}
+	if config.OnPrivateCheck == nil {
+		config.OnPrivateCheck = func(card.Outcome) {}
 	}
 	if !slices.Contains([]Review{ReviewRisky, ReviewAll, ReviewNew, ReviewNone}, config.Review) {
 		return nil, fmt.Errorf("the review mode %q is unknown: use risky, all, new or none", config.Review)

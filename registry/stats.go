@@ -39,4 +39,10 @@ func (r *Registry) PublicBacklog(ctx context.Context) (Backlog, error) {
 }
 
 // countCheck reports how a check of a card ended.
-func (r *Registry) countCheck(outcome card.Outcome, _ bool) { r.config.OnCheck(outcome) }
+func (r *Registry) countCheck(outcome card.Outcome, private bool) {
+	if private {
+		r.config.OnPrivateCheck(outcome)
+	} else {
+		r.config.OnCheck(outcome)
+	}
+}

@@ -123,7 +123,7 @@ func (r *Registry) showWebhook(stored Webhook) Webhook {
 	case err != nil:
 		hook.Paused, hook.PausedReason = true, unreadableWebhook
 	}
-	hook.Secret, hook.Sealed = "", nil
+	hook.URL, hook.Secret, hook.Sealed = card.Mask(hook.URL), "", nil
 	return hook
 }
 

@@ -68,12 +68,8 @@ func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err er
 		return err
 	}
 	defer db.Close()
-	// After a restore, this starts the new feed before anything is written.
-	if _, err := db.Feed(ctx); err != nil {
-		return err
-	}
 	config := s.registryConfig()
-	config.OnCheck = p.metrics.OnCheck
+	config.OnCheck, config.OnPrivateCheck = p.metrics.OnCheck, p.metrics.OnPrivateCheck
 	config.OldCredentialsKey, config.LostCredentialsKey = s.OldCredentialsKey, s.LostCredentialsKey
 	if p.issuer != nil {
 		config.Identify = p.issuer.Identify
@@ -82,7 +78,7 @@ func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err er
 		return client.Misuse(err)
 	}
 	p.metrics.Watch(p.registry)
-	return p.run(ctx)
+	return p.run(ctx, db)
 }
 
 func (s *serveCommand) logFormat(w io.Writer) string {
@@ -108,26 +104,21 @@ func (p *process) configure() (network egress.Options, err error) {
 }
 
 // run does the process's roles until ctx ends. Background work goes on while requests drain.
-func (p *process) run(ctx context.Context) error {
+func (p *process) run(ctx context.Context, db *store.Store) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	if err := p.registry.Upgrade(ctx); err != nil {
+	// After a restore, this starts the new feed before anything is written.
+	feed, err := db.Feed(ctx)
+	if err != nil {
 		return err
 	}
-	if err := p.registry.EncryptSecrets(ctx); err != nil {
-		return fmt.Errorf("encrypt the stored secrets: %w", err)
+	if err := p.prepareData(ctx); err != nil {
+		return err
 	}
-	if p.has("api") {
-		if err := p.registry.RecordSignIns(ctx); err != nil {
-			return fmt.Errorf("record how admins sign in: %w", err)
-		}
-	}
+	background.Go(func() { p.prepareAfterRestores(working, db, feed.Started) })
 	if p.has("crawler") {
-		if err := p.registry.Reconcile(ctx); err != nil {
-			return fmt.Errorf("apply the settings to the stored agents: %w", err)
-		}
 		background.Go(func() { p.registry.Crawl(working) })
 	}
 	if p.has("api") {
@@ -144,6 +135,27 @@ func (p *process) run(ctx context.Context) error {
 		return err
 	}
 	return servers.serve(ctx, p.listeners)
+}
+
+// prepareData brings what is stored into line with this version and these flags.
+func (p *process) prepareData(ctx context.Context) error {
+	if err := p.registry.Upgrade(ctx); err != nil {
+		return err
+	}
+	if err := p.registry.EncryptSecrets(ctx); err != nil {
+		return fmt.Errorf("encrypt the stored secrets: %w", err)
+	}
+	if p.has("api") {
+		if err := p.registry.RecordSignIns(ctx); err != nil {
+			return fmt.Errorf("record how admins sign in: %w", err)
+		}
+	}
+	if p.has("crawler") {
+		if err := p.registry.Reconcile(ctx); err != nil {
+			return fmt.Errorf("apply the settings to the stored agents: %w", err)
+		}
+	}
+	return nil
 }
 
 func (p *process) prepareAPI(ctx context.Context) error {

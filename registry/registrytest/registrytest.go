@@ -21,6 +21,9 @@ import (
 // AdminToken is the admin token of every Fixture.
 const AdminToken = "the-admin-token-of-this-test"
 
+// CredentialsKey is that of a Fixture whose settings name none.
+const CredentialsKey = "the-credentials-key-of-this-test"
+
 const patience = 60 * time.Second
 
 // Main is the body of a test package's TestMain: os.Exit(registrytest.Main(m)).
@@ -61,7 +64,7 @@ func Start(t testing.TB, databaseURL string, network *simhost.Network, options e
 	f := &Fixture{Network: network, Egress: egress.New(options), DatabaseURL: databaseURL, t: t}
 	t.Cleanup(f.Egress.Close)
 	config.AdminToken, config.Log = AdminToken, cmp.Or(config.Log, slog.New(slog.NewTextHandler(t.Output(), nil)))
-	config.CredentialsKey = cmp.Or(config.CredentialsKey, "the-credentials-key-of-this-test")
+	config.CredentialsKey = cmp.Or(config.CredentialsKey, CredentialsKey)
 	f.Registry, err = registry.New(db, f.Egress, config)
 	check(t, err)
 	check(t, f.EncryptSecrets(t.Context()))
