@@ -83,6 +83,9 @@ func TestEveryPublishedCardIsRead(t *testing.T) {
 				t.Errorf("%+v", finding)
 			}
 		}
+		if card.HoldsSecret(string(body)) {
+			t.Error("the publish page would not show the card again")
+		}
 		checkTags(t, plain, got)
 		checkAuth(t, plain, got.Auth)
 		// Each endpoint is usable where the card is served from that endpoint's host.

@@ -9,10 +9,7 @@ import (
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
-const (
-	redacted       = "[redacted]"
-	privateKeyKind = "a private key"
-)
+const redacted = "[redacted]"
 
 // credentialFormat is a kind of secret that can be told from its text alone.
 type credentialFormat struct {
@@ -29,7 +26,7 @@ func vendorToken(kind, pattern string, hints ...string) credentialFormat {
 }
 
 var credentialFormats = []credentialFormat{
-	{privateKeyKind, []string{"-----BEGIN"},
+	{"a private key", []string{"-----BEGIN"},
 		regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+/]{16,})`), looksRandom},
 	{"a JSON Web Token", []string{"eyJ", "eyA", "ewo"},
 		regexp.MustCompile(`(e[wy][\w-]{8,}\.e[\w-]{2,}\.[\w-]*)`), isJWT},

@@ -187,7 +187,7 @@ func guessByLeadIn(text string) (secrets []string) {
 		}
 		value := strings.TrimRight(text[start:end], ".")
 		isShortened := strings.HasSuffix(text[start:end], "...") || strings.HasPrefix(text[end:], "…")
-		if len(value) >= shortestInProse && !isShortened && announcesSecret(text[max(0, start-longestLeadIn):start], value, holdsJWK) {
+		if len(value) >= shortestInProse && !isShortened && announcesSecret(text[max(0, start-longestLeadIn):start], percentDecoded(value), holdsJWK) {
 			secrets = append(secrets, value)
 		}
 		start = end

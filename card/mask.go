@@ -6,25 +6,48 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // MaskedSecret stands where a secret was. Unlike brackets, it leaves a URL valid.
 const MaskedSecret = "REDACTED"
 
 // Mask returns an address, or a message that may quote one, without the secrets in it.
-func Mask(text string) string {
-	visible := visiblePart(text)
-	secrets := guessSecrets(visible, inAddress)
-	for _, found := range findCredentials(visible) {
-		if found.kind == privateKeyKind {
-			return redacted // only its first line was found
-		}
+func Mask(text string) string { return MaskAbout(text, "") }
+
+// MaskAbout is Mask for a message about an address, which may repeat the address's secret with nothing to announce it.
+func MaskAbout(message, address string) string {
+	visible := visiblePart(message)
+	secrets := slices.Concat(secretsIn(visible), repeatedIn(visible, secretsIn(address)))
+	switch {
+	case len(secrets) == 0:
+		return message
+	case strings.Contains(visible, "PRIVATE KEY"):
+		return redacted // only the key's first line was found
+	default:
+		return newMasker(secrets).Replace(visible)
+	}
+}
+
+func secretsIn(address string) []string {
+	secrets := guessSecrets(address, inAddress)
+	for _, found := range findCredentials(address) {
 		secrets = append(secrets, found.secret)
 	}
-	if secrets == nil {
-		return text
+	return secrets
+}
+
+// repeatedIn returns those of an address's secrets that a text holds, as they are spelled there or decoded.
+func repeatedIn(text string, secrets []string) (repeated []string) {
+	for _, secret := range secrets {
+		for _, spelling := range []string{secret, percentDecoded(secret)} {
+			if strings.Contains(text, spelling) {
+				repeated = append(repeated, spelling)
+			}
+		}
 	}
-	return newMasker(secrets).Replace(visible)
+	return repeated
 }
 
 // newMasker replaces each secret wherever it stands.
@@ -50,7 +73,7 @@ func newMasker(secrets []string) *strings.Replacer {
 var (
 	jsonEscape = regexp.MustCompile(`\\(?:u[0-9a-fA-F]{4}|[\\/"nrt])`)
 	// looseMember is a member of JSON, or of what was meant to be: JavaScript, Python or YAML.
-	looseMember = regexp.MustCompile(`([\w-]+)["']?\s*:\s*(?:\[\s*)?["']?([^\s"']{8,})`)
+	looseMember = regexp.MustCompile(`([\w-]+)["']?\s*:(?:[\s\[]*["']|[ \t]*)([^\s"']{8,})`)
 	loneAddress = regexp.MustCompile(`(?i)(?:^|")(https?://[^\s"]+)`)
 )
 
@@ -58,6 +81,9 @@ var (
 // The text can be an address, prose, a key, or a document that is not quite JSON.
 func HoldsSecret(text string) bool {
 	if Mask(text) != text {
+		return true
+	}
+	if tree, err := jsontree.Parse([]byte(text)); err == nil && (&Document{tree}).HoldsSecret() {
 		return true
 	}
 	unescaped := visiblePart(jsonEscape.ReplaceAllStringFunc(text, unescapeJSON))
@@ -95,12 +121,3 @@ func AddressHoldsSecret(address string) bool {
 
 // Masked returns the signature without the secrets that its header may have brought.
 func (s Signature) Masked() Signature { return new(scrubber).signature(s) }
-
-// MaskFindings returns the findings of a fetch without the secrets in the addresses that they name.
-func MaskFindings(findings []Finding) []Finding {
-	masked := slices.Clone(findings)
-	for i := range masked {
-		masked[i].Message = Mask(masked[i].Message)
-	}
-	return masked
-}

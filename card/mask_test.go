@@ -160,6 +160,13 @@ func TestRelativeEndpointDoesNotTakeASecretFromTheCardsAddress(t *testing.T) {
 	wantEqual(t, reading.Card.Interfaces[0].URL, "https://acme.com/ghp_REDACTED/a2a")
 }
 
+func TestSecretOfTheAddressIsMaskedWhereTheCardRepeatsIt(t *testing.T) {
+	origin := Origin{CardURL: &url.URL{Scheme: "https", Host: "acme.com", Path: "/card.json", RawQuery: "key=" + hexKey}}
+	reading := mustParse(t, edited(t, asOlder+`, "url": "https://acme.com/`+hexKey+`"`)).Read(origin, Signature{})
+	wantEqual(t, reading.Card.Interfaces[0].URL, "https://acme.com/REDACTED")
+	wantEqual(t, len(SecretRisks(Reading{}, reading)), 1)
+}
+
 func TestKeyURLWithASecretIsMaskedAndWaits(t *testing.T) {
 	keyURL := "https://acme.com/jwks.json?token=" + hexKey
 	document := mustParse(t, edited(t, `"signatures": [{"protected": "`+jwsHeader(`"jku":"`+keyURL+`"`)+`", "signature": "AA"}]`))

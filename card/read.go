@@ -57,6 +57,9 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 	}
 	root := newRoot(inNameOrder(d.Root), unsignedPaths)
 	scrubber := scrubber{report: &r.report}
+	if origin.CardURL != nil {
+		scrubber.ofAddress = secretsIn(origin.CardURL.String())
+	}
 	scrubber.scrub(root)
 	if d.Duplicate != "" {
 		r.keep(codeDuplicateName, scrubber.pointer(d.Duplicate), "An object has two members of this name.")

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,6 +21,8 @@ type scrubber struct {
 	// guesses are the likely secrets. Only they are masked, and not the text around them, since the card can still be listed.
 	guesses []string
 	masker  *strings.Replacer
+	// ofAddress are the secrets in the card's own address, which the card may repeat.
+	ofAddress []string
 }
 
 func (s *scrubber) scrub(root *node) {
@@ -111,8 +114,8 @@ func (s *scrubber) maskGuesses(at *node, text string) string {
 	if strings.Contains(visible, "/") && !strings.Contains(strings.TrimSpace(visible), " ") {
 		where = inAddress
 	}
-	secrets := guessSecrets(visible, where)
-	if secrets == nil {
+	secrets := slices.Concat(guessSecrets(visible, where), repeatedIn(visible, s.ofAddress))
+	if len(secrets) == 0 {
 		return text
 	}
 	s.suspect(at, secrets...)

@@ -92,7 +92,7 @@ func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 }
 
 func TestLikelySecretWaitsInEveryModeAndForEveryRegistrant(t *testing.T) {
-	for _, mode := range []registry.ReviewMode{registry.ReviewNone, registry.ReviewNew, registry.ReviewRisky} {
+	for _, mode := range []registry.Review{registry.ReviewNone, registry.ReviewNew, registry.ReviewRisky} {
 		t.Run(string(mode), func(t *testing.T) {
 			r := start(t, registry.Config{Review: mode})
 			body := withBearer(simhost.Card(acme, "Tides"), planted)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry/inspect"
@@ -34,7 +35,9 @@ func (r *Registry) Upgrade(ctx context.Context) error {
 
 func (r *Registry) maskStoredAgents(ctx context.Context) error {
 	versionsBySeq := map[int64][]int{}
+	announce := sync.OnceFunc(func() { r.log.Info("checking the cards that an earlier release stored for secrets; this happens once") })
 	err := r.store.EachOldVersion(ctx, func(version store.OldVersion) {
+		announce()
 		if showsSecret(version) {
 			versionsBySeq[version.Seq] = append(versionsBySeq[version.Seq], version.Number)
 		}
@@ -54,7 +57,7 @@ func showsSecret(version store.OldVersion) bool {
 	if card.AddressHoldsSecret(version.URL) || card.AddressHoldsSecret(version.CardURL) || !slices.Equal(maskEach(version.Queries), version.Queries) {
 		return true
 	}
-	document, err := card.Parse(version.Body)
+	document, err := card.ParseStored(version.Body)
 	return err == nil && document.HoldsSecret()
 }
 
@@ -80,7 +83,7 @@ func (r *Registry) maskStoredAgent(ctx context.Context, seq int64, numbers []int
 
 // readMasked reads a stored version again, under the verdict and with the endpoints that it had.
 func readMasked(version *store.Version) {
-	document, parseErr := card.Parse(version.Body)
+	document, parseErr := card.ParseStored(version.Body)
 	cardURL, urlErr := url.Parse(version.URL)
 	if parseErr != nil || urlErr != nil {
 		return // both were parsed before they were stored

@@ -51,19 +51,27 @@ func (r *Registry) agent(record *store.Record) card.Agent {
 		UpdatedAt: *cmp.Or(version.AcceptedAt, &version.SeenAt), CreatedAt: record.CreatedAt,
 		Crawl: &card.Crawl{
 			LastCheckedAt: crawl.CheckedAt, LastGoodAt: crawl.GoodAt, NextCheckAt: crawl.NextAt,
-			Failures: crawl.Failures, Problem: card.MaskFindings(crawl.Problem), Recent: crawl.Recent.Checks(),
+			Failures: crawl.Failures, Problem: maskedProblem(record), Recent: crawl.Recent.Checks(),
 		},
 	}
 	agent.Status, agent.StatusReason = r.standing(record)
 	if record.Probe != nil {
 		probe := *record.Probe
-		probe.Detail = card.Mask(probe.Detail)
+		probe.Detail = card.MaskAbout(probe.Detail, record.CardURL)
 		agent.Health, agent.Probe = probe.Health, &probe
 	}
 	if waiting := record.Waiting; waiting != nil && waiting.State == store.VersionWaiting {
 		agent.Waiting = &card.Waiting{SHA256: waiting.SHA256, Since: waiting.SeenAt, Reasons: waiting.Reasons}
 	}
 	return agent
+}
+
+func maskedProblem(record *store.Record) []card.Finding {
+	problem := slices.Clone(record.Crawl.Problem)
+	for i, finding := range problem {
+		problem[i].Message = card.MaskAbout(finding.Message, record.CardURL)
+	}
+	return problem
 }
 
 func maskEach(texts []string) []string {

@@ -48,12 +48,14 @@ func isPublicKeySet(text string) bool {
 }
 
 func (s *site) publishPage(v *visit) error {
+	page := newPublishView(v)
+	page.Indexed, page.URL = true, v.QueryParam("url")
+	if page.withholdSecrets(); page.Withheld != nil {
+		v.Request().URL.RawQuery = "" // the link to sign in would repeat it
+	}
 	if err := s.Registry.Admit(v.caller); err != nil {
 		return err
 	}
-	page := newPublishView(v)
-	page.Indexed, page.URL = true, v.QueryParam("url")
-	page.withholdSecrets()
 	return s.show(v, "publish", page)
 }
 

@@ -39,7 +39,7 @@ func isFile(argument string) (bool, error) {
 	_, folderErr := os.Stat(first)
 	isBareWord := !strings.ContainsAny(first, ".:。．｡") && first != "localhost"
 	if argument != "" && (fileLike.MatchString(argument) || folderErr == nil || isBareWord) {
-		return false, misusef("there is no file %s: check the path, or write a host as https://HOST", argument)
+		return false, misusef("there is no file %s: check the path, or write a host as https://HOST", card.Mask(argument))
 	}
 	return false, nil
 }
