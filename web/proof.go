@@ -1,6 +1,9 @@
 package web
 
-import "github.com/agentdex-project/agentdex/registry"
+import (
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/registry"
+)
 
 // proofView is at its first step without a Challenge, and at its last with an Ownership.
 type proofView struct {
@@ -33,6 +36,9 @@ func (s *site) challenge(v *visit) error {
 func (s *site) challengeView(v *visit) (*proofView, error) {
 	page := newProofView(v.field("domain"))
 	challenge, err := s.Registry.Challenge(v.caller, page.Domain, v.field("secret"))
+	if card.AddressHoldsSecret(page.Domain) {
+		page.Domain = "" // it was refused, and is not sent back
+	}
 	if err == nil {
 		page.Challenge = &challenge
 	}

@@ -32,6 +32,7 @@ func TestPublishPageSendsNoSecretBack(t *testing.T) {
 	}
 	address := url.Values{"url": {"https://acme.test/card.json?key=" + secret}}
 	v.post("/register", address).shows("fetch credentials").lacks(secret[:12])
+	v.post("/prove", url.Values{"domain": address["url"]}).shows("secret").lacks(secret[:12])
 	v.get("/publish?" + address.Encode()).lacks(secret[:12])
 	v.post("/publish", url.Values{"card": {clean + ","}, "host": {"acme.test"}, "keySet": {`{"keys": []}`}}).shows(`"Tides"`, `{"keys": []}`).lacks("may hold a secret")
 }
