@@ -119,5 +119,10 @@ func AddressHoldsSecret(address string) bool {
 	return userInfo.MatchString(address) || Mask(address) != address
 }
 
+// HoldsLikelySecret reports whether the agent's card has a value that is masked here, and that its bytes still hold.
+func (a Agent) HoldsLikelySecret() bool {
+	return slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.Code == codePossibleCredential.name })
+}
+
 // Masked returns the signature without the secrets that its header may have brought.
 func (s Signature) Masked() Signature { return new(scrubber).signature(s) }

@@ -44,9 +44,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Errorf returns an error of a kind.
+// Errorf returns an error of a kind. Its message may quote the caller, so secrets in it are masked.
 func Errorf(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Message: card.Mask(fmt.Sprintf(format, args...))}
 }
 
 // Explain returns what a caller may be told of any error. For the kind Internal, the cause belongs in the log.

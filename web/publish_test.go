@@ -1,11 +1,13 @@
 package web
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestPublishPageSendsNoSecretBack(t *testing.T) {
@@ -35,4 +37,19 @@ func TestPublishPageSendsNoSecretBack(t *testing.T) {
 	v.post("/prove", url.Values{"domain": address["url"]}).shows("secret").lacks(secret[:12])
 	v.get("/publish?" + address.Encode()).lacks(secret[:12])
 	v.post("/publish", url.Values{"card": {clean + ","}, "host": {"acme.test"}, "keySet": {`{"keys": []}`}}).shows(`"Tides"`, `{"keys": []}`).lacks("may hold a secret")
+}
+
+func TestApprovedCardsLikelySecretIsOnNoPage(t *testing.T) {
+	const secret = "9f86d081884c7d659a2feaa0" + "c55ad015"
+	c := start(t)
+	body := strings.Replace(string(simhost.Card("acme.test", "Tides")), "/a2a", "/a2a?api_key="+secret, 1)
+	agent := c.Publish("acme.test", []byte(body))
+	c.signedIn(registrytest.AdminToken).get("/curate").shows("looks like a secret").lacks(secret)
+	must(c.Approve(t.Context(), c.Admin, agent.ID, agent.Waiting.SHA256, ""))
+	for _, path := range []string{"/", "/feed.atom", "/agents/" + agent.ID, "/agents/" + agent.ID + "/history"} {
+		c.visitor().get(path).hasStatus(http.StatusOK).lacks(secret)
+	}
+	if served := c.visitor().get("/agents/" + agent.ID + "/card.json").body; served != body {
+		t.Errorf("the card's bytes are %s", served)
+	}
 }

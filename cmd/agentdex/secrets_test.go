@@ -60,6 +60,7 @@ func TestReleasedAddressIsNeverShownWithItsSecret(t *testing.T) {
 		t.Errorf("the refresh did not fail: %s", failed)
 	}
 	scan()
+	lacksSecret("a refusal", string(server.expect(http.StatusBadRequest, http.MethodPost, "/v1/checks", "", `{"Bearer `+secret+`": 1}`)))
 	server.run("delete", id)
 	lacksSecret("the audit log", server.run("audit", "--json"))
 	lacksSecret("the log", server.log.String())
