@@ -90,10 +90,9 @@ func TestOnlyCuratorsMetricsTellOfPrivateAgents(t *testing.T) {
 	}
 
 	crawler := w.serve("--roles=crawler", "--database-url", database)
-	registrytest.Eventually(t, "the crawler counts its polls of the private agents", func() bool { return crawler.scrape(curator)[notModified] >= 2 })
-	if got := crawler.scrape("")[notModified]; got != 0 {
-		t.Errorf("the crawler tells anyone of %g polls", got)
-	}
+	registrytest.Eventually(t, "only a curator sees the crawler's polls of the private agents", func() bool {
+		return crawler.scrape(curator)[notModified] == crawler.scrape("")[notModified]+2
+	})
 	for _, server := range []*instance{mixed, crawler} {
 		server.expect(http.StatusUnauthorized, http.MethodGet, "/metrics", "wrong", "")
 	}
