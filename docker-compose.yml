@@ -21,7 +21,7 @@ x-agentdex: &agentdex
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 40s
   healthcheck:
-    test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:8080/readyz"]
+    test: [CMD, wget, -q, --no-proxy, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
     interval: 5s
     timeout: 5s
     start_period: 60s

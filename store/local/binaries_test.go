@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,5 +77,14 @@ func TestDownloadRunsAsTheAccountAndIsReleased(t *testing.T) {
 	check(t, found.close())
 	if found.major != newestMajor || !released {
 		t.Errorf("major %d, released %t", found.major, released)
+	}
+}
+
+func TestImageHasAClientForEachSupportedServer(t *testing.T) {
+	words := strings.Fields(string(must(os.ReadFile("../../Dockerfile"))(t)))
+	for major := oldestMajor; major <= newestMajor; major++ {
+		if name := fmt.Sprint("postgresql-client-", major); !slices.Contains(words, name) {
+			t.Errorf("the Dockerfile does not install %s", name)
+		}
 	}
 }
