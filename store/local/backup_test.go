@@ -88,8 +88,10 @@ func wantSameRegistry(t *testing.T, target, source string) {
 	t.Helper()
 	wantValue(t, target, sampleDigest, query(t, source, sampleDigest))
 	wantValue(t, target, `SELECT nextval('agent_seq') || ' ' || nextval(pg_get_serial_sequence('audit', 'id'))`, "42 8")
-	wantValue(t, target, `SELECT count(*) FROM pg_constraint WHERE contype = 'f' AND conrelid = 'versions'::regclass`, "1")
 	check(t, store.Migrate(t.Context(), target))
+	const keys = `SELECT string_agg(conname || pg_get_constraintdef(oid), ',' ORDER BY conname) FROM pg_constraint
+		WHERE contype <> 'n' AND conrelid IN ('versions'::regclass, 'listing_terms'::regclass)`
+	wantValue(t, target, keys, query(t, source, keys))
 }
 
 func wantNoTables(t *testing.T, url string) {
@@ -184,6 +186,11 @@ func TestBackupsOfTheFirstReleaseRestore(t *testing.T) {
 		check(t, Restore(t.Context(), alone, file))
 		wantSameRegistry(t, alone, source)
 		wantValue(t, alone, `SELECT version FROM schema_migrations`, fmt.Sprint(schema.Latest()))
+		db := must(store.Open(t.Context(), alone))(t)
+		if feed := must(db.Feed(t.Context()))(t); feed.Started == 0 {
+			t.Errorf("the feed did not start again: %+v", feed)
+		}
+		db.Close()
 
 		query(t, shared, otherProgram)
 		before := query(t, shared, otherProgramState)

@@ -82,7 +82,10 @@ func (a archive) restoreInto(ctx context.Context, conn *pgx.Conn) (contents, err
 		if err := target.Install(ctx, tx, c.version); err != nil {
 			return err
 		}
-		if err := withoutForeignKeys(ctx, tx, c, func() error { return a.load(ctx, tx, c) }); err != nil {
+		if err := withoutKeys(ctx, tx, c.tables, func() error { return a.load(ctx, tx, c) }); err != nil {
+			return err
+		}
+		if err := markRestored(ctx, tx, c); err != nil {
 			return err
 		}
 		if c.hasLegacyTable {
@@ -92,13 +95,15 @@ func (a archive) restoreInto(ctx context.Context, conn *pgx.Conn) (contents, err
 	})
 }
 
-// withoutForeignKeys lets tables load in any order. The keys are checked when they are added again.
-func withoutForeignKeys(ctx context.Context, tx pgx.Tx, c contents, load func() error) error {
+// withoutKeys lets tables load in any order, and faster. The keys are checked when they are added again.
+func withoutKeys(ctx context.Context, tx pgx.Tx, tables []string, load func() error) error {
 	var drop, add string
 	err := tx.QueryRow(ctx, `
-		SELECT coalesce(string_agg(format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname), ';'), ''),
-		       coalesce(string_agg(format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)), ';'), '')
-		FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY($1::text[]::regclass[])`, c.tables).Scan(&drop, &add)
+		SELECT string_agg(dropping, ';' ORDER BY is_foreign DESC), string_agg(adding, ';' ORDER BY is_foreign) FROM (
+			SELECT contype = 'f', format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname),
+			       format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid))
+			FROM pg_constraint WHERE contype IN ('f', 'p', 'u') AND conrelid = ANY($1::text[]::regclass[])
+		) AS keys (is_foreign, dropping, adding)`, tables).Scan(&drop, &add)
 	if err != nil {
 		return err
 	}
@@ -109,6 +114,16 @@ func withoutForeignKeys(ctx context.Context, tx pgx.Tx, c contents, load func() 
 		return err
 	}
 	_, err = tx.Exec(ctx, add)
+	return err
+}
+
+// markRestored makes the store start a new feed. It commits with the rows, so that no kill can leave them without it.
+func markRestored(ctx context.Context, tx pgx.Tx, c contents) error {
+	// A registry that was never migrated as far as its settings has never had a feed either.
+	if !slices.Contains(c.tables, "settings") {
+		return nil
+	}
+	_, err := tx.Exec(ctx, `INSERT INTO settings (name, value) VALUES ('restored', '') ON CONFLICT DO NOTHING`)
 	return err
 }
 
