@@ -17,7 +17,7 @@ import (
 func (r *rig) process(config registry.Config) *registry.Registry {
 	db := must(store.Open(r.t.Context(), r.DatabaseURL))
 	r.t.Cleanup(db.Close)
-	config.Log = r.logger()
+	config.Log, config.NoProbe = r.logger(), true
 	process := must(registry.New(db, r.Egress, config))
 	r.ok(process.EncryptSecrets(r.t.Context()))
 	r.ok(process.RecordSignIns(r.t.Context()))
