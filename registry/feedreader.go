@@ -12,7 +12,7 @@ import (
 const (
 	feedBatch = 1000
 	// feedBudget bounds the stored bytes that one call passes over for a narrow filter.
-	feedBudget = 2 << 20
+	feedBudget = 4 << 20
 )
 
 var errFeedExpired = Errorf(Expired, "the feed no longer reaches this cursor: take a new one with cursor=latest, then list the agents again")
