@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser, faults, interop, corpus]
+  build-tags: [browser, faults, interop, corpus, fixture]
   timeout: 20m
 
 linters:

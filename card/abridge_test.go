@@ -18,7 +18,7 @@ func TestAbridgedAgentIsSmallWhereverItsCardIsLarge(t *testing.T) {
 	for name, members := range map[string]string{
 		"description": `"description":"` + long + `"`,
 		"skill":       `"skills":[{"name":"` + long + `"}]`,
-		"tag":         `"skills":[{"tags":["` + long + `"]}]`,
+		"tag":         `"skills":[{"tags":["` + long[:MaxWordBytes] + `"]}]`,
 		"examples":    `"skills":[{"examples":[` + numbered(`"example number %d"`, 40_000) + `]}]`,
 		"schemes":     `"securitySchemes":{` + numbered(`"scheme-%d":"jwt"`, 40_000) + `}`,
 		"scopes":      `"securityRequirements":[{"schemes":{"a":"` + numbered(`s%d`, 100_000) + `"}}]`,

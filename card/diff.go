@@ -183,12 +183,13 @@ func unlessDefault(modes, defaults []string) []string {
 	return modes
 }
 
+// tagsOutsideSkills compares spellings as they are, since normalising would cost more than the rest of a diff.
 func tagsOutsideSkills(c Card) []string {
 	onSkill := map[string]bool{}
 	for _, skill := range c.Skills {
 		for _, tag := range skill.Tags {
-			onSkill[NormalizeTag(tag)] = true
+			onSkill[tag] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c.Tags), func(tag string) bool { return onSkill[NormalizeTag(tag)] })
+	return slices.DeleteFunc(slices.Clone(c.Tags), func(tag string) bool { return onSkill[tag] })
 }

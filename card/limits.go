@@ -20,6 +20,8 @@ const (
 	MaxTags       = 2000
 	MaxModes      = 200
 	MaxExtensions = 200
+	// MaxWordBytes is for all of its tags, and for all of its modes. Folding them can make them ten times as long.
+	MaxWordBytes = 256 << 10
 )
 
 // checkValueCount runs before a tree is built, as a tree of tiny values is forty times their text.
@@ -86,14 +88,17 @@ func checkIndexedValues(root *jsontree.Value) *Refusal {
 
 // checkWords counts the words of lists, which may also be written as strings with commas.
 func checkWords(what string, lists []*jsontree.Value, limit int) *Refusal {
-	different, written := map[string]bool{}, 0
+	different, written, length := map[string]bool{}, 0, 0
 	for _, list := range lists {
 		for _, word := range wordsOf(list) {
 			different[word] = true
-			written++
+			written, length = written+1, length+len(word)
 		}
 		if len(different) > limit {
 			return refuse(codeTooManyValues, "", "The card has more than the limit of %d different %s.", limit, what)
+		}
+		if length > MaxWordBytes {
+			return refuse(codeTooManyValues, "", "The card's %s come to more than the limit of 256 KiB.", what)
 		}
 		if written > MaxValues {
 			return refuse(codeTooManyValues, "", "The card repeats its %s past the limit of 50,000 values.", what)

@@ -28,6 +28,7 @@ func TestCardIsRefusedJustPastALimitAndStillOpensWhereStored(t *testing.T) {
 		"tags with commas":    {MaxTags, func(n int) string { return `"skills":{"a":{"tags":"` + numbered(`t%d`, n) + `"}}` }, "different tags"},
 		"tags as objects":     {MaxTags, func(n int) string { return `"skills":{"id":"a","tags":[` + numbered(`{"name":"t%d"}`, n) + `]}` }, "different tags"},
 		"repeated tags":       {MaxValues, func(n int) string { return `"skills":[{"tags":"` + strings.Repeat("t,", n-1) + `t"}]` }, "repeats its tags"},
+		"long tags":           {MaxWordBytes, func(n int) string { return `"tags":["a","` + strings.Repeat("t", n-1) + `"]` }, "256 KiB"},
 		"default modes":       {MaxModes, func(n int) string { return `"default_input_modes":[` + numbered(`"a/%d"`, n) + `]` }, "200 different modes"},
 		"modes of each skill": {MaxModes, func(n int) string { return `"skills":[` + numbered(`{"outputModes":["a/%d"]}`, n) + `]` }, "different modes"},
 		"extensions": {MaxExtensions, func(n int) string {

@@ -29,6 +29,8 @@ func blocked(host string, rules store.DomainRules) *Error {
 
 // admit registers one card URL, as a new agent or as a refresh of the one that the caller knows there.
 func (r *Registry) admit(ctx context.Context, app application) (admitted, error) {
+	ctx, end := r.requests.Begin(ctx)
+	defer end()
 	admission, err := r.store.Admission(ctx, app.target.Host, app.identity())
 	if err := firstOf(err, app.barred(admission)); err != nil {
 		return admitted{}, err

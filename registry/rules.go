@@ -47,18 +47,11 @@ func (r *Registry) changeRules(ctx context.Context, caller Caller, change rulesC
 		if err := change.write(tx); err != nil {
 			return err
 		}
-		records, err := tx.LockAll(ctx, selection)
-		if err != nil {
-			return err
-		}
-		for _, record := range records {
+		return tx.LockEach(ctx, selection, func(record *store.Record) error {
 			if change.adjust != nil {
 				change.adjust(record)
 			}
-			if err := tx.save(record); err != nil {
-				return err
-			}
-		}
-		return nil
+			return tx.save(record)
+		})
 	})
 }

@@ -70,7 +70,10 @@ func (s *site) agent(v *visit) error {
 	if page.Change, err = s.Registry.WaitingVersion(v.ctx(), v.caller, agent); err != nil {
 		return err
 	}
-	page.Chart, page.RawCard, page.IsOwner = newChart(agent.Crawl.Recent), indented(raw.Body), v.caller.Domain == agent.Domain
+	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), v.caller.Domain == agent.Domain
+	if !agent.HoldsLikelySecret() {
+		page.RawCard = indented(raw.Body)
+	}
 	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()
 	if page.Indexed {
 		page.Badge = s.badgeSnippet(agent.ID)
