@@ -32,6 +32,22 @@ func withMember(body []byte, member string) []byte {
 	return append([]byte("{"+member+","), bytes.TrimPrefix(body, []byte("{"))...)
 }
 
+// awaitVersion waits until a number of agents have accepted a version.
+func (d *skewedDatabase) awaitVersion(agents, version int) {
+	for stored := 0; stored < agents; {
+		registrytest.Eventually(d.t, "more changes are stored", func() bool {
+			// A poll that was under way when the card changed, or that timed out on a busy machine, is made again.
+			must(d.conn.Exec(d.t.Context(), `UPDATE crawls SET next_at = skewed.now() FROM agents
+				WHERE seq = agent AND accepted_version < $1 AND next_at > skewed.now() + '2 minutes'`, version))(d.t)
+			last := stored
+			if err := d.conn.QueryRow(d.t.Context(), `SELECT count(*) FROM agents WHERE accepted_version >= $1`, version).Scan(&stored); err != nil {
+				d.t.Fatal(err)
+			}
+			return stored > last
+		})
+	}
+}
+
 func TestEveryWorkerMeetsALargeDocumentWithinTheMemoryLimit(t *testing.T) {
 	signer := verify.Signer{Key: must(verify.GenerateKey("ES256"))(t)}
 	var manyKeys strings.Builder
@@ -73,15 +89,7 @@ func TestEveryWorkerMeetsALargeDocumentWithinTheMemoryLimit(t *testing.T) {
 					test.enlarge(w.Host(hostName(i)), hostName(i), round)
 				}
 				database.pass(2 * time.Hour)
-				for stored := 0; stored < test.hosts; {
-					registrytest.Eventually(t, "more changes are stored", func() bool {
-						last := stored
-						if err := database.conn.QueryRow(t.Context(), `SELECT count(*) FROM agents WHERE accepted_version > $1`, round).Scan(&stored); err != nil {
-							t.Fatal(err)
-						}
-						return stored > last
-					})
-				}
+				database.awaitVersion(test.hosts, round+1)
 			}
 			peak := peakMemoryMB(t, crawler.Process)
 			t.Logf("the crawler's peak is %d MB", peak)
