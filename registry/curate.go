@@ -138,6 +138,7 @@ func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private 
 			return Errorf(Conflict, "a public agent has the same card URL: delete one of the two first")
 		}
 		record.Delisted = admission.Delisted
+		tx.WithholdHistory(record)
 	}
 	record.Private, record.Groups = private, groups
 	tx.audit("agent.visibility", record.ID, fmt.Sprintf("private: %t; groups: %s", private, strings.Join(groups, ", ")), "")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -134,8 +135,15 @@ func fitting(entries []store.HistoryEntry, limit int) (count int) {
 // compare gives each entry its changes. It leaves out one that has been pruned meanwhile.
 func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Record, entries []store.HistoryEntry) ([]Version, error) {
 	var numbers []int
+	size := 0
 	for _, entry := range entries {
-		numbers = append(numbers, entry.Number, entry.Baseline)
+		numbers, size = append(numbers, entry.Number, entry.Baseline), size+entry.Bytes
+	}
+	// However many clients ask, large histories take turns.
+	ctx, end := r.requests.Begin(ctx)
+	defer end()
+	if err := crawler.Reserve(ctx, size); err != nil {
+		return nil, err
 	}
 	readings, err := r.store.Readings(ctx, record.Seq, numbers)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -99,4 +100,32 @@ func TestBlocksArePaged(t *testing.T) {
 	first := must(r.Blocks(t.Context(), r.Admin, ""))
 	last := must(r.Blocks(t.Context(), r.Admin, first.NextCursor))
 	same(t, "pages", fmt.Sprint(len(first.Blocks), len(last.Blocks), last.NextCursor == ""), "1000 1 true")
+}
+
+func TestAgentMadePublicShowsNothingOfItsPrivatePast(t *testing.T) {
+	for name, publish := range map[string]func(*rig, card.Agent){
+		"by curation": func(r *rig, agent card.Agent) {
+			r.Change(agent, simhost.Card(acme, "Launched"))
+			must(r.Curate(r.t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(false)}))
+		},
+		"by a registration that brings a new card": func(r *rig, _ card.Agent) {
+			r.Network.Host(acme).SetCard(simhost.Card(acme, "Launched"))
+			r.registered(r.Admin, registry.Registration{URL: acme, Private: new(false), Credentials: &registry.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: "k"}}})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, registry.Config{CredentialsKey: strings.Repeat("k", 32)})
+			r.Network.Host(acme).SetCard(simhost.Card(acme, "Unannounced"))
+			agent := r.registered(r.Admin, registry.Registration{URL: acme, Private: new(true)})
+			publish(r, agent)
+			r.Change(agent, simhost.Card(acme, "Improved"))
+
+			history := must(r.Versions(t.Context(), anonymous, agent.ID, registry.Page{}))
+			same(t, "versions", each(history.Versions, func(v registry.Version) int { return v.Number }), []int{3, 2})
+			same(t, "the old name shows", strings.Contains(string(must(json.Marshal(history))), "Unannounced"), false)
+			r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), registry.NotFound)
+			r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 1)), registry.NotFound)
+			same(t, "for a curator", len(r.states(r.Admin, agent)), 3)
+		})
+	}
 }

@@ -22,11 +22,18 @@ type HistoryEntry struct {
 	Baseline int
 }
 
+const isPublicVersion = `state = 'accepted' AND NOT withheld`
+
+// WithholdHistory keeps from the public the accepted versions of a locked record, all but the current one.
+func (tx *Tx) WithholdHistory(r *Record) {
+	tx.writes.Queue(`UPDATE versions SET withheld = true WHERE agent = $1 AND state = 'accepted' AND number <> $2`, r.Seq, r.Accepted.number())
+}
+
 // History reads the kept versions of an agent, newest first.
-func (s *Store) History(ctx context.Context, seq int64, acceptedOnly bool) ([]HistoryEntry, error) {
+func (s *Store) History(ctx context.Context, seq int64, publicOnly bool) ([]HistoryEntry, error) {
 	return all[HistoryEntry](ctx, s.queries, `SELECT number, sha256, state, reasons, decision, seen_at, accepted_at, octet_length(body),
 			coalesce(max(number) FILTER (WHERE state = 'accepted') OVER (ORDER BY number ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-		FROM versions WHERE agent = $1 AND (state = 'accepted' OR NOT $2) ORDER BY number DESC`, seq, acceptedOnly)
+		FROM versions WHERE agent = $1 AND (`+isPublicVersion+` OR NOT $2) ORDER BY number DESC`, seq, publicOnly)
 }
 
 // Readings reads, by number, those of an agent's versions that are asked for and still kept.

@@ -78,10 +78,10 @@ type CardBytes struct {
 	Body   []byte
 }
 
-// VersionBytes reads the newest version of an agent with this hash, among the accepted ones where acceptedOnly is set.
-func (s *Store) VersionBytes(ctx context.Context, seq int64, sha256 string, acceptedOnly bool) (CardBytes, error) {
+// VersionBytes reads the newest version of an agent with this hash, among the public ones where publicOnly is set.
+func (s *Store) VersionBytes(ctx context.Context, seq int64, sha256 string, publicOnly bool) (CardBytes, error) {
 	return one[CardBytes](ctx, s.queries, `SELECT sha256, body FROM versions
-		WHERE agent = $1 AND sha256 = $2 AND (state = 'accepted' OR NOT $3) ORDER BY number DESC LIMIT 1`, seq, sha256, acceptedOnly)
+		WHERE agent = $1 AND sha256 = $2 AND (`+isPublicVersion+` OR NOT $3) ORDER BY number DESC LIMIT 1`, seq, sha256, publicOnly)
 }
 
 // PublicCard reads the accepted version of an agent that is on show to everyone.
