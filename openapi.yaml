@@ -1731,6 +1731,7 @@ components:
         groups: {type: array, items: {type: string}}
         domain: {type: string, description: "The domain that an owner's token is for.", x-go-type-skip-optional-pointer: true}
         expiresAt: {type: string, format: date-time}
+        warning: {type: string, description: Why the identity may have fewer rights than its holder expects., x-go-type-skip-optional-pointer: true}
 
     TokenList:
       description: The named tokens.

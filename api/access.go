@@ -9,7 +9,7 @@ import (
 
 func (s *server) WhoAmI(ctx context.Context, _ rest.WhoAmIRequestObject) (rest.WhoAmIResponseObject, error) {
 	caller := callerOf(ctx)
-	identity := rest.WhoAmI200JSONResponse{Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, Domain: caller.Domain}
+	identity := rest.WhoAmI200JSONResponse{Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, Domain: caller.Domain, Warning: caller.Warning}
 	if !caller.Authenticated() {
 		return identity, s.Registry.Admit(caller)
 	}

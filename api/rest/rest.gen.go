@@ -131,6 +131,9 @@ type Identity struct {
 
 	// Subject The name in the audit log. Absent without a token.
 	Subject string `json:"subject,omitempty"`
+
+	// Warning Why the identity may have fewer rights than its holder expects.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Interface An endpoint and how to call it.

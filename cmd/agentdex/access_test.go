@@ -54,7 +54,7 @@ func TestCallerIsToldThatItsGroupsOverflowed(t *testing.T) {
 	token := issuer.Token(oidctest.Claims{Subject: "7", Other: map[string]any{
 		"_claim_names": map[string]string{"groups": "src1"}, "_claim_sources": map[string]struct{}{"src1": {}},
 	}})
-	for path, status := range map[string]int{"/v1/reviews": http.StatusForbidden} {
+	for path, status := range map[string]int{"/v1/reviews": http.StatusForbidden, "/v1/me": http.StatusOK} {
 		if answer := string(server.expect(status, http.MethodGet, path, token, "")); !strings.Contains(answer, "too many groups") {
 			t.Errorf("%s answers %s", path, answer)
 		}

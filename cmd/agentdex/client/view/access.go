@@ -14,6 +14,7 @@ func Identity(p *terminal.Printer, identity rest.Identity) {
 	p.Field("Owner of", identity.Domain)
 	p.Field("Groups", list(identity.Groups))
 	p.Field("Until", whenOr(identity.ExpiresAt, ""))
+	p.Field("Warning", identity.Warning)
 }
 
 // Challenge writes the steps that prove a domain.
