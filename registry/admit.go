@@ -119,10 +119,8 @@ func (r *Registry) admitNew(ctx context.Context, app application, admission stor
 
 // examineAlone judges a fetch that no stored version bears on, and refuses a card that cannot be listed.
 func (r *Registry) examineAlone(ctx context.Context, seen *observation, rules store.DomainRules) error {
-	if seen.failure == nil {
-		if findings := inspect.SecretAddresses(seen.fetched); findings != nil {
-			return refused(seen.poll.Host, findings)
-		}
+	if findings := inspect.SecretKeyURL(seen.fetched.Document); findings != nil {
+		return refused(seen.poll.Host, findings)
 	}
 	if err := r.examine(ctx, seen, &store.Record{Domain: seen.poll.Host, Rules: rules}); err != nil {
 		return err

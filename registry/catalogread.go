@@ -13,7 +13,6 @@ import (
 	"github.com/agentdex-project/agentdex/card/catalog"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
-	"github.com/agentdex-project/agentdex/registry/inspect"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -111,10 +110,6 @@ func (c *catalogReading) read(ctx context.Context, address string) (store.Catalo
 		}
 		c.incomplete = c.incomplete || len(last.Entries)+len(last.Links) > 0
 		return last, known
-	}
-	if findings := inspect.SecretRedirect(response); findings != nil && !known {
-		c.skip(address, findings[0].Message+" "+findings[0].Remedy)
-		return store.CatalogDocument{}, false
 	}
 	document := last
 	if response.Status == http.StatusOK {

@@ -53,11 +53,8 @@ func TestAddressWithASecretIsRefusedAtEveryWayIn(t *testing.T) {
 	header := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"ES256","kid":"k","jku":"https://acme.test/keys?token=` + planted + `"}`))
 	host.SetFile("/card.json", body)
 	host.SetFile("/signed.json", with(body, `{"signatures": [{"protected": "`+header+`", "signature": "AA"}]}`))
-	host.Handle("/moved.json", http.RedirectHandler("/card.json?sig="+planted, http.StatusFound))
-	host.Handle("/via.json", http.RedirectHandler("/hop?sig="+planted, http.StatusFound))
-	host.Handle("/hop", http.RedirectHandler("/card.json", http.StatusFound))
 
-	for _, path := range []string{"/card.json?api_key=" + planted, "/moved.json", "/via.json", "/signed.json"} {
+	for _, path := range []string{"/card.json?api_key=" + planted, "/signed.json"} {
 		address := "https://" + acme + path
 		_, registerErr := r.register(r.Admin, address)
 		_, moveErr := r.Move(t.Context(), r.Admin, anonymous, listed.ID, address)
@@ -74,6 +71,22 @@ func TestAddressWithASecretIsRefusedAtEveryWayIn(t *testing.T) {
 	r.registered(r.Admin, registry.Registration{URL: "https://" + acme + "/card.json?agent=billing"})
 }
 
+func TestRedirectToAPresignedAddressIsFollowedAndNeverRepeated(t *testing.T) {
+	r := start(t, registry.Config{})
+	host := r.Network.Host(acme)
+	host.SetFile("/card.json", simhost.Card(acme, "Tides"))
+	host.Handle("/moved.json", http.RedirectHandler("/card.json?sig="+planted, http.StatusFound))
+	host.Handle("/via.json", http.RedirectHandler("/hop?sig="+planted, http.StatusFound))
+	host.Handle("/hop", http.RedirectHandler("/card.json", http.StatusFound))
+	for _, path := range []string{"/moved.json", "/via.json"} {
+		agent := r.registered(r.Admin, registry.Registration{URL: acme + path})
+		report := must(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: acme + path}))
+		same(t, "listed and listable", agent.Status == card.Listed && report.Listable, true)
+		r.lacksSecret(path, agent, report)
+	}
+	r.keptNowhere(planted)
+}
+
 func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 	r := start(t, registry.Config{})
 	host := r.Network.Host(acme)
@@ -86,7 +99,7 @@ func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 	host.SetFile("/nested.json", catalogOf(r.entry(acme, "nested")))
 
 	result := must(r.register(r.Admin, acme))
-	same(t, "agents, skips", []any{standings(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"plain listed"}, 4})
+	same(t, "agents, skips", []any{standings(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"plain listed", "nested listed"}, 3})
 	r.lacksSecret("the result", result)
 	r.keptNowhere(planted)
 }

@@ -39,7 +39,7 @@ func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted v
 	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
 	serving, findings := i.Fetcher.Serving(ctx, source, fetched)
 	report.Serving = &serving
-	report.Add(slices.Concat(SecretRedirect(fetched.Response), findings)...)
+	report.Add(findings...)
 	return report
 }
 
@@ -84,6 +84,6 @@ func (p Place) report(ctx context.Context, document *card.Document, sha string) 
 		agent.Domain, agent.CardURL = p.URL.Hostname(), p.URL.String()
 	}
 	report := Report{IsCard: true, Agent: agent}
-	report.Add(slices.Concat(secretKeyURL(document), reading.Findings)...)
+	report.Add(slices.Concat(SecretKeyURL(document), reading.Findings)...)
 	return report
 }
