@@ -79,13 +79,13 @@ func (c claim) remedy() string {
 
 // checkRoom refuses a new agent that the review queue or the search index has no room for.
 func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Record) error {
-	// Numbers are never used twice, so the agents need counting only once the numbers have come this far.
+	// Numbers are never used twice, so a low one shows that there is room.
 	if record.Seq > int64(maxAgents) {
-		count, err := tx.CountAgents(ctx)
+		full, err := tx.HoldsAgents(ctx, maxAgents)
 		if err != nil {
 			return err
 		}
-		if count >= maxAgents {
+		if full {
 			return Errorf(Forbidden, "the registry holds the limit of %d agents; a curator can delete some", maxAgents)
 		}
 	}

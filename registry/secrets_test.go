@@ -99,7 +99,7 @@ func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 	host.SetFile("/nested.json", catalogOf(r.entry(acme, "nested")))
 
 	result := must(r.register(r.Admin, acme))
-	same(t, "agents, skips", []any{standings(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"plain listed", "nested listed"}, 3})
+	same(t, "agents, skips", []any{standings(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"nested listed", "plain listed"}, 3})
 	r.lacksSecret("the result", result)
 	r.keptNowhere(planted)
 }

@@ -46,9 +46,11 @@ func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
 	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger)
 }
 
-// CountAgents counts every agent. It reads the whole table.
-func (q queries) CountAgents(ctx context.Context) (int, error) {
-	return scalar[int](ctx, q, `SELECT count(*) FROM agents`)
+// HoldsAgents reports whether there are as many agents as this. It counts them only where the table is large enough to hold so many.
+func (q queries) HoldsAgents(ctx context.Context, count int) (bool, error) {
+	const leastRowBytes = 100
+	return scalar[bool](ctx, q, `SELECT CASE WHEN pg_relation_size('agents') < $2 THEN false ELSE (SELECT count(*) >= $1 FROM agents) END`,
+		count, int64(count)*leastRowBytes)
 }
 
 // ExpiredPending starts the clock of each stranger's agent that has become pending, and
