@@ -38,7 +38,11 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 	case IsGenerated(bearer) || r.isAdminToken(hashSecret(bearer)):
 		return r.callerByHash(ctx, hashSecret(bearer))
 	case r.config.Identify != nil && strings.Count(bearer, ".") == 2:
-		return r.config.Identify(ctx, bearer)
+		caller, err := r.config.Identify(ctx, bearer)
+		if !caller.Expires.IsZero() {
+			caller.Expires = caller.Expires.Add(ClockSkew()) // the issuer does not go by the database's clock
+		}
+		return caller, err
 	default:
 		return Caller{}, errBadToken
 	}

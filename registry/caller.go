@@ -53,7 +53,7 @@ type Caller struct {
 // Authenticated reports whether the caller showed any identity.
 func (c Caller) Authenticated() bool { return c.Subject != "" }
 
-func (c Caller) expired() bool { return !c.Expires.IsZero() && time.Now().After(c.Expires) }
+func (c Caller) expired() bool { return !c.Expires.IsZero() && store.Now().After(c.Expires) }
 
 func (c Caller) actor() string { return cmp.Or(c.Subject, Anonymous.String()) }
 

@@ -64,9 +64,12 @@ func TestProofThatCannotBeLookedForStandsThreeDays(t *testing.T) {
 	r.Network.Host(acme).SetFile(proofPath, []byte(challenge.Value))
 	must(r.Prove(t.Context(), anonymous, acme, challenge.Secret))
 	r.Network.Host(acme).Handle(proofPath, status(http.StatusBadGateway))
-	r.work("proofs")
-	same(t, "proofs at first", r.count("proofs"), 1)
-	r.exec(`UPDATE proofs SET seen_at = now() - interval '4 days'`)
+	for range 3 {
+		r.work("proofs")
+		same(t, "proofs at first", r.count("proofs"), 1)
+		// However long the registry was away, that counts as one day.
+		r.exec(`UPDATE proofs SET seen_at = seen_at - interval '8 days', failed_at = failed_at - interval '8 days'`)
+	}
 	r.work("proofs")
 	same(t, "proofs later", r.count("proofs"), 0)
 }

@@ -116,12 +116,16 @@ func (r *Registry) nextProofCheck() time.Time {
 // recheckProof ends a proof, and its token, once the value is no longer published.
 func (r *Registry) recheckProof(ctx context.Context, proof store.Proof) error {
 	looks := r.lookForProof(ctx, proof)
-	switch method := looks.found(); {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case method != "":
-		proof.Method, proof.SeenAt = method, store.Now()
-	case looks.absentFrom(proof.Method) || time.Since(proof.SeenAt) > proofGrace && !r.inOutage(ctx):
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	absent := false
+	if method := looks.found(); method != "" {
+		proof.Method, proof.SeenAt, proof.FailedAt, proof.FailingFor = method, store.Now(), nil, 0
+	} else if absent = looks.absentFrom(proof.Method); !absent {
+		r.noteProofFailure(ctx, &proof)
+	}
+	if absent || proof.FailingFor >= proofGrace {
 		return ignoreMissing(r.changeRules(ctx, system, rulesChange{domain: proof.Domain, write: func(tx *txn) error {
 			tx.audit("domain.lapse", proof.Domain, proof.Method, looks.String())
 			return tx.DeleteProof(ctx, proof)
@@ -129,4 +133,12 @@ func (r *Registry) recheckProof(ctx context.Context, proof store.Proof) error {
 	}
 	proof.NextAt = r.nextProofCheck()
 	return r.store.RescheduleProof(ctx, proof)
+}
+
+func (r *Registry) noteProofFailure(ctx context.Context, proof *store.Proof) {
+	now := store.Now()
+	if !r.inOutage(ctx) {
+		proof.FailingFor += observedBetween(proof.FailedAt, now, r.longestWait())
+	}
+	proof.FailedAt = &now
 }

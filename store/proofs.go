@@ -17,15 +17,19 @@ type Proof struct {
 	SeenAt         time.Time
 	NextAt         time.Time
 	PrivateNetwork bool
+	// FailedAt is the time of the last look, where that got no definite answer.
+	FailedAt *time.Time
+	// FailingFor is how long looks have been seen to get none.
+	FailingFor time.Duration
 }
 
-const proofColumns = `value, domain, token_hash, method, proven_at, seen_at, next_at, private_network`
+const proofColumns = `value, domain, token_hash, method, proven_at, seen_at, next_at, private_network, failed_at, failing_for`
 
 // PutProof stores a proof. One that already stands gets the new token and keeps its age.
 func (q queries) PutProof(ctx context.Context, p Proof) error {
-	return q.exec(ctx, `INSERT INTO proofs (`+proofColumns+`) VALUES (`+placeholders(8)+`)
-		ON CONFLICT (value) DO UPDATE SET token_hash = $3, method = $4, seen_at = $6, next_at = $7, private_network = $8`,
-		p.Value, p.Domain, p.TokenHash, p.Method, p.ProvenAt, p.SeenAt, p.NextAt, p.PrivateNetwork)
+	return q.exec(ctx, `INSERT INTO proofs (`+proofColumns+`) VALUES (`+placeholders(10)+`)
+		ON CONFLICT (value) DO UPDATE SET token_hash = $3, method = $4, seen_at = $6, next_at = $7, private_network = $8, failed_at = $9, failing_for = $10`,
+		p.Value, p.Domain, p.TokenHash, p.Method, p.ProvenAt, p.SeenAt, p.NextAt, p.PrivateNetwork, p.FailedAt, p.FailingFor)
 }
 
 // ProofsOf reads the values that prove a domain.
@@ -50,10 +54,10 @@ func (s *Store) LeaseProofs(ctx context.Context, lease Lease) ([]Proof, error) {
 		RETURNING `+proofColumns, lease.args()...)
 }
 
-// RescheduleProof records a look at a proof.
+// RescheduleProof records a look at a proof, unless the value has been seen since.
 func (q queries) RescheduleProof(ctx context.Context, p Proof) error {
-	return q.exec(ctx, `UPDATE proofs SET method = $2, seen_at = greatest(seen_at, $3), next_at = $4 WHERE value = $1`,
-		p.Value, p.Method, p.SeenAt, p.NextAt)
+	return q.exec(ctx, `UPDATE proofs SET method = $2, seen_at = $3, next_at = $4, failed_at = $5, failing_for = $6 WHERE value = $1 AND seen_at <= $3`,
+		p.Value, p.Method, p.SeenAt, p.NextAt, p.FailedAt, p.FailingFor)
 }
 
 // DeleteProof ends a proof and its token. It gives ErrNotFound where the value has been seen since p was read.

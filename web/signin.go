@@ -63,7 +63,7 @@ func (s *site) startSession(v *visit, caller registry.Caller, next string) error
 	if err := s.endSession(v); err != nil {
 		return err
 	}
-	s.setCookie(v, sessionCookie, secret, expires)
+	s.setCookie(v, sessionCookie, secret, expires.Add(-registry.ClockSkew())) // the browser does not go by the database's clock
 	if caller.Warning != "" {
 		v.caller, v.session = caller, secret
 		page := s.newSignInView(next)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"net/url"
 	"testing"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
@@ -92,6 +96,36 @@ func TestScheduleFollowsTheDatabasesClock(t *testing.T) {
 			if fetches := requestsFor(host, card.WellKnownPath); fetches != 4 {
 				t.Errorf("a registration and three polls took %d fetches", fetches)
 			}
+		})
+	}
+}
+
+func TestTokensExpireByTheDatabasesClockAndJWTsAndCookiesByTheirHolders(t *testing.T) {
+	for name, skew := range map[string]time.Duration{"ahead": 50 * time.Hour, "behind": -50 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			database, issuer := newSkewedDatabase(t, skew), oidctest.New(t)
+			api := serve(t, "--database-url", database.url, "--rate-limit=0", "--oidc-issuer", issuer.URL, "--oidc-audience", oidctest.Audience, "--oidc-role=*=admin")
+			jwt := issuer.Token(oidctest.Claims{Subject: "7"})
+			request := fmt.Sprintf(`{"name":"brief","role":"reader","expiresAt":%q}`, time.Now().Add(skew+time.Hour).Format(time.RFC3339))
+			token := decode[registry.NewToken](t, api.expect(http.StatusCreated, http.MethodPost, "/v1/tokens", jwt, request)).Secret
+			api.expect(http.StatusOK, http.MethodGet, "/v1/me", token, "")
+
+			for what, secret := range map[string]string{"token": token, "JWT": jwt} {
+				browser := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+				response := must(browser.PostForm(api.URL+"/signin", url.Values{"token": {secret}}))(t)
+				response.Body.Close()
+				cookies := response.Cookies()
+				if len(cookies) != 1 || time.Until(cookies[0].Expires).Round(10*time.Minute) != time.Hour {
+					t.Errorf("signing in with a %s that has an hour left gives %s and %v", what, response.Status, cookies)
+				}
+			}
+
+			database.pass(2 * time.Hour)
+			registrytest.Eventually(t, "the token expires", func() bool {
+				status, _, _ := api.try(http.MethodGet, "/v1/me", token, "")
+				return status == http.StatusUnauthorized
+			})
 		})
 	}
 }
