@@ -20,9 +20,9 @@ func TestAbridgedAgentIsSmallWhereverItsCardIsLarge(t *testing.T) {
 		"skill":       `"skills":[{"name":"` + long + `"}]`,
 		"tag":         `"skills":[{"tags":["` + long[:MaxWordBytes] + `"]}]`,
 		"examples":    `"skills":[{"examples":[` + numbered(`"example number %d"`, 40_000) + `]}]`,
-		"schemes":     `"securitySchemes":{` + numbered(`"scheme-%d":"jwt"`, 40_000) + `}`,
-		"scopes":      `"securityRequirements":[{"schemes":{"a":"` + numbered(`s%d`, 100_000) + `"}}]`,
-		"open doors":  `"securityRequirements":[` + strings.Repeat(`{},`, 40_000) + `{}]`,
+		"schemes":     `"securitySchemes":{` + numbered(`"scheme-%d":"jwt"`, 9000) + `}`,
+		"scopes":      `"securityRequirements":[{"schemes":{"a":"` + numbered(`s%d`, 9000) + `"}}]`,
+		"open doors":  `"securityRequirements":[` + strings.Repeat(`{},`, 9000) + `{}]`,
 		"tenant":      `"supportedInterfaces":[{"url":"https://acme.com/","tenant":"` + long + `"}]`,
 	} {
 		t.Run(name, func(t *testing.T) {

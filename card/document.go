@@ -45,7 +45,7 @@ func Parse(body []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if refusal := checkIndexedValues(document.Root); refusal != nil {
+	if refusal := checkLists(document.Root); refusal != nil {
 		return nil, refusal
 	}
 	return document, nil

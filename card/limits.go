@@ -20,6 +20,8 @@ const (
 	MaxTags       = 2000
 	MaxModes      = 200
 	MaxExtensions = 200
+	// MaxAuthValues is for its security schemes and requirements together. Each reads as many times its text.
+	MaxAuthValues = 10_000
 	// MaxWordBytes is for all of its tags, and for all of its modes. Folding them can make them ten times as long.
 	MaxWordBytes = 256 << 10
 )
@@ -69,8 +71,8 @@ func checkCounts(root *jsontree.Value) *Refusal {
 	return nil
 }
 
-// checkIndexedValues limits what clients can filter by.
-func checkIndexedValues(root *jsontree.Value) *Refusal {
+// checkLists limits what clients can filter by, and how they authenticate.
+func checkLists(root *jsontree.Value) *Refusal {
 	owners := append(membersNamed([]*jsontree.Value{root}, "capabilities", "interface"), root)
 	if count := largest(membersNamed(owners, "extensions")); count > MaxExtensions {
 		return refuse(codeTooManyValues, "/capabilities/extensions", "The card has %d extensions, and the limit is %d.", count, MaxExtensions)
@@ -81,9 +83,23 @@ func checkIndexedValues(root *jsontree.Value) *Refusal {
 			owners = append(owners, member.Value)
 		}
 	}
+	if countValues(membersNamed(owners, "securitySchemes", "securityRequirements", "security", "authentication", "auth")...) > MaxAuthValues {
+		return refuse(codeTooManyValues, "", "The card's security schemes and requirements have more than the limit of 10,000 values.")
+	}
 	tags := membersNamed(owners, "tags")
 	modes := membersNamed(owners, "inputModes", "outputModes", "defaultInputModes", "defaultOutputModes")
 	return cmp.Or(checkWords("tags", tags, MaxTags), checkWords("modes", modes, MaxModes))
+}
+
+// countValues takes each comma in a string for a value too, as scopes can be written so.
+func countValues(values ...*jsontree.Value) (count int) {
+	for _, value := range values {
+		count += 1 + strings.Count(value.Text, ",") + countValues(value.Items...)
+		for _, member := range value.Members {
+			count += countValues(member.Value)
+		}
+	}
+	return count
 }
 
 // checkWords counts the words of lists, which may also be written as strings with commas.

@@ -34,6 +34,8 @@ func TestCardIsRefusedJustPastALimitAndStillOpensWhereStored(t *testing.T) {
 		"extensions": {MaxExtensions, func(n int) string {
 			return `"skills":[],"capabilities":{"extensions":[` + numbered(`{"uri":"urn:%d"}`, n) + `]}`
 		}, "201 extensions"},
+		"schemes": {MaxAuthValues, func(n int) string { return `"securitySchemes":[` + numbered(`"s%d"`, n-1) + `]` }, "10,000 values"},
+		"scopes":  {MaxAuthValues, func(n int) string { return `"skills":[{"security":[{"a":"` + numbered(`s%d`, n-2) + `"}]}]` }, "10,000 values"},
 		"items":   {MaxValues, func(n int) string { return `"skills":[],"x":[` + numbered(`"%d"`, n-5) + `]` }, "50,000 JSON values"},
 		"members": {MaxValues, func(n int) string { return `"skills":[],"x":{` + numbered(`"%d":"a"`, n-5) + `}` }, "50,000 JSON values"},
 	} {

@@ -55,10 +55,12 @@ var worstShapes = map[string]func(edition int) string{
 		return `"skills":[` + skills + `],"defaultInputModes":[` + modes + `],"defaultOutputModes":[` + modes + `],"capabilities":{"extensions":[` + extensions + `]}`
 	},
 	"security schemes": func(edition int) string {
-		return `"securitySchemes":{` + series(card.MaxValues-20, ",", func(i int) string { return fmt.Sprintf(`"s%d.%d":"jwt"`, edition, i) }) + `}`
+		return `"securitySchemes":{` + series(card.MaxAuthValues-1, ",", func(i int) string {
+			return fmt.Sprintf(`"s%d.%d%s":"jwt"`, edition, i, strings.Repeat("'", 85))
+		}) + `}`
 	},
-	"scopes": func(edition int) string {
-		return fmt.Sprintf(`"securityRequirements":[{"schemes":{"a":"%d%s"}}]`, edition, strings.Repeat(",'", 520_000))
+	"tiny values": func(edition int) string {
+		return `"skills":[{"name":"a","examples":[` + series(card.MaxValues-20, ",", func(i int) string { return fmt.Sprintf(`"%d'''''''''%d"`, edition, i) }) + `]}]`
 	},
 }
 
@@ -187,4 +189,32 @@ func peakMemory(t *testing.T, server *instance) int {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))(t)
 	kilobytes := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]
 	return must(strconv.Atoi(string(kilobytes)))(t) << 10
+}
+
+func TestWorstCataloguesKeepTheProcessSmall(t *testing.T) {
+	w := newWorld(t, "--database-url", pgtest.Database(t), "--no-probe", "--rate-limit=0")
+	server := w.serve()
+	manifest := func(entries string) []byte { return []byte(`{"specVersion":"1.0","entries":[` + entries + `]}`) }
+	var clients errgroup.Group
+	for client := range 8 {
+		name := fmt.Sprintf("site%d.test", client)
+		body := worstCard(name, `"x":[`+strings.Repeat("0,", 24_000)+`0]`)
+		w.Host(name).SetFile("/.well-known/ard.json", manifest(series(17, ",", func(part int) string {
+			w.Host(name).SetFile(fmt.Sprint("/", part), manifest(series(20, ",", func(i int) string {
+				return fmt.Sprintf(`{"identifier":"urn:air:%s:a:%d-%d","type":"application/a2a-agent-card+json","data":%s}`, name, part, i, body)
+			})))
+			return fmt.Sprintf(`{"identifier":"urn:air:%s:c:%d","type":"application/ai-catalog+json","url":"https://%[1]s/%[2]d"}`, name, part)
+		})))
+		clients.Go(func() error {
+			_, _, err := server.try(http.MethodPost, "/v1/registrations", "", registration(name))
+			return err
+		})
+	}
+	must(0, clients.Wait())(t)
+	waiting := decode[registry.ReviewPage](t, server.expect(http.StatusOK, http.MethodGet, "/v1/reviews", server.token, "")).Total
+	if peak := peakMemory(t, server); waiting < registry.DefaultQuota || peak > mostProcessBytes {
+		t.Errorf("%d agents wait, and the process has held %d bytes", waiting, peak)
+	} else {
+		t.Logf("%d agents, %d MB", waiting, peak/1e6)
+	}
 }
