@@ -3,6 +3,8 @@ package registry
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/agentdex-project/agentdex/crawler"
 )
 
@@ -29,4 +31,33 @@ func (r *Registry) reserve(ctx context.Context, seq int64, bodyBytes int) error 
 		return err
 	}
 	return crawler.Reserve(ctx, append(sizes, bodyBytes)...)
+}
+
+// One reading of an origin's catalogues can hold twenty documents, so only a few large ones are under way at once.
+const (
+	largeCatalogBytes  = 256 << 10
+	largeCatalogPlaces = 3
+)
+
+// largeTurn is one reading's claim on those places.
+type largeTurn struct {
+	places *semaphore.Weighted
+	bytes  int
+	held   bool
+}
+
+// take notes a document, and waits for a place once the reading has become large.
+func (t *largeTurn) take(ctx context.Context, bytes int) error {
+	if t.bytes += bytes; t.held || t.bytes <= largeCatalogBytes {
+		return nil
+	}
+	err := t.places.Acquire(ctx, 1)
+	t.held = err == nil
+	return err
+}
+
+func (t *largeTurn) end() {
+	if t.held {
+		t.places.Release(1)
+	}
 }

@@ -16,8 +16,10 @@ func (c *catalogReading) application(entry store.CatalogEntry, by application) a
 	app.listAtOnce, app.unlimited, app.privateNetwork = own && by.listAtOnce, own && c.state.Curated, own && c.state.PrivateNetwork
 	// Naming a card in a catalogue does not undo its owner's delisting.
 	app.caller.Domain = ""
-	if fetched, ok := c.inline[entry.URL]; ok {
-		app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
+	if response, ok := c.inline[entry.URL]; ok {
+		if fetched, err := inlineCard(app.target.URL, response, response.Body, ""); err == nil {
+			app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
+		}
 	}
 	return app
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,8 +37,9 @@ type catalogReading struct {
 	named map[string]bool
 	// followed holds the addresses with a secret that are not refused.
 	followed map[string]bool
-	// inline holds the cards that came inside a catalogue, by their entries' URLs.
-	inline  map[string]crawler.Fetched
+	// inline holds the cards that came inside a catalogue, by their entries' URLs. They are parsed one by one, later.
+	inline  map[string]*egress.Response
+	turn    *largeTurn
 	skipped []Skipped
 	// answer is that of the first catalogue, which sets the next poll.
 	answer *crawler.Outcome
@@ -46,12 +48,12 @@ type catalogReading struct {
 }
 
 // readCatalogs follows links breadth first, so that the limits drop the deepest documents.
-func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catalogReading {
+func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog, turn *largeTurn) *catalogReading {
 	ctx, cancel := context.WithTimeout(ctx, catalogReadTimeout)
 	defer cancel()
 	reading := &catalogReading{
 		fetcher: r.inspector.Fetcher, state: state, followed: r.followedWithSecrets(ctx, state.State),
-		documents: map[string]store.CatalogDocument{}, named: map[string]bool{}, inline: map[string]crawler.Fetched{},
+		documents: map[string]store.CatalogDocument{}, named: map[string]bool{}, inline: map[string]*egress.Response{}, turn: turn,
 	}
 	depths := map[string]int{}
 	var queue []string
@@ -111,6 +113,11 @@ func (c *catalogReading) read(ctx context.Context, address string) (store.Catalo
 		c.incomplete = c.incomplete || len(last.Entries)+len(last.Links) > 0
 		return last, known
 	}
+	if !isHome && c.turn.take(ctx, len(response.Body)) != nil {
+		c.skip(address, "The registry is busy with other large catalogues; try again shortly.")
+		c.incomplete = true
+		return last, known
+	}
 	document := last
 	if response.Status == http.StatusOK {
 		document = store.CatalogDocument{ETag: validators.ETag, LastModified: validators.LastModified}
@@ -150,9 +157,8 @@ func (c *catalogReading) parse(document *store.CatalogDocument, address string, 
 			stored.Queries = entry.Queries
 		}
 		if entry.URL == nil {
-			if fetched, err := inlineCard(target.URL, response, entry.Data, ""); err == nil {
-				c.inline[stored.URL] = fetched
-			}
+			alone := *response
+			alone.Body, c.inline[stored.URL] = entry.Data, &alone
 		}
 		document.Entries = append(document.Entries, stored)
 	}
@@ -193,4 +199,25 @@ func urlStrings(urls []*url.URL) []string {
 		texts[i] = u.String()
 	}
 	return texts
+}
+
+// keptDocuments returns what is stored of the documents: the entries that are handled, and the first limit of the others.
+// A document that loses any also loses its validators, so that it is read whole again.
+func (c *catalogReading) keptDocuments(handled map[string][]string, limit int) map[string]store.CatalogDocument {
+	kept := map[string]bool{}
+	for _, entry := range c.entries[:min(limit, len(c.entries))] {
+		kept[entry.URL] = true
+	}
+	for address := range handled {
+		kept[address] = true
+	}
+	documents := map[string]store.CatalogDocument{}
+	for address, document := range c.documents {
+		entries := slices.DeleteFunc(slices.Clone(document.Entries), func(entry store.CatalogEntry) bool { return !kept[entry.URL] })
+		if len(entries) < len(document.Entries) {
+			document = store.CatalogDocument{Entries: entries, Links: document.Links}
+		}
+		documents[address] = document
+	}
+	return documents
 }

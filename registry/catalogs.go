@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/catalog"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -49,7 +50,9 @@ func (r *Registry) pollCatalog(ctx context.Context, state store.Catalog) error {
 
 // syncCatalog reads an origin's catalogues and brings its agents into line. result is nil in a poll.
 func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by application, result *Registered) error {
-	reading := r.readCatalogs(ctx, state)
+	turn := &largeTurn{places: r.largeCatalogs}
+	defer turn.end()
+	reading := r.readCatalogs(ctx, state, turn)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -73,13 +76,22 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 		next = *reading.answer
 	}
 	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(state.State.Handled)), func(address string) bool { _, kept := handled[address]; return kept })
-	state.State, state.NextAt = store.CatalogState{Documents: reading.documents, Handled: handled}, store.Now().Add(r.config.Poll.NextPoll(next))
+	state.State = store.CatalogState{Documents: reading.keptDocuments(handled, r.entryLimit(state)), Handled: handled}
+	state.NextAt = store.Now().Add(r.config.Poll.NextPoll(next))
 	if len(removed) == 0 {
 		return ignoreMissing(r.store.SaveCatalog(ctx, state))
 	}
 	return ignoreMissing(r.transact(ctx, system, func(tx *txn) error {
 		return firstOf(tx.SaveCatalog(ctx, state), tx.withdraw(ctx, state, removed))
 	}))
+}
+
+// entryLimit is how many of an origin's entries are registered.
+func (r *Registry) entryLimit(state store.Catalog) int {
+	if state.Curated {
+		return catalog.MaxEntries
+	}
+	return r.config.Quota
 }
 
 // isBeyond reports whether the catalogues were read with rights that the registrant lacks, who then learns only what is on show.
@@ -105,7 +117,7 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 		switch {
 		case known && slices.Equal(queries, entry.Queries) && result == nil:
 			outcomes[i].handled = true
-		case !state.Curated && i >= r.config.Quota:
+		case i >= r.entryLimit(state):
 			outcomes[i].refusal = Errorf(Forbidden, "The catalogue names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
 		case time.Now().After(deadline):
 			outcomes[i].refusal, unfinished = Errorf(Unavailable, "There was no time for this entry; the next poll registers it."), true

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
@@ -82,17 +84,18 @@ type Config struct {
 
 // Registry is safe for concurrent use, and any number of them can share one database.
 type Registry struct {
-	config    Config
-	store     *store.Store
-	egress    *egress.Client
-	inspector *inspect.Inspector
-	follower  *search.Follower
-	sealer    sealer
-	oldSealer sealer
-	watcher   feedWatcher
-	outage    outageWatch
-	requests  *crawler.Budget
-	log       *slog.Logger
+	config        Config
+	store         *store.Store
+	egress        *egress.Client
+	inspector     *inspect.Inspector
+	follower      *search.Follower
+	sealer        sealer
+	oldSealer     sealer
+	watcher       feedWatcher
+	outage        outageWatch
+	requests      *crawler.Budget
+	largeCatalogs *semaphore.Weighted
+	log           *slog.Logger
 }
 
 // New returns a registry. Search needs Follow to be running, and polling needs Crawl.
@@ -126,7 +129,8 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 		return nil, errors.New("--old-credentials-key needs the new key too: set AGENTDEX_CREDENTIALS_KEY")
 	}
 	return &Registry{
-		config: config, store: db, egress: client, inspector: inspect.New(client), requests: newRequestBudget(),
+		config: config, store: db, egress: client, inspector: inspect.New(client),
+		requests: newRequestBudget(), largeCatalogs: semaphore.NewWeighted(largeCatalogPlaces),
 		follower: search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
 	}, nil
 }

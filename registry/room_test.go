@@ -207,3 +207,11 @@ func TestSiteIsLockedBeforeItsAgent(t *testing.T) {
 		})
 	}
 }
+
+func TestCatalogueKeepsNoMoreEntriesThanItCanRegister(t *testing.T) {
+	r := start(t, registry.Config{Quota: 2})
+	r.Network.Host(acme).SetFile(ardPath, catalogOf(r.entry(acme, "one"), r.entry(acme, "two"), r.entry(acme, "surplus")))
+	must(r.register(anonymous, acme))
+	same(t, "states with the entry", r.count(`catalogs WHERE state::text LIKE '%surplus%'`), 0)
+	same(t, "once a curator registers it", len(must(r.register(r.Admin, acme)).Agents), 3)
+}
