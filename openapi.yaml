@@ -689,7 +689,9 @@ paths:
       tags: [Access]
       summary: List trusted keys
       description: >-
-        Gives the key sets that the operator trusts, by host. Role: curator.
+        Gives the key sets that the operator trusts, by host, up to 1,000 to a page. Role: curator.
+      parameters:
+        - $ref: "#/components/parameters/cursor"
       responses:
         "200":
           description: The key sets.
@@ -1776,11 +1778,13 @@ components:
             token: {type: string, description: The secret.}
 
     TrustedKeysList:
-      description: The trusted keys of every host.
+      description: One page of the hosts that have trusted keys.
+      x-go-type: registry.TrustedKeysPage
       type: object
       required: [trustedKeys]
       properties:
         trustedKeys: {type: array, items: {$ref: "#/components/schemas/TrustedKeys"}}
+        nextCursor: {type: string, description: Absent on the last page.}
 
     TrustedKeys:
       description: The keys that the operator trusts for one host.

@@ -33,9 +33,9 @@ func (s *server) RevokeToken(ctx context.Context, request rest.RevokeTokenReques
 	return rest.RevokeToken204Response{}, s.Registry.RevokeToken(ctx, callerOf(ctx), request.Name)
 }
 
-func (s *server) ListTrustedKeys(ctx context.Context, _ rest.ListTrustedKeysRequestObject) (rest.ListTrustedKeysResponseObject, error) {
-	keys, err := s.Registry.TrustedKeys(ctx, callerOf(ctx))
-	return rest.ListTrustedKeys200JSONResponse{TrustedKeys: keys}, err
+func (s *server) ListTrustedKeys(ctx context.Context, request rest.ListTrustedKeysRequestObject) (rest.ListTrustedKeysResponseObject, error) {
+	page, err := s.Registry.TrustedKeys(ctx, callerOf(ctx), given(request.Params.Cursor))
+	return rest.ListTrustedKeys200JSONResponse(page), err
 }
 
 func (s *server) TrustKeys(ctx context.Context, request rest.TrustKeysRequestObject) (rest.TrustKeysResponseObject, error) {

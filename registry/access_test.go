@@ -72,7 +72,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Unblock":     func(c caller) error { return r.Unblock(ctx, c, "spam.test") },
 			"Blocks":      func(c caller) error { return errOf(r.Blocks(ctx, c, "")) },
 			"Audit":       func(c caller) error { return errOf(r.Audit(ctx, c, "", registry.Page{})) },
-			"TrustedKeys": func(c caller) error { return errOf(r.TrustedKeys(ctx, c)) },
+			"TrustedKeys": func(c caller) error { return errOf(r.TrustedKeys(ctx, c, "")) },
 		},
 		registry.Admin: {
 			"Trust":         func(c caller) error { return errOf(r.Trust(ctx, c, registry.TrustedKeys{})) },

@@ -129,3 +129,11 @@ func TestAgentMadePublicShowsNothingOfItsPrivatePast(t *testing.T) {
 		})
 	}
 }
+
+func TestTrustedKeysArePagedBySize(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.exec(`INSERT INTO trusted_keys SELECT n || '.test', convert_to(repeat(' ', 900000) || '{}', 'UTF8'), false FROM generate_series(1, 4) n`)
+	first := must(r.TrustedKeys(t.Context(), r.Admin, ""))
+	last := must(r.TrustedKeys(t.Context(), r.Admin, first.NextCursor))
+	same(t, "pages", fmt.Sprint(len(first.TrustedKeys), len(last.TrustedKeys), last.NextCursor == ""), "3 1 true")
+}

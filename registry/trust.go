@@ -91,15 +91,27 @@ func (r *Registry) withReadings(record *store.Record, verdicts map[int]rederivat
 	return rederived
 }
 
-// TrustedKeys lists the trusted keys of every host. It is for curators.
-func (r *Registry) TrustedKeys(ctx context.Context, caller Caller) ([]TrustedKeys, error) {
+// TrustedKeysPage is one page of the hosts that have trusted keys.
+type TrustedKeysPage struct {
+	TrustedKeys []TrustedKeys `json:"trustedKeys"`
+	NextCursor  string        `json:"nextCursor,omitempty"`
+}
+
+// TrustedKeys lists the trusted keys of each host. It is for curators.
+func (r *Registry) TrustedKeys(ctx context.Context, caller Caller, cursor string) (TrustedKeysPage, error) {
 	if err := caller.need(Curator); err != nil {
-		return nil, err
+		return TrustedKeysPage{}, err
 	}
-	stored, err := r.store.AllTrustedKeys(ctx)
-	keys := make([]TrustedKeys, len(stored))
-	for i, s := range stored {
-		keys[i] = TrustedKeys{Domain: s.Domain, KeySet: s.KeySet, Required: s.Required}
+	if err := checkText("cursor", cursor, maxReason); err != nil {
+		return TrustedKeysPage{}, err
 	}
-	return keys, err
+	stored, more, err := r.store.TrustedKeysPage(ctx, cursor, rulesOnPage)
+	page := TrustedKeysPage{TrustedKeys: make([]TrustedKeys, len(stored))}
+	for i, keys := range stored {
+		page.TrustedKeys[i] = TrustedKeys{Domain: keys.Domain, KeySet: keys.KeySet, Required: keys.Required}
+	}
+	if more {
+		page.NextCursor = stored[len(stored)-1].Domain
+	}
+	return page, err
 }

@@ -121,8 +121,3 @@ func (q queries) TrustedKeysPage(ctx context.Context, after string, limit int) (
 	more, err = scalar[bool](ctx, q, `SELECT EXISTS (SELECT FROM trusted_keys WHERE domain > $1)`, page[len(page)-1].Domain)
 	return page, more, err
 }
-
-// AllTrustedKeys reads the trusted keys of every host.
-func (q queries) AllTrustedKeys(ctx context.Context) ([]TrustedKeys, error) {
-	return all[TrustedKeys](ctx, q, `SELECT domain, key_set, required FROM trusted_keys ORDER BY domain`)
-}

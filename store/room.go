@@ -40,7 +40,7 @@ var isQueuedByStranger = `status = 'pending' AND NOT private AND ` + isStranger(
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
 func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
-	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 1)`, lockEverySite); err != nil {
+	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockQueue); err != nil {
 		return Usage{}, err
 	}
 	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger)

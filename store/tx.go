@@ -18,6 +18,7 @@ const (
 	lockSecrets
 	lockTokens
 	lockRestore
+	lockQueue
 )
 
 const deadlockRetries = 3

@@ -301,10 +301,8 @@ type TrustRequest struct {
 // TrustedKeys The keys that the operator trusts for one host.
 type TrustedKeys = registry.TrustedKeys
 
-// TrustedKeysList The trusted keys of every host.
-type TrustedKeysList struct {
-	TrustedKeys []TrustedKeys `json:"trustedKeys"`
-}
+// TrustedKeysList One page of the hosts that have trusted keys.
+type TrustedKeysList = registry.TrustedKeysPage
 
 // Verdict What a card's signatures establish.
 type Verdict = card.Verdict
@@ -706,6 +704,12 @@ type ListTagsParams struct {
 	// Limit The size of the page.
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 
+	// Cursor The `nextCursor` of the page before, with the same query.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// ListTrustedKeysParams defines parameters for ListTrustedKeys.
+type ListTrustedKeysParams struct {
 	// Cursor The `nextCursor` of the page before, with the same query.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
@@ -1207,10 +1211,10 @@ type ClientInterface interface {
 
 	// ListTrustedKeys List trusted keys
 	//
-	// Gives the key sets that the operator trusts, by host. Role: curator.
+	// Gives the key sets that the operator trusts, by host, up to 1,000 to a page. Role: curator.
 	//
 	// Corresponds with GET /v1/trusted-keys (the `ListTrustedKeys` operationId).
-	ListTrustedKeys(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+	ListTrustedKeys(ctx context.Context, params *ListTrustedKeysParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// DistrustKeys Withdraw trusted keys
 	//
@@ -2103,11 +2107,11 @@ func (c *Client) RevokeToken(ctx context.Context, name string, reqEditors ...Req
 
 // ListTrustedKeys List trusted keys
 //
-// Gives the key sets that the operator trusts, by host. Role: curator.
+// Gives the key sets that the operator trusts, by host, up to 1,000 to a page. Role: curator.
 //
 // Corresponds with GET /v1/trusted-keys (the `ListTrustedKeys` operationId).
-func (c *Client) ListTrustedKeys(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListTrustedKeysRequest(c.Server)
+func (c *Client) ListTrustedKeys(ctx context.Context, params *ListTrustedKeysParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListTrustedKeysRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -4699,7 +4703,7 @@ func NewRevokeTokenRequest(server string, name string) (*http.Request, error) {
 }
 
 // NewListTrustedKeysRequest constructs an http.Request for the ListTrustedKeys method
-func NewListTrustedKeysRequest(server string) (*http.Request, error) {
+func NewListTrustedKeysRequest(server string, params *ListTrustedKeysParams) (*http.Request, error) {
 	var err error
 
 	serverURL, err := url.Parse(server)
@@ -4715,6 +4719,33 @@ func NewListTrustedKeysRequest(server string) (*http.Request, error) {
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -5465,12 +5496,12 @@ type ClientWithResponsesInterface interface {
 
 	// ListTrustedKeysWithResponse List trusted keys
 	//
-	// Gives the key sets that the operator trusts, by host. Role: curator.
+	// Gives the key sets that the operator trusts, by host, up to 1,000 to a page. Role: curator.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/trusted-keys (the `ListTrustedKeys` operationId).
-	ListTrustedKeysWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListTrustedKeysResponse, error)
+	ListTrustedKeysWithResponse(ctx context.Context, params *ListTrustedKeysParams, reqEditors ...RequestEditorFn) (*ListTrustedKeysResponse, error)
 
 	// DistrustKeysWithResponse Withdraw trusted keys
 	//
@@ -8186,13 +8217,13 @@ func (c *ClientWithResponses) RevokeTokenWithResponse(ctx context.Context, name 
 
 // ListTrustedKeysWithResponse List trusted keys
 //
-// Gives the key sets that the operator trusts, by host. Role: curator.
+// Gives the key sets that the operator trusts, by host, up to 1,000 to a page. Role: curator.
 //
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/trusted-keys (the `ListTrustedKeys` operationId).
-func (c *ClientWithResponses) ListTrustedKeysWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListTrustedKeysResponse, error) {
-	rsp, err := c.ListTrustedKeys(ctx, reqEditors...)
+func (c *ClientWithResponses) ListTrustedKeysWithResponse(ctx context.Context, params *ListTrustedKeysParams, reqEditors ...RequestEditorFn) (*ListTrustedKeysResponse, error) {
+	rsp, err := c.ListTrustedKeys(ctx, params, reqEditors...)
 	if err != nil {
 		return nil, err
 	}
@@ -9861,7 +9892,7 @@ type ServerInterface interface {
 	RevokeToken(ctx echo.Context, name string) error
 	// ListTrustedKeys List trusted keys
 	// (GET /v1/trusted-keys)
-	ListTrustedKeys(ctx echo.Context) error
+	ListTrustedKeys(ctx echo.Context, params ListTrustedKeysParams) error
 	// DistrustKeys Withdraw trusted keys
 	// (DELETE /v1/trusted-keys/{domain})
 	DistrustKeys(ctx echo.Context, domain DomainName) error
@@ -10981,8 +11012,17 @@ func (w *ServerInterfaceWrapper) RevokeToken(ctx echo.Context) error {
 func (w *ServerInterfaceWrapper) ListTrustedKeys(ctx echo.Context) error {
 	var err error
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListTrustedKeysParams
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
 	// Invoke the callback with all the unmarshaled arguments
-	err = w.Handler.ListTrustedKeys(ctx)
+	err = w.Handler.ListTrustedKeys(ctx, params)
 	return err
 }
 
@@ -12735,6 +12775,7 @@ func (response RevokeTokendefaultApplicationProblemPlusJSONResponse) VisitRevoke
 }
 
 type ListTrustedKeysRequestObject struct {
+	Params ListTrustedKeysParams
 }
 
 type ListTrustedKeysResponseObject interface {
@@ -14291,8 +14332,10 @@ func (sh *strictHandler) RevokeToken(ctx echo.Context, name string) error {
 }
 
 // ListTrustedKeys operation middleware
-func (sh *strictHandler) ListTrustedKeys(ctx echo.Context) error {
+func (sh *strictHandler) ListTrustedKeys(ctx echo.Context, params ListTrustedKeysParams) error {
 	var request ListTrustedKeysRequestObject
+
+	request.Params = params
 
 	handler := func(ctx echo.Context, request any) (any, error) {
 		return sh.ssi.ListTrustedKeys(ctx.Request().Context(), request.(ListTrustedKeysRequestObject))

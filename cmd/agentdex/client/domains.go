@@ -96,8 +96,11 @@ func (c *trustRemoveCommand) Run(ctx context.Context, s *session) error {
 	return s.confirm(remote.Read(s.DistrustKeys(ctx, c.domain())), "No key is trusted for %s now.", c.Domain)
 }
 
-type trustListCommand struct{ registryFlags }
+type trustListCommand struct {
+	cursorFlag
+	registryFlags
+}
 
-func (*trustListCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListTrustedKeys(ctx)), view.TrustedKeys)
+func (c *trustListCommand) Run(ctx context.Context, s *session) error {
+	return present(s, remote.Read(s.ListTrustedKeys(ctx, &rest.ListTrustedKeysParams{Cursor: optional(c.Cursor)})), view.TrustedKeys)
 }

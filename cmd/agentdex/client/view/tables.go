@@ -99,6 +99,7 @@ func TrustedKeys(p *terminal.Printer, all rest.TrustedKeysList) {
 	table(p, all.TrustedKeys, "No key is trusted.", columns, func(keys rest.TrustedKeys) []string {
 		return []string{keys.Domain, cmp.Or(only(keys.Required, "required"), "optional"), keyIDs(keys.KeySet)}
 	})
+	nextPage(p, all.NextCursor)
 }
 
 func keyIDs(keySet []byte) string {
