@@ -36,7 +36,7 @@ func backup(ctx context.Context, programs finder, databaseURL, file string) erro
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w. Name a file in a folder that exists and is writable", file, err)
 	}
-	defer output.close()
+	defer func() { _ = output.close() }() // publish has synced all that is kept
 	if err := before.dump(ctx, programs, output.file); err != nil {
 		return fmt.Errorf("no backup was written: %w", err)
 	}
