@@ -36,6 +36,16 @@ func IsWithin(host, domain string) bool {
 	return registrableDomain(host) == registrableDomain(domain)
 }
 
+// ShareDomain reports whether one domain speaks for two normalised hosts. Unlike Site it holds for a.acme.internal and
+// b.acme.internal, so it suits what one host says of another, such as where its keys are.
+func ShareDomain(a, b string) bool {
+	if a == b {
+		return true
+	}
+	domain := registrableDomain(a)
+	return !isIP(a) && IsWithin(a, domain) && IsWithin(b, domain)
+}
+
 func hasPublicSuffix(host string) bool {
 	if isIP(host) || strings.HasSuffix(host, ".home.arpa") {
 		return false

@@ -60,3 +60,19 @@ func TestDomainSpeaksForItsOwnSubdomainsAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestHostsShareADomainOutsideAClusterOrAHostingService(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"pay.acme.internal", "keys.acme.internal"}:                true,
+		{"pay.acme.com", "acme.com"}:                               true,
+		{"pay.a.svc.cluster.local", "pay.a.svc.cluster.local"}:     true,
+		{"pay.a.svc.cluster.local", "sandbox.b.svc.cluster.local"}: false,
+		{"pay.internal", "keys.internal"}:                          false,
+		{"bob.github.io", "eve.github.io"}:                         false,
+		{"10.1.2.3", "10.9.2.3"}:                                   false,
+	} {
+		if got := ShareDomain(pair[0], pair[1]); got != want {
+			t.Errorf("%v: got %t", pair, got)
+		}
+	}
+}

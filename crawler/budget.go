@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"errors"
 
 	"golang.org/x/sync/semaphore"
 
@@ -15,13 +16,17 @@ const (
 	largestTree   = 10 << 20
 	largestLight  = 4 << 20
 	lightFraction = 3
+	// Paused work holds only its parsed documents, so several times as much of it fits.
+	pausedPerLight = 4
+	// largestUncounted is the cost of an ordinary card, which can always pause.
+	largestUncounted = 3 << 19
 )
 
 // Budget bounds the memory that tasks take for the documents that they download and work on.
 // Light and heavy work wait apart, so that large cards hold up no ordinary one.
 type Budget struct {
-	bodies       egress.LargeBodies
-	light, heavy lane
+	bodies               egress.LargeBodies
+	light, heavy, paused lane
 }
 
 type lane struct {
@@ -34,7 +39,10 @@ func newLane(bytes int64) lane { return lane{semaphore.NewWeighted(bytes), bytes
 // NewBudget allows a number of large bodies at once, and about workBytes for working on documents.
 func NewBudget(largeBodies int, workBytes int64) *Budget {
 	light := workBytes / lightFraction
-	return &Budget{bodies: egress.NewLargeBodies(largeBodies), light: newLane(light), heavy: newLane(workBytes - light)}
+	return &Budget{
+		bodies: egress.NewLargeBodies(largeBodies),
+		light:  newLane(light), heavy: newLane(workBytes - light), paused: newLane(pausedPerLight * light),
+	}
 }
 
 // Begin returns the context for one task, which runs on one goroutine. end gives back all that it took.
@@ -91,4 +99,27 @@ func Release(ctx context.Context) {
 	if held, inTask := ctx.Value(reservationKey{}).(*reservation); inTask {
 		held.release()
 	}
+}
+
+var errTooManyPaused = errors.New("the registry is waiting for too many other hosts")
+
+// pause lets other light work go ahead while ctx's task waits for a host, so that a silent one holds up no other.
+// Heavy work keeps its turn. resume takes the reservation back.
+func pause(ctx context.Context) (resume func(), err error) {
+	held, inTask := ctx.Value(reservationKey{}).(*reservation)
+	if !inTask || held.bytes == 0 || held.lane != held.budget.light {
+		return func() {}, nil
+	}
+	light, paused, counted := held.budget.light, held.budget.paused, int64(0)
+	if held.bytes > largestUncounted {
+		counted = held.bytes
+	}
+	if !paused.TryAcquire(counted) {
+		return nil, errTooManyPaused
+	}
+	light.Release(held.bytes)
+	return func() {
+		_ = light.Acquire(context.WithoutCancel(ctx), held.bytes) // it fails only when its context ends
+		paused.Release(counted)
+	}, nil
 }

@@ -29,6 +29,17 @@ type Source struct {
 	Credentials *egress.Credentials
 	// BeforeParse, which may be nil, can wait for the memory to parse a body. Its error ends the fetch.
 	BeforeParse func(bodyBytes int) error
+	// IsStored, which may be nil, reports whether the agent has a version with this hash.
+	IsStored func(sha256 string) bool
+}
+
+// Parse reads a fetched body. One that was let in before is not held to today's limits on values.
+func (s Source) Parse(body []byte) (*card.Document, error) {
+	document, err := card.Parse(body)
+	if err != nil && s.IsStored != nil && s.IsStored(card.Hash(body)) {
+		return card.ParseStored(body)
+	}
+	return document, err
 }
 
 // LogValue keeps the credentials out of logs.
@@ -94,7 +105,7 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 			return Fetched{}, err
 		}
 	}
-	document, err := card.Parse(response.Body)
+	document, err := source.Parse(response.Body)
 	if err != nil {
 		Release(ctx)
 		return Fetched{}, parseFailure(response, err)

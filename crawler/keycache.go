@@ -46,7 +46,7 @@ type KeyCache struct {
 	now      func() time.Time
 	flights  singleflight.Group
 	maxBytes int
-	// budget is apart from the callers', who hold their share of that while they wait for keys.
+	// budget is apart from the callers', who can hold their share of that while they wait for keys.
 	budget *Budget
 
 	mu      sync.Mutex
@@ -157,6 +157,11 @@ func (c *KeyCache) await(ctx context.Context, at keyAddress, refresh bool) (keyE
 	if err := ctx.Err(); err != nil {
 		return keyEntry{}, err
 	}
+	resume, err := pause(ctx)
+	if err != nil {
+		return keyEntry{}, err
+	}
+	defer resume()
 	flight := c.flights.DoChan(strconv.FormatBool(at.private)+at.url, func() (_ any, err error) {
 		defer func() {
 			if cause := recover(); cause != nil { // no caller could recover it on this goroutine
@@ -205,7 +210,7 @@ var noKeySetCodes = []string{
 // fetch returns the entry that replaces old, or an error when the host gave no definite answer.
 func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyEntry, error) {
 	e := keyEntry{set: verify.NoKeys(), lifetime: defaultKeyLifetime, expires: c.now().Add(defaultKeyLifetime)}
-	site, ok := httpsSite(at.url)
+	host, ok := httpsHost(at.url)
 	if !ok {
 		return e, nil
 	}
@@ -223,7 +228,7 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 	}
 	now := c.now()
 	switch status := response.Status; {
-	case !staysOn(site, response), status == http.StatusNotFound, status == http.StatusGone:
+	case !staysNear(host, response), status == http.StatusNotFound, status == http.StatusGone:
 	case status == http.StatusNotModified && old.validators != Validators{}:
 		e = keyEntry{set: old.set, bodyBytes: old.bodyBytes, validators: old.validators, lifetime: old.lifetime, stated: old.stated, confirmed: now}
 	case status >= http.StatusOK && status < http.StatusMultipleChoices:
@@ -243,22 +248,22 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 	return e, nil
 }
 
-// staysOn reports whether every hop of a response was HTTPS within one registrable domain.
-func staysOn(site string, response *egress.Response) bool {
+// staysNear reports whether every hop of a response was HTTPS within one registrable domain.
+func staysNear(host string, response *egress.Response) bool {
 	strays := func(hop egress.Hop) bool {
-		hopSite, ok := httpsSite(hop.URL)
-		return !ok || hopSite != site
+		hopHost, ok := httpsHost(hop.URL)
+		return !ok || !card.ShareDomain(host, hopHost)
 	}
 	return !slices.ContainsFunc(response.Hops, strays) && !strays(egress.Hop{URL: response.URL.String()})
 }
 
-func httpsSite(address string) (string, bool) {
+func httpsHost(address string) (string, bool) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "https" {
 		return "", false
 	}
 	host, err := card.NormalizeHost(u.Hostname())
-	return card.Site(host), err == nil
+	return host, err == nil
 }
 
 func (c *KeyCache) lookUp(at keyAddress) keyEntry {

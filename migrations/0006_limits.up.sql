@@ -3,3 +3,5 @@ ALTER TABLE agents ADD COLUMN pending_since timestamptz;
 
 CREATE INDEX agents_pending ON agents (seq) WHERE status = 'pending';
 CREATE INDEX agents_domain ON agents (domain);
+
+ALTER TABLE delistings ADD COLUMN created_at timestamptz NOT NULL DEFAULT now();

@@ -29,7 +29,7 @@ func blocked(host string, rules store.DomainRules) *Error {
 
 // admit registers one card URL, as a new agent or as a refresh of the one that the caller knows there.
 func (r *Registry) admit(ctx context.Context, app application) (admitted, error) {
-	ctx, end := r.requests.Begin(ctx)
+	ctx, end := r.budgets.of(app.caller).Begin(ctx)
 	defer end()
 	admission, err := r.store.Admission(ctx, app.target.Host, app.identity())
 	if err := firstOf(err, app.barred(admission)); err != nil {

@@ -90,5 +90,5 @@ func (r *Registry) ownerByHash(ctx context.Context, hash []byte) (Caller, error)
 	if err != nil {
 		return Caller{}, orNotFound(err, errBadToken)
 	}
-	return Caller{Subject: "owner:" + proof.Domain, Domain: proof.Domain, provenAt: proof.ProvenAt, tokenHash: hash}, nil
+	return Caller{Subject: ownerSubject(proof.Domain), Domain: proof.Domain, provenAt: proof.ProvenAt, tokenHash: hash}, nil
 }

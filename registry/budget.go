@@ -8,9 +8,26 @@ import (
 	"github.com/agentdex-project/agentdex/crawler"
 )
 
-// Background work and callers' requests each have a budget, so that a busy crawler holds up no registration.
-func newCrawlBudget() *crawler.Budget   { return crawler.NewBudget(32, 144<<20) }
-func newRequestBudget() *crawler.Budget { return crawler.NewBudget(8, 96<<20) }
+// budgets bound memory. Each kind of work has its own, so that none holds up another.
+type budgets struct {
+	background, requests, histories *crawler.Budget
+	largeCatalogs                   *semaphore.Weighted
+}
+
+func newBudgets() budgets {
+	return budgets{
+		background: crawler.NewBudget(32, 144<<20), requests: crawler.NewBudget(8, 96<<20), histories: crawler.NewBudget(0, 96<<20),
+		largeCatalogs: semaphore.NewWeighted(largeCatalogPlaces),
+	}
+}
+
+// of returns the budget for a caller's fetches.
+func (b budgets) of(caller Caller) *crawler.Budget {
+	if caller.Subject == system.Subject {
+		return b.background
+	}
+	return b.requests
+}
 
 // within returns a job that runs as one task of a budget.
 func within[Job any](budget *crawler.Budget, do func(context.Context, Job) error) func(context.Context, Job) error {

@@ -128,3 +128,5 @@ func (r *Registry) Admit(caller Caller) error {
 func (r *Registry) reads(caller Caller, record *store.Record) bool {
 	return caller.manages(record) || r.Admit(caller) == nil && caller.knows(record) && r.onShow(record)
 }
+
+func ownerSubject(domain string) string { return "owner:" + domain }

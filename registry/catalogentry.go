@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -17,7 +18,7 @@ func (c *catalogReading) application(entry store.CatalogEntry, by application) a
 	// Naming a card in a catalogue does not undo its owner's delisting.
 	app.caller.Domain = ""
 	if response, ok := c.inline[entry.URL]; ok {
-		if fetched, err := inlineCard(app.target.URL, response, response.Body, ""); err == nil {
+		if fetched, err := inlineCard(app.target.URL, response, response.Body, crawler.Source{}); err == nil {
 			app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
 		}
 	}
@@ -34,7 +35,7 @@ func identityOf(cardURL string) string { return entryApplication(cardURL).identi
 // adopt applies what a catalogue says of an agent that is registered already. It fetches
 // the card only to list it for a curator, or to try another spelling of its URL.
 func (r *Registry) adopt(ctx context.Context, app application, known *store.Record) (record *store.Record, err error) {
-	own := isWithin(known.Domain, hostName(app.catalog))
+	own := card.IsWithin(known.Domain, hostName(app.catalog))
 	describe := func(record *store.Record) {
 		if own {
 			record.Queries = app.queries
@@ -85,7 +86,7 @@ func (tx *txn) withdraw(ctx context.Context, state store.Catalog, removed []stri
 			return err
 		}
 		for _, record := range records {
-			if isWithin(record.Domain, state.Host) {
+			if card.IsWithin(record.Domain, state.Host) {
 				record.Queries = nil
 			}
 			record.Withdrawn = record.Withdrawn || record.Catalog == state.Origin

@@ -180,13 +180,11 @@ func (c *catalogReading) target(entry catalog.Entry, catalogURL string) (card.Ta
 	return target, err
 }
 
-func (c *catalogReading) isOwn(host string) bool { return isWithin(host, c.state.Host) }
+func (c *catalogReading) isOwn(host string) bool { return card.IsWithin(host, c.state.Host) }
 
 func publishesFor(host, publisher string) bool {
-	return card.Site(host) == card.Site(publisher) || isWithin(host, publisher) || isWithin(publisher, host)
+	return card.ShareDomain(host, publisher) || card.IsWithin(host, publisher) || card.IsWithin(publisher, host)
 }
-
-func isWithin(host, domain string) bool { return card.IsWithin(host, domain) }
 
 func hostName(address string) string {
 	target, _ := card.ParseStoredTarget(address) // what is no target has no host

@@ -29,7 +29,11 @@ func (r *Registry) registerCatalog(ctx context.Context, app application, result 
 		return err
 	}
 	state.PrivateNetwork, state.Curated = state.PrivateNetwork || app.privateNetwork, state.Curated || app.unlimited
-	return r.syncCatalog(ctx, state, app, result)
+	if err := r.syncCatalog(ctx, state, app, result); err != nil || len(result.Agents) == 0 || result.Created {
+		return err
+	}
+	// A catalogue that names only others' agents would otherwise cost a stranger nothing to store.
+	return r.store.DropUnusedCatalog(ctx, state.Origin, state.Host)
 }
 
 // pollCatalog follows additions and removals. What is added later is nobody's registration, so it waits for review.
@@ -45,12 +49,12 @@ func (r *Registry) pollCatalog(ctx context.Context, state store.Catalog) error {
 	if err := r.syncCatalog(ctx, state, application{caller: system}, nil); err != nil {
 		return err
 	}
-	return r.store.DropUnusedCatalog(ctx, state.Origin, card.Site(state.Host), state.Host)
+	return r.store.DropUnusedCatalog(ctx, state.Origin, state.Host)
 }
 
 // syncCatalog reads an origin's catalogues and brings its agents into line. result is nil in a poll.
 func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by application, result *Registered) error {
-	turn := &largeTurn{places: r.largeCatalogs}
+	turn := &largeTurn{places: r.budgets.largeCatalogs}
 	defer turn.end()
 	reading := r.readCatalogs(ctx, state, turn)
 	if err := ctx.Err(); err != nil {

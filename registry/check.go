@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/registry/inspect"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
@@ -34,6 +35,8 @@ func (r *Registry) Check(ctx context.Context, caller Caller, request CheckReques
 	if err != nil {
 		return inspect.Report{}, err
 	}
+	ctx, end := r.budgets.requests.Begin(ctx)
+	defer end()
 	var report inspect.Report
 	if request.URL != "" {
 		if rules.Block != "" {
@@ -41,6 +44,9 @@ func (r *Registry) Check(ctx context.Context, caller Caller, request CheckReques
 		}
 		report = r.inspector.CheckLive(ctx, *target, trusted, caller.usesPrivateNetwork())
 	} else {
+		if err := crawler.Reserve(ctx, len(request.Card), len(request.KeySet)); err != nil {
+			return inspect.Report{}, err
+		}
 		file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
 		if caller.usesPrivateNetwork() {
 			file.AllowsPrivate = r.egress.AllowsPrivate

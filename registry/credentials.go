@@ -31,7 +31,7 @@ func (r *Registry) unseal(sealed []byte, cardURL *url.URL) (*Credentials, error)
 	}
 	return nil, &crawler.Failure{Finding: card.Finding{
 		Level: card.LevelError, Code: "credentials-unreadable", Message: "The agent's fetch credentials were stored under another key.",
-		Remedy: "Start the registry with its earlier AGENTDEX_CREDENTIALS_KEY, or register the agent again with its credentials.",
+		Remedy: "Start the registry with its earlier AGENTDEX_CREDENTIALS_KEY, or with --lost-credentials-key and register the agent again with its credentials.",
 	}}
 }
 

@@ -66,6 +66,14 @@ func (tx *txn) lockSealer(ctx context.Context) (sealer, error) {
 	return tx.registry.sealer, nil
 }
 
+// checkKey gives ErrWrongKey where what this process encrypts would replace secrets that the right key opens.
+func (r *Registry) checkKey(ctx context.Context) error {
+	return r.transact(ctx, system, func(tx *txn) error {
+		_, err := tx.lockSealer(ctx)
+		return err
+	})
+}
+
 // keyFitsCredentials keeps a mistyped key from becoming that of a database whose fetch credentials have another.
 func (tx *txn) keyFitsCredentials(ctx context.Context) (bool, error) {
 	r := tx.registry

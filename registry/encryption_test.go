@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
@@ -103,4 +104,15 @@ func TestLostKeyIsLeftBehindOnlyOnRequestAndCanStillTurnUp(t *testing.T) {
 	same(t, "the new seed", must(r.signingSeed(next, "another")), "another")
 	found := r.process(registry.Config{CredentialsKey: registrytest.CredentialsKey, LostCredentialsKey: true})
 	same(t, "the first seed", must(r.signingSeed(found, "a third")), signingSeed)
+}
+
+func TestWrongKeyReplacesNoFetchCredentials(t *testing.T) {
+	r := start(t, registry.Config{CredentialsKey: strings.Repeat("a", 32)})
+	r.ok(r.EncryptSecrets(t.Context()))
+	r.Network.Host(acme).SetCard(simhost.Card(acme, "Protected"))
+	request := registry.Registration{URL: acme, Credentials: keyHeader}
+	agent := r.registered(r.Admin, request)
+	mistyped := r.restart(registry.Config{CredentialsKey: strings.Repeat("b", 32)})
+	r.fails(errOf(mistyped.Register(t.Context(), mistyped.Admin, request)), registry.Conflict, "credentials key")
+	same(t, "under the right key", problems(r.refresh(agent)), nil)
 }

@@ -140,7 +140,7 @@ func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Rec
 		numbers, size = append(numbers, entry.Number, entry.Baseline), size+entry.Bytes
 	}
 	// However many clients ask, large histories take turns.
-	ctx, end := r.requests.Begin(ctx)
+	ctx, end := r.budgets.histories.Begin(ctx)
 	defer end()
 	if err := crawler.Reserve(ctx, size); err != nil {
 		return nil, err

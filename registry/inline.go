@@ -37,21 +37,21 @@ func (r *Registry) fetchInline(ctx context.Context, source crawler.Source) (craw
 	if i < 0 {
 		return crawler.Fetched{}, missing
 	}
-	fetched, err := inlineCard(cardURL, response, parsed.Agents[i].Data, source.KnownSHA256)
+	fetched, err := inlineCard(cardURL, response, parsed.Agents[i].Data, source)
 	fetched.Validators = validators
 	return fetched, err
 }
 
 // inlineCard presents a card from a catalogue as if it had been served alone.
-func inlineCard(cardURL *url.URL, from *egress.Response, body []byte, knownSHA256 string) (crawler.Fetched, error) {
+func inlineCard(cardURL *url.URL, from *egress.Response, body []byte, source crawler.Source) (crawler.Fetched, error) {
 	response := *from
 	response.Body = body
 	fetched := crawler.Fetched{URL: cardURL, Response: &response, SHA256: card.Hash(body)}
-	if fetched.SHA256 == knownSHA256 {
+	if fetched.SHA256 == source.KnownSHA256 {
 		return fetched, nil
 	}
 	var err error
-	fetched.Document, err = card.Parse(body)
+	fetched.Document, err = source.Parse(body)
 	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
 		return crawler.Fetched{}, &crawler.Failure{Finding: refusal.Finding, Status: http.StatusOK}
 	}

@@ -51,6 +51,10 @@ func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOpti
 		seen.reserved = true
 		return r.reserve(ctx, poll.Seq, bodyBytes)
 	}
+	source.IsStored = func(sha256 string) bool {
+		_, err := r.store.VersionBytes(ctx, poll.Seq, sha256, false)
+		return err == nil
+	}
 	if err == nil && source.Target.URL.Fragment != "" {
 		seen.fetched, err = r.fetchInline(ctx, source)
 	} else if err == nil {

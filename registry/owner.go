@@ -41,6 +41,8 @@ func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string)
 // Move gives an agent another card URL, and keeps its id and history. It is for curators, and for
 // an owner, who shows the token for the new domain as targetOwner unless the domain stays the same.
 func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, address string) (card.Agent, error) {
+	ctx, end := r.budgets.requests.Begin(ctx)
+	defer end()
 	if err := caller.needCuratorOrOwner(); err != nil {
 		return card.Agent{}, err
 	}
@@ -56,7 +58,7 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, add
 		return card.Agent{}, err
 	}
 	// The mover speaks for the new domain, so its own delisting does not bar them.
-	app := application{caller: Caller{Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.usesPrivateNetwork()}
+	app := application{caller: Caller{Subject: ownerSubject(target.Host), Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.usesPrivateNetwork()}
 	if caller.Role >= Curator {
 		app.caller = caller
 	}
@@ -120,7 +122,7 @@ func (tx *txn) move(ctx context.Context, record *store.Record, app application, 
 	record.Credentials, record.PrivateNetwork = seen.poll.Credentials, app.privateNetwork
 	record.Catalog, record.Withdrawn, record.Queries = "", false, nil
 	if !record.Private {
-		record.RegisteredBy = tx.caller.Subject
+		record.RegisteredBy = app.caller.Subject
 	}
 	// Polls of the old URL may have been saved since the new one was fetched.
 	seen.poll.Ticket = admission.Ticket

@@ -204,6 +204,8 @@ func TestCredentialsAreReplacedOnlyByOnesThatWorkAndStayAtTheirOrigin(t *testing
 
 	rekeyed := r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32)})
 	same(t, "under another key", problems(rekeyed.refresh(agent)), []string{"credentials-unreadable"})
+	rekeyed = r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32), LostCredentialsKey: true})
+	r.ok(rekeyed.EncryptSecrets(t.Context()))
 	rekeyed.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
 	same(t, "given again", []any{problems(rekeyed.refresh(agent)), r.acts(agent.ID)[1:]}, []any{[]string{}, []string{"agent.credentials by admin-token"}})
 

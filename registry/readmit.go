@@ -94,7 +94,7 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 		return nil
 	}
 	// A stranger cannot overrule a publisher's own catalogue. Another domain's has no such say.
-	if app.listAtOnce || app.caller.owns(record) || !isWithin(record.Domain, hostName(record.Catalog)) {
+	if app.listAtOnce || app.caller.owns(record) || !card.IsWithin(record.Domain, hostName(record.Catalog)) {
 		record.Catalog, record.Withdrawn = "", false
 	}
 	if app.restricts {

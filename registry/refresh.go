@@ -19,7 +19,7 @@ var errRefreshedRecently = &Error{
 
 // Refresh fetches an agent's card now. A fetch that fails is no error: it shows in the agent's crawl state.
 func (r *Registry) Refresh(ctx context.Context, caller Caller, id string) (card.Agent, error) {
-	ctx, end := r.requests.Begin(ctx)
+	ctx, end := r.budgets.requests.Begin(ctx)
 	defer end()
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {

@@ -68,6 +68,11 @@ func (r *Registry) Register(ctx context.Context, caller Caller, request Registra
 	if err != nil {
 		return Registered{}, err
 	}
+	if app.credentials != nil {
+		if err := r.checkKey(ctx); err != nil {
+			return Registered{}, err
+		}
+	}
 	result := Registered{Domain: app.target.Host, Agents: []card.Agent{}}
 	own, err := r.admit(ctx, app)
 	if err == nil {

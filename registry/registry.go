@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
@@ -84,18 +82,17 @@ type Config struct {
 
 // Registry is safe for concurrent use, and any number of them can share one database.
 type Registry struct {
-	config        Config
-	store         *store.Store
-	egress        *egress.Client
-	inspector     *inspect.Inspector
-	follower      *search.Follower
-	sealer        sealer
-	oldSealer     sealer
-	watcher       feedWatcher
-	outage        outageWatch
-	requests      *crawler.Budget
-	largeCatalogs *semaphore.Weighted
-	log           *slog.Logger
+	config    Config
+	store     *store.Store
+	egress    *egress.Client
+	inspector *inspect.Inspector
+	follower  *search.Follower
+	sealer    sealer
+	oldSealer sealer
+	watcher   feedWatcher
+	outage    outageWatch
+	budgets   budgets
+	log       *slog.Logger
 }
 
 // New returns a registry. Search needs Follow to be running, and polling needs Crawl.
@@ -130,7 +127,7 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	}
 	return &Registry{
 		config: config, store: db, egress: client, inspector: inspect.New(client),
-		requests: newRequestBudget(), largeCatalogs: semaphore.NewWeighted(largeCatalogPlaces),
+		budgets:  newBudgets(),
 		follower: search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
 	}, nil
 }

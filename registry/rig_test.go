@@ -152,7 +152,14 @@ func (r *rig) work(table string) {
 	r.t.Helper()
 	r.crawl()
 	r.exec(`UPDATE ` + table + ` SET next_at = now()`)
-	registrytest.Eventually(r.t, "the "+table+" are done", func() bool { return r.count(table+` WHERE next_at < now() + '2 minutes'`) == 0 })
+	due := table + ` WHERE next_at < now() + '2 minutes'`
+	registrytest.Eventually(r.t, "the "+table+" are done", func() bool {
+		if table == "key_sets" {
+			// A poll that meets other keys meanwhile asks for one more check, a minute after this one.
+			r.exec(`UPDATE key_sets SET next_at = now() WHERE doubted AND next_at > now()`)
+		}
+		return r.count(due) == 0
+	})
 }
 
 func (r *rig) poll() { r.t.Helper(); r.work("crawls") }

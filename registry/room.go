@@ -27,7 +27,7 @@ func (a application) claim() claim {
 	address := a.target.URL
 	wellKnown := a.identity() == address.Scheme+"://"+address.Host+card.WellKnownPath
 	return claim{
-		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == "owner:"+a.target.Host,
+		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == ownerSubject(a.target.Host),
 		siteCard: wellKnown && address.Host == card.Site(a.target.Host),
 	}
 }

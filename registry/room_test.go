@@ -3,7 +3,9 @@ package registry_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -155,14 +157,19 @@ func TestProofsAreBounded(t *testing.T) {
 	same(t, "proofs", []int{r.count("proofs"), r.count("proofs WHERE domain IN ('acme.test', 'new.test')")}, []int{10_010, 11})
 }
 
-func TestStrangersCannotPushCuratorsOutOfTheAuditLog(t *testing.T) {
+func TestFloodIsPrunedAndPushesOutNothingInUse(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	must(r.Delist(t.Context(), r.owner(acme), agent.ID, ""))
+	r.exec(`INSERT INTO delistings SELECT n, now() + n * interval '1 second' FROM generate_series(1, $1 + 5) n`, store.KeptUnusedDelistings)
 	r.exec(`INSERT INTO audit (actor, action, subject, detail, reason)
-		SELECT (ARRAY['anonymous', 'owner:a.test', 'registry'])[n % 3 + 1], 'agent.register', n, '', '' FROM generate_series(1, $1 + 5) n`, store.KeptStrangerAuditEntries)
+		SELECT (ARRAY['anonymous', 'registry'])[n % 2 + 1], 'agent.register', n, '', '' FROM generate_series(1, $1 + 5) n`, store.KeptStrangerAuditEntries)
 	r.crawl()
-	registrytest.Eventually(t, "the log is pruned", func() bool { return r.count("audit") == store.KeptStrangerAuditEntries+1 })
-	same(t, "entries", []int{len(r.acts(agent.ID)), len(r.acts("5")), len(r.acts("6"))}, []int{1, 0, 1})
+	registrytest.Eventually(t, "the log is pruned", func() bool {
+		return r.count("audit WHERE actor IN ('anonymous', 'registry')") == store.KeptStrangerAuditEntries
+	})
+	same(t, "entries", []int{len(r.acts(agent.ID)), len(r.acts("5")), len(r.acts("6"))}, []int{2, 0, 1})
+	same(t, "delistings", []int{r.count("delistings"), r.count("delistings WHERE identity LIKE 'https:%'")}, []int{store.KeptUnusedDelistings + 1, 1})
 }
 
 func TestFullRegistryRefusesANewAgent(t *testing.T) {
@@ -214,4 +221,66 @@ func TestCatalogueKeepsNoMoreEntriesThanItCanRegister(t *testing.T) {
 	must(r.register(anonymous, acme))
 	same(t, "states with the entry", r.count(`catalogs WHERE state::text LIKE '%surplus%'`), 0)
 	same(t, "once a curator registers it", len(must(r.register(r.Admin, acme)).Agents), 3)
+}
+
+func TestOwnersMovesCountAgainstTheQuota(t *testing.T) {
+	r := start(t, registry.Config{Quota: 1, Review: registry.ReviewNone})
+	from, to := r.owner("a.test"), r.owner("b.test")
+	move := func(path string) error {
+		r.Network.Host("a.test").SetFile(path, simhost.Card("a.test", path))
+		r.Network.Host("b.test").SetFile(path, simhost.Card("b.test", path))
+		agent := r.registered(from, registry.Registration{URL: "a.test" + path})
+		return errOf(r.Move(t.Context(), from, to, agent.ID, "b.test"+path))
+	}
+	r.ok(move("/first"))
+	r.fails(move("/second"), registry.Forbidden, "quota of 1")
+}
+
+func TestCatalogueThatBringsNoAgentIsNotFollowed(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Network.Host("other.test").SetFile("/card", simhost.Card("other.test", "Other"))
+	must(r.register(r.Admin, "other.test/card"))
+	for _, host := range []string{"other.test:8443", acme} {
+		r.Network.Host(host).SetFile(ardPath, catalogOf(`{"type": "application/a2a-agent-card+json", "url": "https://other.test/card"}`))
+		must(r.register(anonymous, host))
+	}
+	same(t, "catalogues", r.count("catalogs"), 0)
+}
+
+func TestStoredCardPastALimitOutlastsABadAnswer(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "Many"))
+	var tags []string
+	for i := range card.MaxTags + 1 {
+		tags = append(tags, fmt.Sprint("t", i))
+	}
+	stored := simhost.Card(acme, "Many", tags...)
+	r.exec(`UPDATE versions SET body = $1, sha256 = $2, revision = 1`, stored, card.Hash(stored))
+
+	r.Change(agent, []byte("<html>Back soon</html>"))
+	back := r.Change(agent, stored)
+	same(t, "behind, and tags", fmt.Sprint(back.Behind, len(back.Tags)), fmt.Sprint(false, len(tags)))
+	same(t, "with a change", problems(r.Change(agent, simhost.Card(acme, "More", tags...))), []string{"too-many-values"})
+}
+
+func TestSilentKeyHostsHoldUpNoOtherRegistration(t *testing.T) {
+	r := start(t, registry.Config{})
+	const silent = 12
+	var waiting atomic.Int32
+	var strangers sync.WaitGroup
+	answer := make(chan struct{})
+	for i := range silent {
+		host := fmt.Sprintf("slow%d.test", i)
+		r.Network.Host(host).Handle(keysPath, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			waiting.Add(1)
+			<-answer
+		}))
+		r.Network.Host(host).SetCard(must(newKey().Sign(with(simhost.Card(host, "Slow"), `{"description":"`+strings.Repeat("ab ", 11_500)+`"}`))))
+		strangers.Go(func() { must(r.register(anonymous, host)) })
+	}
+	registrytest.Eventually(t, "all wait for their keys", func() bool { return waiting.Load() >= silent })
+	r.Publish(acme, simhost.Card(acme, "Quick"))
+	same(t, "agents before any key host has answered", r.count("agents"), 1)
+	close(answer)
+	strangers.Wait()
 }

@@ -43,7 +43,7 @@ func (r *Registry) Ready() error {
 func (r *Registry) Crawl(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	budget := newCrawlBudget()
+	budget := r.budgets.background
 	unchanged := make(chan store.Unchanged, unchangedBatch)
 	tasks.Go(func() { r.saveUnchanged(ctx, unchanged) })
 	tasks.Go(func() {

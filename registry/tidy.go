@@ -38,10 +38,10 @@ func (r *Registry) expirePending(ctx context.Context) error {
 	for _, seq := range expired {
 		err := r.transact(ctx, system, func(tx *txn) error {
 			record, err := tx.Lock(ctx, store.BySeq(seq))
-			if err != nil || record.Status != card.Pending {
+			if err != nil || record.Status != card.Pending || record.Private {
 				return err
 			}
-			tx.Delete(record)
+			tx.delete(record)
 			tx.audit("agent.expire", record.ID, record.CardURL, fmt.Sprintf("no curator decided on it within %s", r.config.PendingExpiry))
 			return nil
 		})

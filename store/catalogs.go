@@ -61,9 +61,9 @@ func (q queries) SaveCatalog(ctx context.Context, c Catalog) error {
 		c.Origin, c.Host, c.NextAt, c.Ticket, c.PrivateNetwork, c.Curated, c.State)
 }
 
-// DropUnusedCatalog stops following an origin that no agent is on or came from.
-func (q queries) DropUnusedCatalog(ctx context.Context, origin, site, host string) error {
+// DropUnusedCatalog stops following an origin that no agent is on or came from. An origin with a port needs an agent on that port.
+func (q queries) DropUnusedCatalog(ctx context.Context, origin, host string) error {
 	return q.exec(ctx, `DELETE FROM catalogs WHERE origin = $1
-		AND NOT EXISTS (SELECT FROM agents WHERE site = $2 AND domain = $3)
-		AND NOT EXISTS (SELECT FROM agents WHERE catalog = $1 AND catalog <> '')`, origin, site, host)
+		AND NOT EXISTS (SELECT FROM agents WHERE domain = $2 AND (origin !~ ':[0-9]+$' OR starts_with(identity, origin || '/')))
+		AND NOT EXISTS (SELECT FROM agents WHERE catalog = $1 AND catalog <> '')`, origin, host)
 }

@@ -5,10 +5,13 @@ import (
 	"time"
 )
 
-// How many of the newest audit entries stay: of all, and of those that anyone can cause.
+// How many of the newest rows stay.
 const (
-	KeptAuditEntries         = 1_000_000
+	KeptAuditEntries = 1_000_000
+	// KeptStrangerAuditEntries is for owners' entries, and again for those of other callers without a role.
 	KeptStrangerAuditEntries = 100_000
+	// KeptUnusedDelistings is for the addresses that no agent is at.
+	KeptUnusedDelistings = 100_000
 )
 
 // Prune drops the changes from before a time, and what else has run out.
@@ -24,8 +27,15 @@ func (s *Store) Prune(ctx context.Context, changesBefore time.Time) error {
 			return err
 		}
 	}
-	if err := s.pruneAudit(ctx, isStranger("actor"), KeptStrangerAuditEntries); err != nil {
+	err := s.exec(ctx, `DELETE FROM delistings WHERE identity IN (SELECT identity FROM delistings d
+		WHERE NOT EXISTS (SELECT FROM agents a WHERE a.identity = d.identity AND NOT a.private) ORDER BY created_at DESC OFFSET $1)`, KeptUnusedDelistings)
+	if err != nil {
 		return err
+	}
+	for _, strangers := range []string{`actor IN ('anonymous', 'registry')`, `actor LIKE 'owner:%'`} {
+		if err := s.pruneAudit(ctx, strangers, KeptStrangerAuditEntries); err != nil {
+			return err
+		}
 	}
 	// The entry that made a token keeps its name from being given to another.
 	return s.pruneAudit(ctx, `action <> 'token.create'`, KeptAuditEntries)

@@ -5,11 +5,6 @@ import (
 	"time"
 )
 
-// isStranger is the condition that a subject has no role: it is anonymous, a domain's owner, or the registry following a catalogue.
-func isStranger(subject string) string {
-	return `(` + subject + ` IN ('', 'anonymous', 'registry') OR ` + subject + ` LIKE 'owner:%')`
-}
-
 // Usage counts the agents that a limit applies to: all of them, and two kinds that have room of their own.
 type Usage struct {
 	All int
@@ -36,7 +31,8 @@ func (q queries) CountPrivate(ctx context.Context, site, subject string) (int, e
 	return scalar[int](ctx, q, `SELECT count(*) FROM agents WHERE site = $1 AND private AND registered_by = $2 AND status <> 'rejected'`, site, subject)
 }
 
-var isQueuedByStranger = `status = 'pending' AND NOT private AND ` + isStranger("registered_by")
+// A stranger has no role: it is anonymous, a domain's owner, or the registry following a catalogue.
+const isQueuedByStranger = `status = 'pending' AND NOT private AND (registered_by IN ('', 'registry') OR registered_by LIKE 'owner:%')`
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
 func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {

@@ -54,7 +54,7 @@ func (v Verifier) origins() []origin {
 		return nil
 	}
 	if v.FinalHost != "" {
-		if final, ok := parseOrigin(v.FinalHost); ok && final != host && card.Site(final.name) == card.Site(host.name) {
+		if final, ok := parseOrigin(v.FinalHost); ok && final != host && card.ShareDomain(final.name, host.name) {
 			return []origin{host, final}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -216,5 +217,23 @@ func TestWorstCataloguesKeepTheProcessSmall(t *testing.T) {
 		t.Errorf("%d agents wait, and the process has held %d bytes", waiting, peak)
 	} else {
 		t.Logf("%d agents, %d MB", waiting, peak/1e6)
+	}
+}
+
+func TestManyChecksOfTheWorstCardTakeTurns(t *testing.T) {
+	server := newWorld(t, "--database-url", pgtest.Database(t), "--rate-limit=0").serve()
+	body := fmt.Sprintf(`{"card":%q}`, worstCard("worst.test", worstShapes["tiny values"](0)))
+	var clients sync.WaitGroup
+	for range 60 {
+		clients.Go(func() {
+			if status, _, err := server.try(http.MethodPost, "/v1/checks", "", body); status != http.StatusOK {
+				t.Error(status, err)
+			}
+		})
+	}
+	clients.Wait()
+	peak := peakMemory(t, server)
+	if t.Logf("%d MB", peak/1e6); peak > mostProcessBytes {
+		t.Fail()
 	}
 }

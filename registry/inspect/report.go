@@ -29,14 +29,25 @@ func (r *Report) Add(findings ...card.Finding) {
 	r.Listable = r.IsCard && !refused
 }
 
+var errBusy = &crawler.Failure{Finding: card.Finding{
+	Level: card.LevelError, Code: "timeout", Message: "The registry was busy with other large cards.", Remedy: "Check the card again.",
+}}
+
 // CheckLive fetches a card as a registration would, and reports on it and on how it is served.
 func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted verify.KeySet, private bool) Report {
 	source := crawler.Source{Target: target, NoFallback: !target.IsDomain, Private: private}
+	source.BeforeParse = func(bodyBytes int) error {
+		if crawler.Reserve(ctx, bodyBytes) != nil {
+			return errBusy
+		}
+		return nil
+	}
 	fetched, err := i.Fetcher.Fetch(ctx, source)
 	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
 		return Report{Findings: []card.Finding{failure.Finding}}
 	}
 	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
+	crawler.Release(ctx)
 	serving, findings := i.Fetcher.Serving(ctx, source, fetched)
 	report.Serving = &serving
 	report.Add(findings...)
