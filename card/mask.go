@@ -119,9 +119,9 @@ func AddressHoldsSecret(address string) bool {
 	return userInfo.MatchString(address) || Mask(address) != address
 }
 
-// HoldsLikelySecret reports whether the agent's card has a value that is masked here, and that its bytes still hold.
-func (a Agent) HoldsLikelySecret() bool {
-	return slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.Code == codePossibleCredential.name })
+// ReportsSecret reports whether a card with these findings holds a credential or a likely one.
+func ReportsSecret(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Code == codePossibleCredential.name || f.Code == codeCredential.name })
 }
 
 // Masked returns the signature without the secrets that its header may have brought.

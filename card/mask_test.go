@@ -215,3 +215,14 @@ func TestSecretIsFoundInTextThatIsNotQuiteACard(t *testing.T) {
 		}
 	}
 }
+
+func TestValueOfAPairIsASecretByTheNameBesideIt(t *testing.T) {
+	for pair, want := range map[string]bool{
+		`{"name": "X-API-Key", "value": "` + noise + `"}`:    true,
+		`{"Key": "client_secret", "Value": "` + noise + `"}`: true,
+		`{"name": "X-Request-Id", "value": "` + noise + `"}`: false,
+		`{"name": "X-API-Key", "value": "YOUR_API_KEY"}`:     false,
+	} {
+		wantEqual(t, HoldsSecret(`{"headers": [`+pair+`]}`), want)
+	}
+}

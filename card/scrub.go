@@ -98,15 +98,24 @@ func (s *scrubber) inspectText(at *node, text, forNUL string) string {
 
 // inspectValue masks a value that its name gives away, or the likely secrets inside it.
 func (s *scrubber) inspectValue(n *node, text string) string {
-	name := n.token
-	if n.parent != nil && n.parent.is(jsontree.Array) {
-		name = n.parent.token
-	}
-	if value := strings.TrimSpace(visiblePart(text)); isSecretMember(name, value) {
+	if value := strings.TrimSpace(visiblePart(text)); isSecretMember(nameOfValue(n), value) {
 		s.suspect(n, value)
 		return MaskedSecret
 	}
 	return s.maskGuesses(n, text)
+}
+
+// nameOfValue is its member's name, or its list's, or the one beside it in a pair such as {"name": "X-API-Key", "value": …}.
+func nameOfValue(n *node) string {
+	switch {
+	case n.parent == nil:
+		return ""
+	case n.parent.is(jsontree.Array):
+		return n.parent.token
+	case n.token == "value" || n.token == "Value":
+		return n.parent.extra("name", "key", "header").scalar()
+	}
+	return n.token
 }
 
 func (s *scrubber) maskGuesses(at *node, text string) string {

@@ -85,5 +85,16 @@ func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (
 		sha256 = record.Shown().SHA256
 	}
 	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !caller.manages(record))
-	return found, orNotFound(err, Errorf(NotFound, "the agent has no version with this hash"))
+	if err != nil {
+		return CardBytes{}, orNotFound(err, Errorf(NotFound, "the agent has no version with this hash"))
+	}
+	if sha256 == record.Shown().SHA256 || caller.manages(record) {
+		return found, nil
+	}
+	// A publisher who takes a secret out of a card has taken it off the registry too.
+	findings, err := r.store.VersionFindings(ctx, record.Seq, sha256)
+	if err == nil && card.ReportsSecret(findings) {
+		return CardBytes{}, Errorf(Forbidden, "this earlier card holds what looks like a secret, so only curators and the domain's owner can read its bytes")
+	}
+	return found, orNotFound(err, errNoAgent)
 }

@@ -16,7 +16,7 @@ type budgets struct {
 
 func newBudgets() budgets {
 	return budgets{
-		background: crawler.NewBudget(32, 144<<20), requests: crawler.NewBudget(8, 96<<20), histories: crawler.NewBudget(0, 96<<20),
+		background: crawler.NewBudget(32, 144<<20), requests: crawler.NewBudget(8, 96<<20), histories: crawler.NewBudget(0, 60<<20),
 		largeCatalogs: semaphore.NewWeighted(largeCatalogPlaces),
 	}
 }

@@ -25,7 +25,8 @@ type claim struct {
 
 func (a application) claim() claim {
 	address := a.target.URL
-	wellKnown := a.identity() == address.Scheme+"://"+address.Host+card.WellKnownPath
+	// A host has any number of ports, so only the default one counts.
+	wellKnown := address.Port() == "" && a.identity() == address.Scheme+"://"+address.Host+card.WellKnownPath
 	return claim{
 		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == ownerSubject(a.target.Host),
 		siteCard: wellKnown && address.Host == card.Site(a.target.Host),

@@ -31,7 +31,7 @@ func TestStrangerCannotLockOutTheWellKnownCardOrTheOwner(t *testing.T) {
 			r.serveAnyURL()
 			must(r.register(anonymous, "a.acme.test/c.json?0"))
 			must(r.register(anonymous, "a.acme.test/x"+card.WellKnownPath))
-			for _, other := range []string{"a.acme.test/c.json?2", "a.acme.test" + card.WellKnownPath + "?3", "a.acme.test/c?" + card.WellKnownPath} {
+			for _, other := range []string{"a.acme.test/c.json?2", "a.acme.test:8443", "a.acme.test" + card.WellKnownPath + "?3", "a.acme.test/c?" + card.WellKnownPath} {
 				r.fails(errOf(r.register(anonymous, other)), registry.Forbidden, "quota of 2", "owner's token")
 			}
 
@@ -122,7 +122,7 @@ func TestStrangersPendingAgentExpires(t *testing.T) {
 
 	r.exec(`UPDATE agents SET pending_since = pending_since - interval '1 hour'`)
 	registrytest.Eventually(t, "one agent has expired", func() bool { return r.count("agents") == 2 })
-	same(t, "acts", r.acts(stranger.ID), []string{"agent.register by anonymous", "agent.expire by registry: no curator decided on it within 1h0m0s"})
+	same(t, "acts", r.acts(stranger.ID), []string{"agent.register by anonymous", "agent.expire by registry: no curator decided on it within --pending-expiry"})
 	same(t, "queue", r.worklist("waiting"), []string{"Known"})
 	must(r.register(anonymous, "stranger.test"))
 }

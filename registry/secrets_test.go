@@ -204,3 +204,16 @@ func TestHostsOfOneClusterShareNoQuota(t *testing.T) {
 	r.Submit(anonymous, sandbox, simhost.Card(sandbox, "Sandbox"))
 	same(t, "agents whose site is their host", r.count(`agents WHERE site = domain`), 2)
 }
+
+func TestSecretThatThePublisherRemovedIsNoLongerServed(t *testing.T) {
+	r := start(t, registry.Config{})
+	first := r.Publish(acme, simhost.Card(acme, "Tides"))
+	leaked := r.Change(first, withBearer(simhost.Card(acme, "Tides"), planted)).Waiting.SHA256
+	must(r.Approve(t.Context(), r.Admin, first.ID, leaked, ""))
+	must(r.Card(t.Context(), anonymous, first.ID, leaked))
+
+	r.Change(first, simhost.Card(acme, "Tides again"))
+	r.fails(errOf(r.Card(t.Context(), anonymous, first.ID, leaked)), registry.Forbidden, "secret")
+	must(r.Card(t.Context(), anonymous, first.ID, first.SHA256))
+	must(r.Card(t.Context(), r.Admin, first.ID, leaked))
+}

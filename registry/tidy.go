@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -42,7 +41,7 @@ func (r *Registry) expirePending(ctx context.Context) error {
 				return err
 			}
 			tx.delete(record)
-			tx.audit("agent.expire", record.ID, record.CardURL, fmt.Sprintf("no curator decided on it within %s", r.config.PendingExpiry))
+			tx.audit("agent.expire", record.ID, record.CardURL, "no curator decided on it within --pending-expiry")
 			return nil
 		})
 		if err := ignoreMissing(err); err != nil {

@@ -75,7 +75,7 @@ func (r *Registry) maskStoredAgent(ctx context.Context, seq int64, numbers []int
 		if waitsForSecret(record) {
 			record.Waiting.Reasons = r.reviewReasons(record, record.Waiting)
 		}
-		r.log.Warn("an agent's card or address holds what looks like a secret, which has been on show; it is masked now, and its owner should revoke it",
+		r.log.Warn("an agent's card or address holds what looks like a secret, which has been on show; its owner should revoke it. It is masked now, except in the current card's own bytes",
 			"agent", record.ID, "domain", record.Domain)
 		return tx.save(record)
 	})

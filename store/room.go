@@ -13,7 +13,7 @@ type Usage struct {
 }
 
 const countUsage = `SELECT count(*), count(*) FILTER (WHERE identity LIKE '%/.well-known/agent-card.json'
-		AND split_part(identity, '/', 4) = '.well-known' AND split_part(identity, '/', 5) = 'agent-card.json' AND split_part(identity, '/', 6) = ''),
+		AND identity ~ '^https?://([^/:]+|\[[^/]+\])/\.well-known/agent-card\.json$'),
 	count(*) FILTER (WHERE registered_by = 'owner:' || domain) FROM agents w WHERE `
 
 // SiteUsage counts the public agents of a site. Rejected and delisted ones take no room.

@@ -84,6 +84,15 @@ func (s *Store) VersionBytes(ctx context.Context, seq int64, sha256 string, publ
 		WHERE agent = $1 AND sha256 = $2 AND (`+isPublicVersion+` OR NOT $3) ORDER BY number DESC LIMIT 1`, seq, sha256, publicOnly)
 }
 
+// VersionFindings reads those of the newest version of an agent with this hash.
+func (s *Store) VersionFindings(ctx context.Context, seq int64, sha256 string) ([]card.Finding, error) {
+	type findingsAlone struct {
+		Findings []card.Finding `json:"findings"`
+	}
+	reading, err := scalar[findingsAlone](ctx, s.queries, `SELECT reading FROM versions WHERE agent = $1 AND sha256 = $2 ORDER BY number DESC LIMIT 1`, seq, sha256)
+	return reading.Findings, err
+}
+
 // PublicCard reads the accepted version of an agent that is on show to everyone.
 func (s *Store) PublicCard(ctx context.Context, id string) (CardBytes, error) {
 	return one[CardBytes](ctx, s.queries, `SELECT v.sha256, v.body FROM agents a

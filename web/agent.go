@@ -71,7 +71,7 @@ func (s *site) agent(v *visit) error {
 		return err
 	}
 	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), v.caller.Domain == agent.Domain
-	if !agent.HoldsLikelySecret() {
+	if !card.ReportsSecret(agent.Findings) {
 		page.RawCard = indented(raw.Body)
 	}
 	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()
