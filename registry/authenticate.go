@@ -42,6 +42,10 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 		if !caller.Expires.IsZero() {
 			caller.Expires = caller.Expires.Add(ClockSkew()) // the issuer does not go by the database's clock
 		}
+		caller.recheck = func(ctx context.Context) error {
+			_, err := r.config.Identify(ctx, bearer)
+			return err
+		}
 		return caller, err
 	default:
 		return Caller{}, errBadToken
@@ -52,6 +56,9 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 func (r *Registry) confirm(ctx context.Context, caller Caller) (err error) {
 	if caller.expired() {
 		return errBadToken
+	}
+	if caller.recheck != nil {
+		return caller.recheck(ctx)
 	}
 	if caller.tokenHash != nil {
 		_, err = r.callerByHash(ctx, caller.tokenHash)

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -48,6 +49,8 @@ type Caller struct {
 
 	provenAt  time.Time
 	tokenHash []byte
+	// recheck, which may be nil, judges the caller's JWT again.
+	recheck func(context.Context) error
 }
 
 // Authenticated reports whether the caller showed any identity.

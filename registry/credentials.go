@@ -12,6 +12,8 @@ import (
 // Credentials open a protected card.
 type Credentials = egress.Credentials
 
+const codeCredentialsUnreadable = "credentials-unreadable"
+
 // seal binds credentials to the card's origin, so that they open for no other.
 func (r *Registry) seal(credentials *Credentials, cardURL *url.URL) ([]byte, error) {
 	if !r.sealer.hasKey() {
@@ -30,7 +32,7 @@ func (r *Registry) unseal(sealed []byte, cardURL *url.URL) (*Credentials, error)
 		return &credentials, json.Unmarshal(plain, &credentials)
 	}
 	return nil, &crawler.Failure{Finding: card.Finding{
-		Level: card.LevelError, Code: "credentials-unreadable", Message: "The agent's fetch credentials were stored under another key.",
+		Level: card.LevelError, Code: codeCredentialsUnreadable, Message: "The agent's fetch credentials were stored under another key.",
 		Remedy: "Start the registry with its earlier AGENTDEX_CREDENTIALS_KEY, or with --lost-credentials-key and register the agent again with its credentials.",
 	}}
 }

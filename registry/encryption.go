@@ -21,7 +21,8 @@ var ErrWrongKey = Errorf(Conflict, "the registry's secrets are encrypted with a 
 // EncryptSecrets brings what is stored in the clear, or under the old key, under the credentials key. Call it at the
 // start. With a wrong or missing key it changes nothing and logs what to do, since the rest of the registry still works.
 func (r *Registry) EncryptSecrets(ctx context.Context) error {
-	return r.transact(ctx, system, func(tx *txn) error {
+	var rekeyed bool
+	err := r.transact(ctx, system, func(tx *txn) error {
 		stored, err := tx.lockKey(ctx)
 		if err != nil {
 			return err
@@ -38,11 +39,15 @@ func (r *Registry) EncryptSecrets(ctx context.Context) error {
 			r.log.Error("the credentials key is missing or wrong, so webhooks wait and the registry's own card is unsigned. Nothing is lost: " + wrongKeyRemedy)
 			return nil
 		}
-		if _, err := tx.PutSetting(ctx, keySetting, []byte(r.sealer.id)); err != nil || !r.sealer.hasKey() {
+		if rekeyed, err = tx.PutSetting(ctx, keySetting, []byte(r.sealer.id)); err != nil || !r.sealer.hasKey() {
 			return err
 		}
 		return tx.encryptAll(ctx)
 	})
+	if err == nil && rekeyed && r.sealer.hasKey() {
+		r.log.Info("the stored secrets are now encrypted with this credentials key, and need no earlier one")
+	}
+	return err
 }
 
 // lockKey returns the id of the database's key, or "" where it has none, and keeps it from changing.

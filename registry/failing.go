@@ -32,6 +32,8 @@ func (r *Registry) failingFor(crawl store.Crawl, wasFailing bool, seen *observat
 		return 0
 	case seen.outage:
 		return crawl.FailingFor
+	case seen.failure != nil && seen.failure.Code == codeCredentialsUnreadable:
+		return crawl.FailingFor // the host was not asked
 	}
 	return crawl.FailingFor + observedBetween(&crawl.CheckedAt, seen.check.At, r.longestWait())
 }

@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,4 +55,16 @@ func TestGoodCardStartsTheCountAfresh(t *testing.T) {
 		}
 		r.Change(agent, body)
 	}
+}
+
+func TestTimeWithoutTheCredentialsKeyDoesNotCountTowardsGone(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.protect(acme, "A", hasKey)
+	agent := r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+	mistyped := r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32)})
+	for range 9 {
+		r.daysPass(1)
+		agent = mistyped.refresh(agent)
+	}
+	same(t, "status and problems", []any{agent.Status, problems(agent)}, []any{card.Listed, []string{"credentials-unreadable"}})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -215,4 +216,18 @@ func TestHiddenAgentsEarlierEntriesAreHiddenToo(t *testing.T) {
 		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(registry.Reader, group), registry.ChangeQuery{}))), want)
 	}
 	same(t, "the public", typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{}))), []registry.ChangeType{"removed"})
+}
+
+func TestWaitGivesNothingOnceTheIssuerHasWithdrawnItsKey(t *testing.T) {
+	var withdrawn atomic.Bool
+	r := start(t, registry.Config{Identify: func(context.Context, string) (registry.Caller, error) {
+		if withdrawn.Load() {
+			return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "unknown key")
+		}
+		return registry.Caller{Subject: "oidc:curator", Role: registry.Curator}, nil
+	}})
+	caller := must(r.Authenticate(t.Context(), "a.b.c"))
+	withdrawn.Store(true)
+	r.Publish(acme, simhost.Card(acme, "A"))
+	r.fails(errOf(r.Changes(t.Context(), caller, registry.ChangeQuery{Wait: time.Second})), registry.Unauthenticated)
 }

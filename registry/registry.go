@@ -118,6 +118,9 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	if err != nil {
 		return nil, err
 	}
+	if config.LostCredentialsKey && !sealer.hasKey() {
+		return nil, errors.New("--lost-credentials-key needs a new AGENTDEX_CREDENTIALS_KEY, or secrets would be stored in the clear")
+	}
 	oldSealer, err := newSealer(config.OldCredentialsKey)
 	if err != nil {
 		return nil, fmt.Errorf("--old-credentials-key: %w", err)

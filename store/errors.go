@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/agentdex-project/agentdex/store/pgconnect"
 )
 
 // ErrNotFound reports that no row matched.
@@ -19,7 +21,7 @@ func IsDuplicate(err error) bool { return sqlState(err) == "23505" }
 
 // IsUnavailable reports whether err means that Postgres cannot be reached just now.
 func IsUnavailable(err error) bool {
-	if errors.Is(err, ErrRestoring) {
+	if errors.Is(err, ErrRestoring) || errors.Is(err, pgconnect.ErrPoolFull) {
 		return true
 	}
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {

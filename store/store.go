@@ -3,7 +3,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -72,7 +74,10 @@ func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
 	}})
 	types.RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
 	// A paused process must not keep its row locks, and compiling these short queries costs more than running them.
-	_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'; SET jit = off`)
+	_, err := pgconnect.ExecPromptly(ctx, conn.PgConn(), `SET idle_in_transaction_session_timeout = '10s'; SET jit = off`)
+	if errors.Is(err, pgconnect.ErrPoolFull) {
+		slog.Warn("a request has no connection to the database", "error", err)
+	}
 	return err
 }
 

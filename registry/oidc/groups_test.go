@@ -74,6 +74,7 @@ func TestRolesAreReadWhateverAGroupsNameHolds(t *testing.T) {
 	const reader, curator, admin = registry.Reader, registry.Curator, registry.Admin
 	for list, want := range map[string]mapping{
 		"*=reader,platform=curator,":                      {"*": reader, "platform": curator},
+		"ops=curator, dev = admin , * =reader":            {"ops": curator, "dev": admin, "*": reader},
 		"dc=admin,ou=reader":                              {"dc": admin, "ou": reader},
 		"CN=Ops,OU=Groups,DC=acme,DC=com=curator":         {"CN=Ops,OU=Groups,DC=acme,DC=com": curator},
 		"cn=admin,ou=reader,dc=acme=curator":              {"cn=admin,ou=reader,dc=acme": curator},

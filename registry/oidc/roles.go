@@ -31,12 +31,12 @@ func ParseRoles(lists []string) (map[string]registry.Role, error) {
 			if split < 1 {
 				return nil, fmt.Errorf("%q must be GROUP=ROLE", entry)
 			}
-			role, err := registry.ParseRole(entry[split+1:])
+			role, err := registry.ParseRole(strings.TrimSpace(entry[split+1:]))
 			if err != nil {
 				return nil, fmt.Errorf("%q: %w", entry, err)
 			}
 			// The backslash of \, belongs to the name in LDAP, and elsewhere only marks the comma.
-			group := entry[:split]
+			group := strings.TrimSpace(entry[:split])
 			roles[group], roles[strings.ReplaceAll(group, `\,`, ",")] = role, role
 		}
 	}
@@ -77,6 +77,6 @@ func ldapEntryLength(parts []string) int {
 
 func endsInRole(text string) bool {
 	split := strings.LastIndex(text, "=")
-	_, err := registry.ParseRole(text[split+1:])
+	_, err := registry.ParseRole(strings.TrimSpace(text[split+1:]))
 	return split >= 0 && err == nil
 }

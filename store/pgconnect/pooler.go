@@ -24,7 +24,8 @@ const poolerRemedy = "agentdex needs a session of its own, for LISTEN, locks and
 
 var (
 	errSharedBackend = errors.New("the database is behind a connection pooler in transaction or statement mode, such as PgBouncer. " + poolerRemedy)
-	errPoolFull      = fmt.Errorf("the database took a connection but answered no query in %s, as PgBouncer does when its pool is full. %s",
+	// ErrPoolFull reports a connection that a pooler keeps waiting.
+	ErrPoolFull = fmt.Errorf("the database took a connection but answered no query in %s, as PgBouncer does when its pool is full. %s",
 		poolerPatience, poolerRemedy)
 )
 
@@ -64,15 +65,24 @@ func requireOwnBackend(ctx context.Context, conn *pgx.Conn) error {
 }
 
 func currentBackend(ctx context.Context, conn *pgconn.PgConn) (backend, error) {
-	waiting, cancel := context.WithTimeout(ctx, poolerPatience)
-	defer cancel()
-	results, err := conn.Exec(waiting, `SELECT pg_backend_pid(), pg_postmaster_start_time()`).ReadAll()
-	if err != nil && waiting.Err() != nil && ctx.Err() == nil {
-		return backend{}, errPoolFull
-	}
+	results, err := ExecPromptly(ctx, conn, `SELECT pg_backend_pid(), pg_postmaster_start_time()`)
 	if err != nil {
-		return backend{}, fmt.Errorf("connect to Postgres: %w", err)
+		return backend{}, err
 	}
 	row := results[0].Rows[0]
 	return backend{pid: string(row[0]), serverStart: string(row[1])}, nil
+}
+
+// ExecPromptly runs statements that cost nothing on a new connection, and gives ErrPoolFull where they are kept waiting.
+func ExecPromptly(ctx context.Context, conn *pgconn.PgConn, sql string) ([]*pgconn.Result, error) {
+	waiting, cancel := context.WithTimeout(ctx, poolerPatience)
+	defer cancel()
+	results, err := conn.Exec(waiting, sql).ReadAll()
+	if err != nil && waiting.Err() != nil && ctx.Err() == nil {
+		return nil, ErrPoolFull
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return results, nil
 }

@@ -172,3 +172,25 @@ func TestPoolerInSessionModeWorks(t *testing.T) {
 	check(t, local.Backup(t.Context(), url, file))
 	check(t, local.Restore(t.Context(), bounce(t, pgtest.Empty(t), "pool_mode = session"), file))
 }
+
+func TestRequestThatASessionPoolHasNoRoomForFailsByName(t *testing.T) {
+	direct := pgtest.Empty(t)
+	url := bounce(t, direct, "pool_mode = session", "default_pool_size = 4")
+	db, err := store.Open(t.Context(), url)
+	check(t, err)
+	defer db.Close()
+	// Each read keeps its connection while it waits for the table, until the pooler has none left to give.
+	value(t, connect(t, direct), `BEGIN; LOCK blocks; SELECT 1`)
+	waiting, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	failures := make(chan error, 5)
+	for range cap(failures) {
+		go func() {
+			_, err := db.Blocks(waiting, "", 1)
+			failures <- err
+		}()
+	}
+	if err := <-failures; !store.IsUnavailable(err) || !strings.Contains(err.Error(), "pool_size") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -126,9 +126,9 @@ func Tokens(p *terminal.Printer, tokens rest.TokenList) {
 
 // Webhooks writes the subscribers to the feed.
 func Webhooks(p *terminal.Printer, hooks rest.WebhookList) {
-	columns := []terminal.Column{whole("ID"), whole("URL"), whole("FILTER"), whole("GROUPS"), whole("FAILURES"), whole("MAKER"), whole("PAUSED")}
+	columns := []terminal.Column{whole("ID"), whole("URL"), whole("FILTER"), whole("GROUPS"), whole("FAILURES"), whole("MAKER"), whole("UNTIL"), whole("PAUSED")}
 	table(p, hooks.Webhooks, "There is no webhook.", columns, func(hook rest.Webhook) []string {
 		failures := strconv.Itoa(hook.Failures) + remark(hook.LastError)
-		return []string{hook.ID, hook.URL, hook.Filter, list(hook.Groups), failures, hook.CreatedBy, hook.PausedReason}
+		return []string{hook.ID, hook.URL, hook.Filter, list(hook.Groups), failures, hook.CreatedBy, whenOr(hook.ExpiresAt, ""), hook.PausedReason}
 	})
 }
