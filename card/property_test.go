@@ -194,11 +194,15 @@ func FuzzRequests(f *testing.F) {
 	})
 }
 
-func benchmarkRegistration(b *testing.B, body []byte) {
+func benchmarkRegistration(b *testing.B, parse func([]byte) (*Document, error), body []byte) {
 	b.SetBytes(int64(len(body)))
 	b.ReportAllocs()
 	for b.Loop() {
-		Terms(Agent{Card: mustParse(b, body).Read(acme, Signature{}).Card})
+		document, err := parse(body)
+		if err != nil {
+			b.Fatal(err)
+		}
+		Terms(Agent{Card: document.Read(acme, Signature{}).Card})
 	}
 }
 
@@ -209,13 +213,13 @@ func BenchmarkTypicalCard(b *testing.B) {
 			"description": "Finds a free berth for a vessel of the given length and draught, and books it.",
 			"examples": ["Book a berth in Brest for Friday", "Is there room for a 40 m yacht?"]}`, i))
 	}
-	benchmarkRegistration(b, edited(b, protected+`, "skills": [`+strings.Join(skills, ",")+`]`))
+	benchmarkRegistration(b, Parse, edited(b, protected+`, "skills": [`+strings.Join(skills, ",")+`]`))
 }
 
 func BenchmarkHostileCards(b *testing.B) {
 	cards := hostileCards()
 	for _, name := range slices.Sorted(maps.Keys(cards)) {
-		b.Run(name, func(b *testing.B) { benchmarkRegistration(b, edited(b, cards[name])) })
+		b.Run(name, func(b *testing.B) { benchmarkRegistration(b, ParseStored, edited(b, cards[name])) })
 	}
 }
 

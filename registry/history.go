@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -134,10 +135,9 @@ func fitting(entries []store.HistoryEntry, limit int) (count int) {
 
 // compare gives each entry its changes. It leaves out one that has been pruned meanwhile.
 func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Record, entries []store.HistoryEntry) ([]Version, error) {
-	var numbers []int
 	size := 0
 	for _, entry := range entries {
-		numbers, size = append(numbers, entry.Number, entry.Baseline), size+entry.Bytes
+		size += entry.Bytes
 	}
 	// However many clients ask, large histories take turns.
 	ctx, end := r.budgets.histories.Begin(ctx)
@@ -145,7 +145,7 @@ func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Rec
 	if err := crawler.Reserve(ctx, size); err != nil {
 		return nil, err
 	}
-	readings, err := r.store.Readings(ctx, record.Seq, numbers)
+	readings, err := r.readings(ctx, record, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -170,4 +170,25 @@ func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Rec
 		versions = append(versions, version)
 	}
 	return versions, nil
+}
+
+// readings returns those of the entries and of their baselines, by number. It reads only what the record lacks.
+func (r *Registry) readings(ctx context.Context, record *store.Record, entries []store.HistoryEntry) (map[int]card.Reading, error) {
+	readings := map[int]card.Reading{}
+	var missing []int
+	for _, entry := range entries {
+		for _, number := range []int{entry.Number, entry.Baseline} {
+			if held := record.Version(number); held != nil {
+				readings[number] = held.Reading
+			} else if number != 0 {
+				missing = append(missing, number)
+			}
+		}
+	}
+	if missing == nil {
+		return readings, nil
+	}
+	stored, err := r.store.Readings(ctx, record.Seq, missing)
+	maps.Copy(readings, stored)
+	return readings, err
 }
