@@ -205,6 +205,7 @@ func hostileCards() map[string]string {
 		"legacy schemes":  `"authentication": {"description": "` + long + `", "schemes": ` + listOf(`"jwt"`, 50_000) + `}`,
 		"requirements":    `"securitySchemes": {` + numbered(`"%d":"jwt"`, 30_000) + `}, "security": [` + numbered(`{"%d":["a"]}`, 30_000) + `]`,
 		"credentials":     `"tags": [` + numbered(`"https://a:pw%dzq@b.c"`, 30_000) + `]`,
+		"repeated pair":   `"x": {` + strings.Repeat(`"value":"a",`, 40_000) + `"y":1}`,
 		"near misses":     `"description": "` + strings.Repeat("eyJ a://b@ AKIA ghp_ sk- sk_ xox AIza hf_ npm_ SG. -----BEGIN key= ", 14_000) + `"`,
 	}
 }

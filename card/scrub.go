@@ -26,7 +26,7 @@ type scrubber struct {
 }
 
 func (s *scrubber) scrub(root *node) {
-	s.inspect(root)
+	s.inspect(root, "")
 	if s.secretEnds != nil {
 		s.repeats = newMasker(s.secretEnds)
 	}
@@ -41,7 +41,7 @@ func (s *scrubber) scrub(root *node) {
 // HoldsSecret reports whether reading the card would find a credential or a likely one.
 func (d *Document) HoldsSecret() bool {
 	s := scrubber{report: &report{}}
-	s.inspect(newRoot(inNameOrder(d.Root), nil))
+	s.inspect(newRoot(inNameOrder(d.Root), nil), "")
 	return s.secretEnds != nil || s.guesses != nil
 }
 
@@ -53,13 +53,14 @@ func (s *scrubber) digest() string {
 	return Hash([]byte(strings.Join(sortedSet(s.guesses), "\n")))
 }
 
-func (s *scrubber) inspect(n *node) {
+// inspect takes a value and the name that it goes by.
+func (s *scrubber) inspect(n *node, name string) {
 	v := n.value
 	if n.token == "signature" && isSignatureValue(v.Str()) {
 		return
 	}
 	if v.Kind == jsontree.String {
-		v.Text = s.inspectValue(n, s.inspectText(n, v.Text, ""))
+		v.Text = s.inspectValue(n, name, s.inspectText(n, v.Text, ""))
 	}
 	if v.Get("kty") != nil {
 		s.inspectKey(n, v)
@@ -67,7 +68,7 @@ func (s *scrubber) inspect(n *node) {
 	if v.Kind == jsontree.String && n.token == "protected" {
 		s.inspectHeader(n, decodeSegment(v.Text))
 	}
-	i := 0
+	i, pairName := 0, nameOfPair(n)
 	for child := range n.children() {
 		if v.Kind == jsontree.Object {
 			// Until the name is known to be harmless, a finding points at the object.
@@ -75,7 +76,7 @@ func (s *scrubber) inspect(n *node) {
 			child.token = s.maskGuesses(n, s.inspectText(n, child.token, "\ufffd"))
 			v.Members[i].Name = child.token
 		}
-		s.inspect(child)
+		s.inspect(child, nameOfValue(child, pairName))
 		i++
 	}
 }
@@ -97,23 +98,29 @@ func (s *scrubber) inspectText(at *node, text, forNUL string) string {
 }
 
 // inspectValue masks a value that its name gives away, or the likely secrets inside it.
-func (s *scrubber) inspectValue(n *node, text string) string {
-	if value := strings.TrimSpace(visiblePart(text)); isSecretMember(nameOfValue(n), value) {
+func (s *scrubber) inspectValue(n *node, name, text string) string {
+	if value := strings.TrimSpace(visiblePart(text)); isSecretMember(name, value) {
 		s.suspect(n, value)
 		return MaskedSecret
 	}
 	return s.maskGuesses(n, text)
 }
 
-// nameOfValue is its member's name, or its list's, or the one beside it in a pair such as {"name": "X-API-Key", "value": …}.
-func nameOfValue(n *node) string {
-	switch {
-	case n.parent == nil:
+// nameOfPair returns the name in an object such as {"name": "X-API-Key", "value": …}, and "" for any other value.
+func nameOfPair(n *node) string {
+	if n.value.Get("value") == nil && n.value.Get("Value") == nil {
 		return ""
+	}
+	return n.extra("name", "key", "header").scalar()
+}
+
+// nameOfValue is its member's name, or its list's, or that of the pair that it is the value of.
+func nameOfValue(n *node, pairName string) string {
+	switch {
 	case n.parent.is(jsontree.Array):
 		return n.parent.token
 	case n.token == "value" || n.token == "Value":
-		return n.parent.extra("name", "key", "header").scalar()
+		return pairName
 	}
 	return n.token
 }
