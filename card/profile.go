@@ -108,7 +108,7 @@ func (r *reader) legacyAuth(auth *Auth, n *node) (alternatives []Requirement) {
 	}
 	// Each scheme that shares the details beside the list holds a copy of them, so large ones go to the first alone.
 	detailedNames := 8
-	if n.present() && len(n.value.AppendJSON(nil)) > 16<<10 {
+	if n.present() && len(encode(n.value)) > 16<<10 {
 		detailedNames = 1
 	}
 	for _, entry := range entries {

@@ -187,13 +187,6 @@ func TestHostileCardGivesBoundedResults(t *testing.T) {
 }
 
 func hostileCards() map[string]string {
-	numbered := func(format string, count int) string {
-		items := make([]string, count)
-		for i := range items {
-			items[i] = fmt.Sprintf(format, i)
-		}
-		return strings.Join(items, ",")
-	}
 	long := strings.Repeat("x", 400_000)
 	return map[string]string{
 		"unknown members": `"provider": {` + numbered(`"m%d":1`, 60_000) + `}`,

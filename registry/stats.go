@@ -28,14 +28,14 @@ func (r *Registry) IndexStats() (IndexStats, bool) {
 }
 
 // Backlog is how much work is outstanding.
-type Backlog = store.Workload
+type Backlog = store.Backlog
 
 // Backlog measures the outstanding work for all agents.
-func (r *Registry) Backlog(ctx context.Context) (Backlog, error) { return r.store.Workload(ctx, true) }
+func (r *Registry) Backlog(ctx context.Context) (Backlog, error) { return r.store.Backlog(ctx, true) }
 
 // PublicBacklog measures the outstanding work for the agents that are not private.
 func (r *Registry) PublicBacklog(ctx context.Context) (Backlog, error) {
-	return r.store.Workload(ctx, false)
+	return r.store.Backlog(ctx, false)
 }
 
 // countCheck reports how a check of a card ended.

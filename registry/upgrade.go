@@ -21,7 +21,7 @@ const upgradedSetting = "secrets-masked"
 // unmasked secrets, and sites. Every process calls it before it serves or crawls. It makes no request, has
 // work to do once in a database's life, and can be interrupted or run by several processes at once.
 func (r *Registry) Upgrade(ctx context.Context) error {
-	if done, err := r.store.HasSetting(ctx, upgradedSetting); done || err != nil {
+	if done, err := r.store.Setting(ctx, upgradedSetting); done != nil || err != nil {
 		return err
 	}
 	for _, step := range []func(context.Context) error{r.store.CorrectSites, r.maskStoredAgents, r.store.MaskAudit, r.store.ForgetSecretDelistings} {

@@ -114,7 +114,7 @@ func (s *Store) requireWhole(ctx context.Context) error {
 // settleFeed records the feed's home, and reports whether it had to start a new feed for that.
 // A feed without a home has just been migrated, which is no restore unless the schema went back under this process.
 func (tx *Tx) settleFeed(ctx context.Context, home string, olderSchema bool) (bool, error) {
-	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockRestore); err != nil {
+	if err := tx.lockClass(ctx, lockRestore); err != nil {
 		return false, err
 	}
 	restored, err := scalar[bool](ctx, tx.queries, `SELECT coalesce(home <> `+home+`, $1) OR EXISTS (SELECT FROM `+restoreMark+`) FROM feed`, olderSchema)

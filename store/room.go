@@ -36,7 +36,7 @@ const isQueuedByStranger = `status = 'pending' AND NOT private AND (registered_b
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
 func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
-	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockQueue); err != nil {
+	if err := tx.lockClass(ctx, lockQueue); err != nil {
 		return Usage{}, err
 	}
 	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger)

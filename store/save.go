@@ -131,10 +131,7 @@ func (tx *Tx) count(terms []card.Term, step int32) {
 
 // without returns the terms that the sorted list others lacks.
 func without(terms, others []card.Term) []card.Term {
-	return slices.DeleteFunc(slices.Clone(terms), func(term card.Term) bool {
-		_, found := slices.BinarySearch(others, term)
-		return found
-	})
+	return slices.DeleteFunc(slices.Clone(terms), func(term card.Term) bool { return hasTerm(others, term) })
 }
 
 // termStrings spares pgx its reflection over a slice of a named type.

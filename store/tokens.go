@@ -42,7 +42,7 @@ const tokenEnded = `(revoked_at IS NOT NULL OR expires_at <= now()) IS TRUE`
 
 // LockTokens makes the transaction the only one that adds a token, and counts those that are neither revoked nor expired.
 func (tx *Tx) LockTokens(ctx context.Context) (int, error) {
-	if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockTokens); err != nil {
+	if err := tx.lockClass(ctx, lockTokens); err != nil {
 		return 0, err
 	}
 	return scalar[int](ctx, tx.queries, `SELECT count(*) FROM tokens WHERE NOT (`+tokenEnded+`)`)

@@ -70,7 +70,12 @@ func (tx *Tx) LockSite(ctx context.Context, site string) error {
 
 // LockEverySite is LockSite for a rule that can span registrable domains, as a block of a hosting service does.
 func (tx *Tx) LockEverySite(ctx context.Context) error {
-	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockEverySite)
+	return tx.lockClass(ctx, lockEverySite)
+}
+
+// lockClass takes the one lock of a class until the transaction ends.
+func (tx *Tx) lockClass(ctx context.Context, class int) error {
+	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, class)
 }
 
 // checkCommitted catches the COMMIT of a failed transaction, which Postgres answers without an error.

@@ -23,11 +23,6 @@ func each[T any](ctx context.Context, q queries, visit func(T), sql string, args
 	return rows.Err()
 }
 
-// HasSetting reports whether a shared value is set.
-func (s *Store) HasSetting(ctx context.Context, name string) (bool, error) {
-	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM settings WHERE name = $1)`, name)
-}
-
 // CorrectSites brings each agent's stored site into line with card.Site.
 func (s *Store) CorrectSites(ctx context.Context) error {
 	type host struct{ Domain, Site string }

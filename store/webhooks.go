@@ -37,7 +37,7 @@ const webhookColumns = `id, url, coalesce(secret, ''), sealed, filter, groups, p
 
 // LockSecrets makes the transaction the only one that adds a webhook, stores a shared secret or changes their key.
 func (tx *Tx) LockSecrets(ctx context.Context) error {
-	return tx.exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockSecrets)
+	return tx.lockClass(ctx, lockSecrets)
 }
 
 // AddWebhook stores a subscriber, which starts at the head of the feed.

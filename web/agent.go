@@ -60,10 +60,6 @@ func (s *site) agent(v *visit) error {
 		return err
 	}
 	agent := page.Agent.Agent
-	raw, err := s.Registry.Card(v.ctx(), v.caller, agent.ID, agent.SHA256)
-	if err != nil {
-		return err
-	}
 	if page.Examples, err = newExamples(agent, v.QueryParam("interface")); err != nil {
 		return err
 	}
@@ -72,6 +68,10 @@ func (s *site) agent(v *visit) error {
 	}
 	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), v.caller.Domain == agent.Domain
 	if !card.ReportsSecret(agent.Findings) {
+		raw, err := s.Registry.Card(v.ctx(), v.caller, agent.ID, agent.SHA256)
+		if err != nil {
+			return err
+		}
 		page.RawCard = indented(raw.Body)
 	}
 	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()

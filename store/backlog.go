@@ -2,18 +2,18 @@ package store
 
 import "context"
 
-// Workload is how much work is outstanding.
-type Workload struct {
+// Backlog is how much work is outstanding.
+type Backlog struct {
 	Reviews int
 	Failing int
 	// CrawlLagSeconds is how long the most overdue poll has waited.
 	CrawlLagSeconds float64
 }
 
-// Workload measures the outstanding work, with or without that for private agents.
-func (s *Store) Workload(ctx context.Context, withPrivate bool) (Workload, error) {
+// Backlog measures the outstanding work, with or without that for private agents.
+func (s *Store) Backlog(ctx context.Context, withPrivate bool) (Backlog, error) {
 	const counted = `($1 OR NOT w.private)`
-	return one[Workload](ctx, s.queries, `SELECT
+	return one[Backlog](ctx, s.queries, `SELECT
 		(SELECT count(*) FROM agents w WHERE `+counted+` AND `+worklistSQL[WorklistWaiting]+`),
 		(SELECT count(*) FROM agents w WHERE `+counted+` AND `+worklistSQL[WorklistFailing]+`),
 		coalesce((SELECT extract(epoch FROM now() - c.next_at)::float8 FROM crawls c JOIN agents w ON w.seq = c.agent
