@@ -126,7 +126,7 @@ func everyRead(id string, body []byte) (routes []request) {
 		/v1/search?q=worst&facet=tag,skill,provider,inputMode&facetLimit=100&limit=100 /v1/agents?limit=100 /v1/cards?limit=100 /v1/tags?limit=100
 		/v1/agents/ID /v1/agents/ID/card /v1/agents/ID/status /v1/agents/ID/versions /v1/agents/ID/versions/50
 		/v1/changes?limit=100 /v1/changes?tag=nothing /v1/reviews?limit=100 /v1/worklists/waiting?limit=100 /v1/audit?limit=100 /metrics
-		/ard/agents /.well-known/ard.json /?q=worst&facetLimit=100 /tags /domains/worst.test /feed.atom /sitemap-agents.xml?part=1
+		/ard/agents /ard/agents/urn:air:worst.test:ID /.well-known/ard.json /?q=worst&facetLimit=100 /tags /domains/worst.test /feed.atom /sitemap-agents.xml?part=1
 		/agents/ID /agents/ID/history /agents/ID/card.json /agents/ID/badge.svg /status/ID /curate /curate/waiting /curate/audit`) {
 		routes = append(routes, request{path: strings.Replace(path, "ID", id, 1)})
 	}
@@ -138,6 +138,7 @@ func everyRead(id string, body []byte) (routes []request) {
 		request{"/ard/explore", `{"resultType":{"facets":[{"field":"tags"}]}}`},
 		tool("search_agents", `{"query":"worst"}`), tool("get_agent", `{"id":"`+id+`"}`), tool("list_tags", `{}`),
 		request{"/a2a", `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":{"message":{"messageId":"1","role":"ROLE_USER","parts":[{"text":"worst"}]}}}`},
+		request{"/publish", "url=worst.test"},
 		request{"/v1/checks", registration("worst.test")},
 		request{"/v1/checks", fmt.Sprintf(`{"card":%q}`, body)},
 		request{"/v1/registrations", registration("worst.test")},
@@ -166,7 +167,13 @@ func readAtOnce(t *testing.T, browser *http.Client, origin string, route request
 				"Authorization": {"Bearer " + adminToken}, "A2a-Version": {"1.0"},
 				"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
 			}
-			response, err := browser.Do(call)
+			client := browser
+			if route.path == "/publish" {
+				// A form from a session needs that session's token, so this one comes from a visitor.
+				call.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+				client = &http.Client{Timeout: browser.Timeout}
+			}
+			response, err := client.Do(call)
 			if err != nil {
 				return err
 			}
