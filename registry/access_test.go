@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth/oidc"
+	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/oidc"
-	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/store"
 )
 

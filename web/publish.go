@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/inspect"
 	"github.com/agentdex-project/agentdex/verify"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
 const (

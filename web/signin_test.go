@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth/oidc"
+	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/oidc"
-	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 

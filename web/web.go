@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/oidc"
 	"github.com/agentdex-project/agentdex/web/reference"
 )
 

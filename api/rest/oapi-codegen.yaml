@@ -10,7 +10,7 @@ additional-imports:
   - package: github.com/agentdex-project/agentdex/crawler
   - package: github.com/agentdex-project/agentdex/crawler/egress
   - package: github.com/agentdex-project/agentdex/registry
-  - package: github.com/agentdex-project/agentdex/registry/inspect
+  - package: github.com/agentdex-project/agentdex/crawler/inspect
   - package: github.com/agentdex-project/agentdex/search
 output-options:
   # These are plain text, and a crawler-only process serves them without the rest.

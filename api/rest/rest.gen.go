@@ -19,7 +19,7 @@ import (
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/inspect"
+	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/labstack/echo/v4"
 	"github.com/oapi-codegen/runtime"

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/store/local"
 )
 
@@ -79,7 +79,7 @@ type backupCommand struct {
 	databaseFlags
 }
 
-func (b backupCommand) Run(ctx context.Context, streams *client.Streams) error {
+func (b backupCommand) Run(ctx context.Context, streams *cli.Streams) error {
 	db, err := b.existing(ctx)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ type restoreCommand struct {
 	databaseFlags
 }
 
-func (r restoreCommand) Run(ctx context.Context, streams *client.Streams) error {
+func (r restoreCommand) Run(ctx context.Context, streams *cli.Streams) error {
 	db, err := r.start(ctx)
 	if err != nil {
 		return err

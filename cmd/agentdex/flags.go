@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -42,12 +42,12 @@ type serveCommand struct {
 	QueueLimit       int           `group:"Curation" default:"5000" help:"New agents of callers without a role that can wait for review."`
 	PendingExpiry    time.Duration `group:"Curation" default:"720h" help:"How long such an agent waits before it is dropped."`
 
-	client.EgressFlags `group:"Crawling"`
-	PollMin            time.Duration `group:"Crawling" placeholder:"5m" help:"The least time between two polls of a card."`
-	PollDefault        time.Duration `group:"Crawling" placeholder:"1h" help:"The time between polls where a card's headers say nothing."`
-	PollMax            time.Duration `group:"Crawling" placeholder:"24h" help:"The most time between two polls of a card."`
-	CrawlWorkers       int           `group:"Crawling" default:"512" help:"Polls under way at once."`
-	NoProbe            bool          `group:"Crawling" help:"Do not probe agents' endpoints."`
+	cli.EgressFlags `group:"Crawling"`
+	PollMin         time.Duration `group:"Crawling" placeholder:"5m" help:"The least time between two polls of a card."`
+	PollDefault     time.Duration `group:"Crawling" placeholder:"1h" help:"The time between polls where a card's headers say nothing."`
+	PollMax         time.Duration `group:"Crawling" placeholder:"24h" help:"The most time between two polls of a card."`
+	CrawlWorkers    int           `group:"Crawling" default:"512" help:"Polls under way at once."`
+	NoProbe         bool          `group:"Crawling" help:"Do not probe agents' endpoints."`
 
 	FeedRetention time.Duration `group:"Operations" default:"168h" help:"How long the feed keeps a change."`
 	ARDReferral   []string      `group:"Operations" name:"ard-referral" placeholder:"URL" help:"Other ARD registries to refer clients to."`

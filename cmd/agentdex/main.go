@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/cli"
 )
 
 type commands struct {
@@ -16,16 +16,16 @@ type commands struct {
 	Restore restoreCommand `cmd:"" group:"Operating" help:"Load a backup into an empty database."`
 	Version versionCommand `cmd:"" group:"Operating" help:"Print the version."`
 
-	client.Commands
+	cli.Commands
 }
 
 func main() {
 	if version == "" {
 		version = builtVersion()
 	}
-	client.Version = version
+	cli.Version = version
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(client.Main(ctx, &commands{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Main(ctx, &commands{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/auth/oidc"
+	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/crawler/egress"
-	"github.com/agentdex-project/agentdex/registry/oidc"
 )
 
 type oidcFlags struct {
@@ -21,7 +21,7 @@ type oidcFlags struct {
 }
 
 // issuer returns nil where there is none.
-func (f oidcFlags) issuer(network client.EgressFlags, userAgent string) (issuer *oidc.Issuer, err error) {
+func (f oidcFlags) issuer(network cli.EgressFlags, userAgent string) (issuer *oidc.Issuer, err error) {
 	if f.Issuer == "" {
 		if f.Audience != "" || f.ClientID != "" || len(f.Role) > 0 {
 			err = errors.New("the --oidc-* flags need --oidc-issuer")

@@ -12,13 +12,13 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/auth/oidc"
+	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/demo"
 	"github.com/agentdex-project/agentdex/internal/logging"
 	"github.com/agentdex-project/agentdex/internal/metrics"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/registry/oidc"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -38,7 +38,7 @@ type process struct {
 	registry  *registry.Registry
 }
 
-func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err error) {
+func (s *serveCommand) Run(ctx context.Context, streams *cli.Streams) (err error) {
 	tuneCollector()
 	slog.SetDefault(logging.New(streams.Err, s.logFormat(streams.Err), s.LogLevel))
 	p := &process{serveCommand: s, out: streams.Out, metrics: metrics.New()}
@@ -49,7 +49,7 @@ func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err er
 	defer p.listeners.close()
 	network, err := p.configure()
 	if err != nil {
-		return client.Misuse(err)
+		return cli.Misuse(err)
 	}
 	start := s.start
 	if s.Demo {
@@ -75,7 +75,7 @@ func (s *serveCommand) Run(ctx context.Context, streams *client.Streams) (err er
 		config.Identify = p.issuer.Identify
 	}
 	if p.registry, err = registry.New(db, egress.New(network), config); err != nil {
-		return client.Misuse(err)
+		return cli.Misuse(err)
 	}
 	p.metrics.Watch(p.registry)
 	return p.run(ctx, db)

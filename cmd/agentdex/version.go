@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/cmd/agentdex/client"
+	"github.com/agentdex-project/agentdex/cli"
 )
 
 // version is set by the release build, or else by main.
@@ -24,7 +24,7 @@ const (
 
 type versionCommand struct{}
 
-func (versionCommand) Run(streams *client.Streams) error {
+func (versionCommand) Run(streams *cli.Streams) error {
 	_, err := fmt.Fprintf(streams.Out, "agentdex %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
 }

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cli/remote"
+	"github.com/agentdex-project/agentdex/cli/targetlist"
+	"github.com/agentdex-project/agentdex/cli/view"
+)
+
+type registerCommand struct {
+	Targets         []string `arg:"" optional:"" help:"Domains or card URLs, or one file that lists them."`
+	File            string   `short:"f" env:"AGENTDEX_REGISTER_FILE" placeholder:"FILE" help:"A list: one a line, or a CSV file. - is standard input."`
+	Column          string   `placeholder:"TITLE|N" help:"The column of the CSV file to read, where more than one could be meant."`
+	Private         *bool    `negatable:"" env:"AGENTDEX_REGISTER_PRIVATE" help:"Hide the agents from the public. It is the default with groups or credentials."`
+	Group           []string `env:"AGENTDEX_REGISTER_GROUP" help:"The groups that may see the agents."`
+	CredentialsFile string   `placeholder:"FILE" help:"JSON credentials for fetching a protected card. AGENTDEX_FETCH_CREDENTIALS can hold the JSON instead."`
+	registryFlags
+}
+
+func (c *registerCommand) Run(ctx context.Context, s *session) error {
+	list, err := c.list(s.Streams)
+	if err != nil {
+		return err
+	}
+	request := rest.Registration{Private: c.Private, Groups: c.Group}
+	if request.Credentials, err = readCredentials(s.Streams, c.CredentialsFile, list); err != nil {
+		return err
+	}
+	report := view.Registrations{Skipped: append([]targetlist.Skipped{}, list.Skipped...), Comments: list.Comments, Column: list.Column, FromFile: c.File != ""}
+	var stopped error
+	report.Results, stopped = s.registerAll(ctx, request, list.Entries)
+	switch {
+	case report.Count(view.NotTried) == len(report.Results):
+		return stopped
+	case s.json:
+		err = printJSON(s.out, report)
+	default:
+		report.Print(s.out)
+	}
+	if err := cmp.Or(stopped, err, s.out.Err()); err != nil || report.Count(view.Failed) == 0 {
+		return err
+	}
+	return errReported
+}
+
+// list sets c.File where the only argument is one.
+func (c *registerCommand) list(streams *Streams) (targetlist.List, error) {
+	if (c.File == "") == (len(c.Targets) == 0) {
+		return targetlist.List{}, misusef("give domains or card URLs, or else a list of them with --file")
+	}
+	for _, target := range c.Targets {
+		switch file, err := isFile(target); {
+		case err != nil:
+			return targetlist.List{}, err
+		case file && len(c.Targets) > 1:
+			return targetlist.List{}, misusef("%s is a file: give one file alone, or only domains and URLs", target)
+		case file:
+			c.File = target
+		}
+	}
+	if c.File == "" {
+		return targetlist.Of(c.Targets), nil
+	}
+	data, err := streams.readAtMost(c.File, targetlist.MaxBytes)
+	if err != nil {
+		return targetlist.List{}, err
+	}
+	list, err := targetlist.Parse(data, c.Column)
+	if err != nil {
+		return list, misusef("%s: %w", inputName(c.File), err)
+	}
+	return list, nil
+}
+
+// registerAll stops at a failure that is not one entry's own, and returns it.
+func (s *session) registerAll(ctx context.Context, request rest.Registration, entries []targetlist.Entry) ([]view.Registration, error) {
+	bar := s.progressBar(len(entries))
+	defer func() { _ = bar.Clear() }()
+	results := make([]view.Registration, len(entries))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i, entry := range entries {
+		results[i] = view.Registration{Line: entry.Line, Target: entry.Address, Outcome: view.NotTried}
+		if entry.Fault != nil {
+			results[i].Outcome, results[i].Error = view.Failed, entry.Fault.Error()
+			_ = bar.Add(1)
+		} else if groupCtx.Err() == nil {
+			group.Go(func() error {
+				defer func() { _ = bar.Add(1) }()
+				return s.register(groupCtx, request, &results[i])
+			})
+		}
+	}
+	err := group.Wait()
+	return results, cmp.Or(err, ctx.Err())
+}
+
+func (s *session) register(ctx context.Context, request rest.Registration, result *view.Registration) error {
+	request.URL = result.Target
+	answer := remote.Read(s.Register(ctx, request))
+	var registered rest.Registered
+	err := answer.Decode(&registered)
+	if problem, refused := errors.AsType[*rest.Problem](err); refused && !stopsTheList(problem.Status) {
+		result.Outcome, result.Error, result.Findings = view.Failed, problem.Detail, problem.Findings
+		return nil
+	} else if err != nil {
+		return err
+	}
+	result.Outcome, result.Agents, result.Skipped = view.Known, registered.Agents, registered.Skipped
+	if answer.Status == http.StatusCreated {
+		result.Outcome = view.Created
+	}
+	return nil
+}
+
+func stopsTheList(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusServiceUnavailable
+}
+
+func (s *session) progressBar(total int) *progressbar.ProgressBar {
+	out := io.Discard
+	if s.notes.IsTerminal() && total > 1 {
+		out = s.Err
+	}
+	return progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(out), progressbar.OptionSetDescription("Registering"), progressbar.OptionSetWidth(25),
+		progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(80*time.Millisecond),
+		progressbar.OptionClearOnFinish())
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/cli/remote"
+	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/search"
+)
+
+type searchCommand struct {
+	Words []string    `arg:"" optional:"" help:"What the agent should do, in plain words."`
+	Facet []string    `placeholder:"KEY" help:"Also count the results by these filters, such as tag or auth."`
+	Sort  search.Sort `default:"relevance" enum:"relevance,name,updated" help:"One of ${enum}."`
+	pageFlags
+	filterFlags `group:"filters"`
+	registryFlags
+}
+
+func (c *searchCommand) Run(ctx context.Context, s *session) error {
+	words := strings.Join(strings.Fields(strings.Join(c.Words, " ")), " ")
+	params := rest.SearchParams{Q: optional(words), Facet: c.Facet, Sort: &c.Sort, Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, remote.Read(s.Search(ctx, &params, c.addFilter)), view.SearchResult)
+}
+
+type tagsCommand struct {
+	Prefix string `arg:"" optional:"" help:"Only the tags that start with this."`
+	pageFlags
+	registryFlags
+}
+
+func (c *tagsCommand) Run(ctx context.Context, s *session) error {
+	params := rest.ListTagsParams{Prefix: optional(c.Prefix), Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, remote.Read(s.ListTags(ctx, &params)), view.Tags)
+}

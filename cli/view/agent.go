@@ -1,0 +1,179 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cli/terminal"
+)
+
+var outcomes = map[card.Outcome]string{
+	card.OutcomeNotModified: "the card had not changed",
+	card.OutcomeUnchanged:   "the card had not changed",
+	card.OutcomeChanged:     "the card was new",
+	card.OutcomeRefused:     "the card was refused",
+	card.OutcomeFailed:      "the card could not be fetched",
+}
+
+func when(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func whenOr(t *time.Time, absent string) string {
+	if t == nil {
+		return absent
+	}
+	return when(*t)
+}
+
+func only(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// Agent writes all that a registry says of an agent.
+func Agent(p *terminal.Printer, agent card.Agent) {
+	Outcome(p, agent)
+	p.Field("Domain", agent.Domain+only(agent.DomainVerified, ", proved by its owner"))
+	p.Field("Updated", when(agent.UpdatedAt))
+	health := string(agent.Health)
+	if agent.Probe != nil {
+		health += labelled(": ", agent.Probe.Detail)
+	}
+	p.Field("Endpoint", health)
+	LastCheck(p, agent.Crawl)
+	describeCard(p, agent)
+	Findings(p, agent.Findings)
+}
+
+// Outcome writes where an agent stands, as after a command that acted on it.
+func Outcome(p *terminal.Printer, agent card.Agent) {
+	p.Styledf(terminal.Bold, "%s is %s.", card.Cut(agent.Name, 100), agent.Status)
+	p.Field("Reason", agent.StatusReason)
+	p.Field("ID", agent.ID)
+	p.Field("Card", agent.CardURL)
+	p.Field("SHA-256", agent.SHA256)
+	p.Field("Behind", only(agent.Behind, "the live card was not accepted, so an earlier one is on show"))
+	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, "a newer card waits for review"))
+	waiting(p, agent.Waiting)
+	p.Field("Private", only(agent.Private, "for curators"+labelled(" and the groups ", list(agent.Groups))))
+	p.Field("Featured", only(agent.Featured, "yes"))
+	p.Field("Curator's tags", list(agent.CuratorTags))
+	p.Field("Curator's note", agent.CuratorNote)
+}
+
+// LastCheck writes how the latest fetch of a card went.
+func LastCheck(p *terminal.Printer, crawl *card.Crawl) {
+	if crawl == nil || len(crawl.Recent) == 0 {
+		return
+	}
+	p.Field("Last check", when(crawl.LastCheckedAt)+labelled(": ", outcomes[crawl.Recent[0].Outcome]))
+	p.Field("Problem", Causes("", crawl.Problem)...)
+	p.Field("Next check", when(crawl.NextCheckAt))
+}
+
+// Standing writes where a registration stands.
+func Standing(p *terminal.Printer, standing rest.Standing) {
+	p.Styledf(terminal.Bold, "%s is %s.", standing.CardURL, standing.Status)
+	p.Field("Reason", standing.Reason)
+	p.Field("ID", standing.ID)
+	waiting(p, standing.Waiting)
+	p.Field("Change rejected", standing.Rejection)
+	p.Field("Problem", Causes("", standing.Problem)...)
+}
+
+func waiting(p *terminal.Printer, w *card.Waiting) {
+	if w != nil {
+		p.Field("Waiting", w.SHA256, "since "+when(w.Since))
+		p.Field("Because", messages(w.Reasons)...)
+	}
+}
+
+func messages(reasons []card.Reason) []string {
+	lines := make([]string, len(reasons))
+	for i, reason := range reasons {
+		lines[i] = reason.Message
+	}
+	return lines
+}
+
+// Versions writes an agent's history, newest first.
+func Versions(p *terminal.Printer, history rest.VersionList) {
+	for i, version := range history.Versions {
+		if i > 0 {
+			p.Blank()
+		}
+		Version(p, version)
+		if version.Cut {
+			p.Styledf(terminal.Faint, "The changes are cut. For all of them, give the number %d after the agent.", version.Number)
+		}
+	}
+	nextPage(p, history.NextCursor)
+}
+
+// Version writes one entry of an agent's history.
+func Version(p *terminal.Printer, version rest.Version) {
+	p.Styledf(terminal.Bold, "%d. %s%s", version.Number, version.State, only(version.Current, ", and current"))
+	p.Field("SHA-256", version.SHA256)
+	p.Field("Version", version.Version)
+	p.Field("Signature", string(version.Signature))
+	p.Field("Seen", when(version.SeenAt))
+	p.Field("Accepted", whenOr(version.AcceptedAt, ""))
+	p.Field("Waited because", messages(version.Reasons)...)
+	p.Field("Decision", version.Decision)
+	differences(p, version.Changes)
+}
+
+// differences cuts nothing, as a curator approves what they have seen.
+func differences(p *terminal.Printer, changes []card.Difference) {
+	for _, change := range changes {
+		if change.Kind != card.DiffAdded {
+			p.Paragraph(2, terminal.Red, "- "+change.Path+": "+change.Before)
+		}
+		if change.Kind != card.DiffRemoved {
+			p.Paragraph(2, terminal.Green, "+ "+change.Path+": "+change.After)
+		}
+	}
+}
+
+// Reviews writes the review queue, with the commands that decide each entry.
+func Reviews(p *terminal.Printer, page rest.ReviewPage) {
+	for _, item := range page.Reviews {
+		p.Styledf(terminal.Bold, "%s %s", cmp.Or(only(item.New, "New agent:"), "Change to"), card.Cut(item.Agent.Name, 100))
+		p.Field("ID", item.Agent.ID)
+		p.Field("Card", item.Agent.CardURL)
+		waiting(p, &item.Waiting)
+		for _, finding := range AtLevel(item.Findings, card.LevelWarning) {
+			p.Field("Warning", finding.Message)
+		}
+		differences(p, item.Changes)
+		if item.Cut && item.New {
+			p.Linef("This is cut. For the whole: agentdex show %s --card", item.Agent.ID)
+		} else if item.Cut {
+			p.Linef("This is cut. For the whole: agentdex versions %s %d", item.Agent.ID, item.Number)
+		}
+		p.Linef("To accept: agentdex approve %s %s", item.Agent.ID, item.SHA256)
+		p.Linef("To refuse: agentdex reject %s %s --reason TEXT", item.Agent.ID, item.SHA256)
+		p.Blank()
+	}
+	pageEnd(p, len(page.Reviews), page.Total, "waiting version", page.NextCursor)
+}
+
+// Change writes one entry of the feed.
+func Change(p *terminal.Printer, change rest.Change) {
+	p.Linef("%s %s %s %s", when(change.At), change.AgentID, change.Type, change.SHA256)
+}
+
+func pageEnd(p *terminal.Printer, shown, total int, noun, cursor string) {
+	p.Styledf(terminal.Faint, "%s%s.", only(shown < total, fmt.Sprint(shown, " of ")), Count(total, noun))
+	nextPage(p, cursor)
+}
+
+func nextPage(p *terminal.Printer, cursor string) {
+	if cursor != "" {
+		p.Styledf(terminal.Faint, "For the next page, add --cursor=%s", cursor)
+	}
+}

@@ -1,0 +1,134 @@
+// Package view describes cards, agents and findings in plain words.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/cli/terminal"
+)
+
+const mostUnsignedPaths = 12
+
+// Count writes a number with its noun, whose plural must end in a plain s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func list[T ~string](items []T) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return strings.Join(words, ", ")
+}
+
+// labelled is empty without a value, so that a field leaves it out.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + value
+}
+
+func remark(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+func describeCard(p *terminal.Printer, agent card.Agent) {
+	p.Heading(terminal.Bold, "Card")
+	p.Field("Name", agent.Name)
+	p.Field("Description", agent.Description)
+	p.Field("Version", agent.Version)
+	p.Field("Provider", agent.Provider.Organization+remark(agent.Provider.URL))
+	p.Field("Documentation", agent.DocumentationURL)
+	p.Field("Written for", labelled("A2A ", agent.Generation))
+	p.Field("Interfaces", interfaces(agent.Interfaces)...)
+	p.Field("Capabilities", capabilities(agent.Capabilities)...)
+	p.Field("Takes", list(agent.InputModes))
+	p.Field("Gives", list(agent.OutputModes))
+	p.Field("Tags", list(agent.Tags))
+	p.Field("Authentication", authentication(agent.Auth)...)
+	p.Field("Signature", signature(agent.Signature)...)
+	p.Field("Left unsigned", unsignedPaths(agent.Signature))
+
+	p.Heading(terminal.Bold, Count(len(agent.Skills), "skill"))
+	for _, skill := range agent.Skills {
+		p.Paragraph(2, terminal.Normal, skill.Name+remark(skill.ID))
+		p.Paragraph(4, terminal.Faint, skill.Description)
+		p.Paragraph(4, terminal.Faint, labelled("Tags: ", list(skill.Tags)))
+		p.Paragraph(4, terminal.Faint, labelled("Needs: ", requirementNames(skill.Requirements)))
+	}
+}
+
+func interfaces(all []card.Interface) []string {
+	if len(all) == 0 {
+		return []string{"none that a client can use"}
+	}
+	lines := make([]string, len(all))
+	for i, each := range all {
+		lines[i] = each.Binding + " at " + each.URL + labelled(", A2A ", each.ProtocolVersion) + labelled(", tenant ", each.Tenant)
+	}
+	if len(lines) > 1 {
+		lines[0] += remark("preferred")
+	}
+	return lines
+}
+
+func capabilities(c card.Capabilities) []string {
+	var names []string
+	if c.Streaming {
+		names = append(names, "streaming")
+	}
+	if c.PushNotifications {
+		names = append(names, "push notifications")
+	}
+	if c.ExtendedAgentCard {
+		names = append(names, "an extended card")
+	}
+	lines := []string{list(names)}
+	for _, extension := range c.Extensions {
+		kind := "optional"
+		if extension.Required {
+			kind = "required"
+		}
+		lines = append(lines, kind+" extension "+extension.URI)
+	}
+	return lines
+}
+
+func signature(s card.Signature) []string {
+	if !s.Status.Holds() {
+		return []string{string(cmp.Or(s.Status, card.Unsigned)) + labelled(": ", s.Reason)}
+	}
+	source := "a key that the card's host publishes"
+	if s.KeySource == card.KeyTrusted {
+		source = "a key that the registry's operator trusts"
+	}
+	return []string{
+		string(s.Status) + ", with " + source,
+		s.Reason,
+		s.Algorithm + ", form " + s.Form + labelled(", key ", s.KeyID),
+	}
+}
+
+func unsignedPaths(s card.Signature) string {
+	switch paths := s.UnsignedPaths; {
+	case !s.Status.Holds():
+		return ""
+	case len(paths) == 0:
+		return "nothing"
+	case len(paths) > mostUnsignedPaths:
+		return fmt.Sprintf("%s and %d more, which --json lists", list(paths[:mostUnsignedPaths]), len(paths)-mostUnsignedPaths)
+	default:
+		return list(paths)
+	}
+}
