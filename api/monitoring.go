@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/metrics"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -34,14 +35,14 @@ func (s *server) routeMonitoring(e *echo.Echo) {
 
 func (s *server) serveReadiness(c echo.Context) error {
 	if s.draining() {
-		return registry.Errorf(registry.Unavailable, "this process is shutting down")
+		return fault.Errorf(fault.Unavailable, "this process is shutting down")
 	}
 	if err := s.Ready(); err != nil {
-		if explained := registry.Explain(err); explained.Kind == registry.Unavailable {
+		if explained := registry.Explain(err); explained.Kind == fault.Unavailable {
 			return explained
 		}
 		// Any other cause may name the database, and this route is open to all.
-		return registry.Errorf(registry.Unavailable, "this process is not ready to serve")
+		return fault.Errorf(fault.Unavailable, "this process is not ready to serve")
 	}
 	return c.String(http.StatusOK, "ready\n")
 }
@@ -75,7 +76,7 @@ func (s *server) metricsView(r *http.Request) (metrics.View, error) {
 	defer cancel()
 	caller, err := s.Gate.Enter(r.WithContext(ctx), gate.Read)
 	switch {
-	case err != nil && isOpen && registry.Explain(err).Kind == registry.Unavailable:
+	case err != nil && isOpen && registry.Explain(err).Kind == fault.Unavailable:
 		// The scraper should learn that the database is down. The public counts would look like a reset of its own.
 		return metrics.Health, nil
 	case err != nil:

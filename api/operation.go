@@ -14,7 +14,7 @@ import (
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 var (
@@ -132,5 +132,5 @@ func (p parameter) check(values []string) error {
 }
 
 func invalid(format string, args ...any) error {
-	return registry.Errorf(registry.Invalid, format, args...)
+	return fault.Errorf(fault.Invalid, format, args...)
 }

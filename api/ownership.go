@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -25,8 +26,8 @@ func (s *server) DelistAgent(ctx context.Context, request rest.DelistAgentReques
 
 func (s *server) MoveAgent(ctx context.Context, request rest.MoveAgentRequestObject) (rest.MoveAgentResponseObject, error) {
 	targetOwner, err := s.identifyTarget(ctx, given(request.Params.TargetAuthorization))
-	if err != nil && registry.Explain(err).Kind == registry.Unauthenticated {
-		return nil, registry.Errorf(registry.Unauthenticated, "Target-Authorization must be Bearer and a current token of the new domain's owner")
+	if err != nil && registry.Explain(err).Kind == fault.Unauthenticated {
+		return nil, fault.Errorf(fault.Unauthenticated, "Target-Authorization must be Bearer and a current token of the new domain's owner")
 	}
 	if err != nil {
 		return nil, err

@@ -12,14 +12,14 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // statusClientGone is nginx's code for a client that hung up, which must not count as a failure of the server.
 const statusClientGone = 499
 
-var errTimedOut = &registry.Error{
-	Kind: registry.Unavailable, RetryAfter: time.Second,
+var errTimedOut = &fault.Error{
+	Kind: fault.Unavailable, RetryAfter: time.Second,
 	Message: fmt.Sprintf("the request took longer than the limit of %.0f seconds; try again", handlerDeadline.Seconds()),
 }
 
@@ -71,7 +71,7 @@ func unrouted(c echo.Context) error {
 		}
 	}
 	if allowed == nil {
-		return registry.Errorf(registry.NotFound, "the API has no such path; /openapi.yaml lists them")
+		return fault.Errorf(fault.NotFound, "the API has no such path; /openapi.yaml lists them")
 	}
 	methods := strings.Join(allowed, ", ")
 	c.Response().Header().Set(echo.HeaderAllow, methods)

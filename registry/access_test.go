@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -18,17 +19,17 @@ func leastRoles(r *rig, calls map[registry.Role]map[string]func(registry.Caller)
 	for least, named := range calls {
 		for name, call := range named {
 			for _, caller := range callers {
-				var refusal, want registry.Kind
+				var refusal, want fault.Kind
 				if err := call(caller); err != nil {
 					refusal = registry.Explain(err).Kind
 				}
-				if refusal != registry.Unauthenticated && refusal != registry.Forbidden {
+				if refusal != fault.Unauthenticated && refusal != fault.Forbidden {
 					refusal = want
 				}
 				if caller.Role < least && caller.Authenticated() {
-					want = registry.Forbidden
+					want = fault.Forbidden
 				} else if caller.Role < least {
-					want = registry.Unauthenticated
+					want = fault.Unauthenticated
 				}
 				same(r.t, name+" as "+caller.Role.String(), refusal, want)
 			}
@@ -99,14 +100,14 @@ func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
 		r.ok(err)
 		caller := must(r.SessionCaller(t.Context(), session))
 		same(t, "the session", []any{caller.Subject, caller.Role, caller.Groups, ends}, []any{"token:" + name, registry.Curator, request.Groups, *request.ExpiresAt})
-		r.fails(errOf(r.Authenticate(t.Context(), session)), registry.Unauthenticated)
+		r.fails(errOf(r.Authenticate(t.Context(), session)), fault.Unauthenticated)
 		r.keptNowhere(token.Secret)
 		r.keptNowhere(session)
 
 		end()
-		r.fails(errOf(r.Authenticate(t.Context(), token.Secret)), registry.Unauthenticated)
-		r.fails(errOf(r.SessionCaller(t.Context(), session)), registry.Unauthenticated)
-		r.fails(errOf(r.CreateToken(t.Context(), r.Admin, request)), registry.Conflict)
+		r.fails(errOf(r.Authenticate(t.Context(), token.Secret)), fault.Unauthenticated)
+		r.fails(errOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
+		r.fails(errOf(r.CreateToken(t.Context(), r.Admin, request)), fault.Conflict)
 	}
 	same(t, "acts", r.acts("revoked"), []string{"token.create by admin-token", "token.revoke by admin-token"})
 }
@@ -121,10 +122,10 @@ func TestSessionEndsAtSignOutOrInTime(t *testing.T) {
 		r.ok(err)
 		same(t, "role", must(r.SessionCaller(t.Context(), session)).Role, registry.Curator)
 		end(session)
-		r.fails(errOf(r.SessionCaller(t.Context(), session)), registry.Unauthenticated)
+		r.fails(errOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
 	}
 	_, _, err := r.StartSession(t.Context(), anonymous)
-	r.fails(err, registry.Unauthenticated)
+	r.fails(err, fault.Unauthenticated)
 }
 
 func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T) {
@@ -138,12 +139,12 @@ func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T)
 	}
 	same(t, "times shown, role", []any{len(shown), must(unconfigured.Authenticate(t.Context(), shown[0])).Role}, []any{1, registry.Admin})
 	r.ok(r.RevokeToken(t.Context(), r.Admin, "admin"))
-	r.fails(errOf(unconfigured.Authenticate(t.Context(), shown[0])), registry.Unauthenticated)
+	r.fails(errOf(unconfigured.Authenticate(t.Context(), shown[0])), fault.Unauthenticated)
 
 	r.Network.Host(acme)
 	admin, _ := r.Token(registry.Admin)
 	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Authenticate(t.Context(), admin)),
-		registry.Registration{URL: acme, Credentials: keyHeader})), registry.Invalid, "AGENTDEX_CREDENTIALS_KEY")
+		registry.Registration{URL: acme, Credentials: keyHeader})), fault.Invalid, "AGENTDEX_CREDENTIALS_KEY")
 }
 
 func TestJWTOfTheIssuerSeesItsGroupsAgentsBesideOrdinaryTokens(t *testing.T) {
@@ -155,5 +156,5 @@ func TestJWTOfTheIssuerSeesItsGroupsAgentsBesideOrdinaryTokens(t *testing.T) {
 		return must(r.Authenticate(t.Context(), server.Token(oidctest.Claims{Subject: "7", Groups: []string{group}})))
 	}
 	r.shows(person("finance"), "", "Ledger")
-	r.fails(errOf(r.Search(person("sales"), search.Query{})), registry.Forbidden)
+	r.fails(errOf(r.Search(person("sales"), search.Query{})), fault.Forbidden)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -23,8 +24,8 @@ func (a *admitted) note(seen *observation) {
 	a.hostAnswered = a.hadCard || seen.failure.Status != 0 && seen.failure.Status != http.StatusTooManyRequests
 }
 
-func blocked(host string, rules store.DomainRules) *Error {
-	return Errorf(Forbidden, "%s is blocked in this registry: %s", host, rules.Block)
+func blocked(host string, rules store.DomainRules) *fault.Error {
+	return fault.Errorf(fault.Forbidden, "%s is blocked in this registry: %s", host, rules.Block)
 }
 
 // admit registers one card URL, as a new agent or as a refresh of the one that the caller knows there.
@@ -53,7 +54,7 @@ func (a application) barred(admission store.Admission) error {
 	case admission.Rules.Block != "":
 		return blocked(a.target.Host, admission.Rules)
 	case admission.Delisted && !a.private && a.caller.Domain != a.target.Host:
-		return Errorf(Conflict, "the owner of %s has delisted this agent; only a registration with the owner's token lists it again", a.target.Host)
+		return fault.Errorf(fault.Conflict, "the owner of %s has delisted this agent; only a registration with the owner's token lists it again", a.target.Host)
 	}
 	return nil
 }

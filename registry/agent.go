@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -78,7 +80,7 @@ func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (
 		}
 	}
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
-	if err := firstOf(err, checkText("hash", sha256, maxName)); err != nil {
+	if err := firstOf(err, validate.Text("hash", sha256, validate.MaxName)); err != nil {
 		return CardBytes{}, err
 	}
 	if sha256 == "" {
@@ -86,7 +88,7 @@ func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (
 	}
 	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !caller.manages(record))
 	if err != nil {
-		return CardBytes{}, orNotFound(err, Errorf(NotFound, "the agent has no version with this hash"))
+		return CardBytes{}, orNotFound(err, fault.Errorf(fault.NotFound, "the agent has no version with this hash"))
 	}
 	if sha256 == record.Shown().SHA256 || caller.manages(record) {
 		return found, nil
@@ -94,7 +96,7 @@ func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (
 	// A publisher who takes a secret out of a card has taken it off the registry too.
 	findings, err := r.store.VersionFindings(ctx, record.Seq, sha256)
 	if err == nil && card.ReportsSecret(findings) {
-		return CardBytes{}, Errorf(Forbidden, "this earlier card holds what looks like a secret, so only curators and the domain's owner can read its bytes")
+		return CardBytes{}, fault.Errorf(fault.Forbidden, "this earlier card holds what looks like a secret, so only curators and the domain's owner can read its bytes")
 	}
 	return found, orNotFound(err, errNoAgent)
 }

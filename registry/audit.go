@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -21,7 +22,7 @@ type AuditPage struct {
 func (r *Registry) Audit(ctx context.Context, caller Caller, subject string, page Page) (AuditPage, error) {
 	before, scope := int64(math.MaxInt64), "audit:"+subject
 	limit, err := page.start(scope, &before)
-	if err := firstOf(caller.need(Curator), err, checkText("subject", subject, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), err, validate.Text("subject", subject, validate.MaxReason)); err != nil {
 		return AuditPage{}, err
 	}
 	entries, err := r.store.AuditLog(ctx, subject, before, limit+1)

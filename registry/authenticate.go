@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -17,7 +18,7 @@ const (
 	configuredAdmin = "admin-token"
 )
 
-var errBadToken = Errorf(Unauthenticated, "the token is unknown, expired or revoked")
+var errBadToken = fault.Errorf(fault.Unauthenticated, "the token is unknown, expired or revoked")
 
 func newSecret() string { return tokenPrefix + strings.ToLower(rand.Text()) }
 

@@ -3,6 +3,8 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -12,7 +14,7 @@ type Block = store.Block
 // Block takes a domain's agents off show and refuses new ones. It is for curators.
 func (r *Registry) Block(ctx context.Context, caller Caller, domain, reason string) error {
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.need(Curator), err, requireText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), err, validate.Required("reason", reason, validate.MaxReason)); err != nil {
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
@@ -29,7 +31,7 @@ func (r *Registry) Unblock(ctx context.Context, caller Caller, domain string) er
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
 		tx.audit("domain.unblock", domain, "", "")
-		return orNotFound(tx.DeleteBlock(ctx, domain), Errorf(NotFound, "%s has no block of its own", domain))
+		return orNotFound(tx.DeleteBlock(ctx, domain), fault.Errorf(fault.NotFound, "%s has no block of its own", domain))
 	}})
 }
 
@@ -47,7 +49,7 @@ func (r *Registry) Blocks(ctx context.Context, caller Caller, cursor string) (Bl
 	if err := caller.need(Curator); err != nil {
 		return BlockPage{}, err
 	}
-	if err := checkText("cursor", cursor, maxReason); err != nil {
+	if err := validate.Text("cursor", cursor, validate.MaxReason); err != nil {
 		return BlockPage{}, err
 	}
 	blocks, err := r.store.Blocks(ctx, cursor, rulesOnPage+1)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -31,7 +33,7 @@ func ParseRole(name string) (Role, error) {
 	if role := Role(slices.Index(roleNames, name)); role > Anonymous {
 		return role, nil
 	}
-	return Anonymous, Errorf(Invalid, "the role %q is unknown: use reader, publisher, curator or admin", card.Cut(name, maxName))
+	return Anonymous, fault.Errorf(fault.Invalid, "the role %q is unknown: use reader, publisher, curator or admin", card.Cut(name, validate.MaxName))
 }
 
 // Caller is who makes a request. The zero value is anonymous.
@@ -66,11 +68,11 @@ func (c Caller) need(role Role) error {
 	case c.Role >= role:
 		return nil
 	case !c.Authenticated():
-		return Errorf(Unauthenticated, "this needs a token with the role %s: send it as Authorization: Bearer", role)
+		return fault.Errorf(fault.Unauthenticated, "this needs a token with the role %s: send it as Authorization: Bearer", role)
 	case c.Warning != "":
-		return Errorf(Forbidden, "this needs the role %s, which %s does not have: %s", role, c.Subject, c.Warning)
+		return fault.Errorf(fault.Forbidden, "this needs the role %s, which %s does not have: %s", role, c.Subject, c.Warning)
 	default:
-		return Errorf(Forbidden, "this needs the role %s, which %s does not have", role, c.Subject)
+		return fault.Errorf(fault.Forbidden, "this needs the role %s, which %s does not have", role, c.Subject)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -190,6 +191,6 @@ func TestCatalogueIsReadWithinItsLimits(t *testing.T) {
 		wide = append(wide, nestedEntry(fmt.Sprint("/part", i)))
 	}
 	r.Network.Host("wide.test").SetFile(ardPath, catalogOf(wide...))
-	r.fails(errOf(r.register(anonymous, "wide.test")), registry.Refused, "20 documents")
+	r.fails(errOf(r.register(anonymous, "wide.test")), fault.Refused, "20 documents")
 	same(t, "requests, the two well-known paths among them", len(r.Network.Host("wide.test").Requests()), 22)
 }

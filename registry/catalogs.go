@@ -12,6 +12,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/catalog"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -110,7 +111,7 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 		agent   *card.Agent
 		created bool
 		handled bool
-		refusal *Error
+		refusal *fault.Error
 	}
 	state, deadline := reading.state, time.Now().Add(catalogAdmitTime)
 	outcomes := make([]outcome, len(reading.entries))
@@ -122,13 +123,13 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 		case known && slices.Equal(queries, entry.Queries) && result == nil:
 			outcomes[i].handled = true
 		case i >= r.entryLimit(state):
-			outcomes[i].refusal = Errorf(Forbidden, "The catalogue names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
+			outcomes[i].refusal = fault.Errorf(fault.Forbidden, "The catalogue names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
 		case time.Now().After(deadline):
-			outcomes[i].refusal, unfinished = Errorf(Unavailable, "There was no time for this entry; the next poll registers it."), true
+			outcomes[i].refusal, unfinished = fault.Errorf(fault.Unavailable, "There was no time for this entry; the next poll registers it."), true
 		default:
 			group.Go(func() error {
 				done, err := r.admit(ctx, reading.application(entry, by))
-				if refusal, ok := errors.AsType[*Error](err); ok {
+				if refusal, ok := errors.AsType[*fault.Error](err); ok {
 					outcomes[i].refusal = refusal
 					return nil
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -71,11 +72,11 @@ func (c CheckRequest) target() (target *card.Target, err error) {
 	address := c.URL
 	switch {
 	case (c.URL == "") == (c.Card == nil):
-		return nil, Errorf(Invalid, "give either a url or a card")
+		return nil, fault.Errorf(fault.Invalid, "give either a url or a card")
 	case c.URL != "" && (c.Host != "" || c.KeySet != nil):
-		return nil, Errorf(Invalid, "a host and a key set go with a card, not with a url")
+		return nil, fault.Errorf(fault.Invalid, "a host and a key set go with a card, not with a url")
 	case c.KeySet != nil && c.Host == "":
-		return nil, Errorf(Invalid, "a key set needs the host that would serve it")
+		return nil, fault.Errorf(fault.Invalid, "a key set needs the host that would serve it")
 	case c.URL == "" && c.Host == "":
 		return target, nil
 	case c.URL == "":

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -30,7 +31,7 @@ func TestRealCataloguesGiveTheirA2AAgentsAndNoOthers(t *testing.T) {
 		r.Network.Host("catalog."+sample.host).SetFile("/.well-known/ai-catalog.json", body)
 		result, err := r.register(r.Admin, "catalog."+sample.host)
 		if sample.agents == 0 {
-			r.fails(err, registry.Refused, "404")
+			r.fails(err, fault.Refused, "404")
 		}
 		same(t, sample.file, len(result.Agents), sample.agents)
 	}

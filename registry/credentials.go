@@ -7,6 +7,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // Credentials open a protected card.
@@ -17,7 +18,7 @@ const codeCredentialsUnreadable = "credentials-unreadable"
 // seal binds credentials to the card's origin, so that they open for no other.
 func (r *Registry) seal(credentials *Credentials, cardURL *url.URL) ([]byte, error) {
 	if !r.sealer.hasKey() {
-		return nil, Errorf(Invalid, "this registry cannot keep fetch credentials: its operator must set AGENTDEX_CREDENTIALS_KEY")
+		return nil, fault.Errorf(fault.Invalid, "this registry cannot keep fetch credentials: its operator must set AGENTDEX_CREDENTIALS_KEY")
 	}
 	if err := credentials.Validate(); err != nil {
 		return nil, invalid(err)

@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // Suspend takes a listed agent off show until it is restored. It is for curators.
 func (r *Registry) Suspend(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), requireText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
 		return card.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
 		if record.Accepted == nil {
-			return Errorf(Conflict, "the agent was never listed: reject it instead")
+			return fault.Errorf(fault.Conflict, "the agent was never listed: reject it instead")
 		}
 		record.Status, record.Reason = card.Suspended, reason
 		tx.audit("agent.suspend", id, record.CardURL, reason)
@@ -27,7 +29,7 @@ func (r *Registry) Suspend(ctx context.Context, caller Caller, id, reason string
 
 // Restore lists a suspended agent again, or returns what was rejected to the review queue. It is for curators.
 func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), checkText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
 		return card.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
@@ -41,7 +43,7 @@ func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string
 			record.Waiting, live.State, record.Behind = live, store.VersionWaiting, false
 		default:
 			status, why := r.standing(record)
-			return Errorf(Conflict, "no curator has suspended or rejected this agent. It is %s. %s", status, why)
+			return fault.Errorf(fault.Conflict, "no curator has suspended or rejected this agent. It is %s. %s", status, why)
 		}
 		record.Reason = ""
 		tx.audit("agent.restore", id, record.CardURL, reason)
@@ -51,7 +53,7 @@ func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string
 
 // Delete removes an agent and its history. It is for curators.
 func (r *Registry) Delete(ctx context.Context, caller Caller, id, reason string) error {
-	if err := firstOf(caller.need(Curator), checkText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {
@@ -90,12 +92,12 @@ func (r *Registry) Curate(ctx context.Context, caller Caller, id string, change 
 	}
 	return r.actInSite(ctx, caller, site, id, func(tx *txn, record *store.Record) error {
 		if site != "" && site != card.Site(record.Domain) {
-			return Errorf(Conflict, "the agent has moved meanwhile; look at it again")
+			return fault.Errorf(fault.Conflict, "the agent has moved meanwhile; look at it again")
 		}
 		assign(&record.Featured, change.Featured)
 		assign(&record.CuratorTags, change.Tags)
 		assign(&record.CuratorNote, change.Note)
-		if err := firstOf(checkNames("tag", record.CuratorTags), checkText("note", record.CuratorNote, maxReason)); err != nil {
+		if err := firstOf(validate.Names("tag", record.CuratorTags), validate.Text("note", record.CuratorNote, validate.MaxReason)); err != nil {
 			return err
 		}
 		if change.Featured != nil || change.Tags != nil || change.Note != nil {
@@ -135,7 +137,7 @@ func (tx *txn) setVisibility(ctx context.Context, record *store.Record, private 
 			return err
 		}
 		if admission.Public {
-			return Errorf(Conflict, "a public agent has the same card URL: delete one of the two first")
+			return fault.Errorf(fault.Conflict, "a public agent has the same card URL: delete one of the two first")
 		}
 		record.Delisted = admission.Delisted
 		tx.WithholdHistory(record)

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -16,7 +17,7 @@ const wrongKeyRemedy = "start with the earlier AGENTDEX_CREDENTIALS_KEY. To chan
 	"If it is lost, start once with --lost-credentials-key"
 
 // ErrWrongKey reports that the database's secrets are encrypted with a key that this process does not have.
-var ErrWrongKey = Errorf(Conflict, "the registry's secrets are encrypted with a credentials key that this process does not have: %s", wrongKeyRemedy)
+var ErrWrongKey = fault.Errorf(fault.Conflict, "the registry's secrets are encrypted with a credentials key that this process does not have: %s", wrongKeyRemedy)
 
 // EncryptSecrets brings what is stored in the clear, or under the old key, under the credentials key. Call it at the
 // start. With a wrong or missing key it changes nothing and logs what to do, since the rest of the registry still works.

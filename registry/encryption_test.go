@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -59,8 +60,8 @@ func TestWrongOrMissingKeyLosesNothing(t *testing.T) {
 
 			process := r.withKey(key)
 			same(t, "the log says what to do", r.log.has("AGENTDEX_OLD_CREDENTIALS_KEY"), true)
-			r.fails(errOf(r.signingSeed(process, "another")), registry.Conflict, "AGENTDEX_CREDENTIALS_KEY")
-			r.fails(errOf(process.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: hookURL})), registry.Conflict, "AGENTDEX_CREDENTIALS_KEY")
+			r.fails(errOf(r.signingSeed(process, "another")), fault.Conflict, "AGENTDEX_CREDENTIALS_KEY")
+			r.fails(errOf(process.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: hookURL})), fault.Conflict, "AGENTDEX_CREDENTIALS_KEY")
 			listed := must(process.Webhooks(t.Context(), r.Admin))[0]
 			same(t, "paused, for the key", []bool{listed.Paused, strings.Contains(listed.PausedReason, "AGENTDEX_CREDENTIALS_KEY")}, []bool{true, true})
 			crawlUntil(t, process, "the webhook is tried", func() bool { return r.webhook(hook.ID).LastError != "" })
@@ -113,6 +114,6 @@ func TestWrongKeyReplacesNoFetchCredentials(t *testing.T) {
 	request := registry.Registration{URL: acme, Credentials: keyHeader}
 	agent := r.registered(r.Admin, request)
 	mistyped := r.restart(registry.Config{CredentialsKey: strings.Repeat("b", 32)})
-	r.fails(errOf(mistyped.Register(t.Context(), mistyped.Admin, request)), registry.Conflict, "credentials key")
+	r.fails(errOf(mistyped.Register(t.Context(), mistyped.Admin, request)), fault.Conflict, "credentials key")
 	same(t, "under the right key", problems(r.refresh(agent)), nil)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 const (
@@ -65,7 +66,7 @@ func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery
 		return ChangePage{}, err
 	}
 	if query.Wait < 0 || query.Wait > MaxWait {
-		return ChangePage{}, Errorf(Invalid, "wait must be from 0 to %d seconds", int(MaxWait.Seconds()))
+		return ChangePage{}, fault.Errorf(fault.Invalid, "wait must be from 0 to %d seconds", int(MaxWait.Seconds()))
 	}
 	reader, limit, err := r.feedReader(ctx, caller, query)
 	if err != nil {

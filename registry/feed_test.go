@@ -14,6 +14,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -33,8 +34,8 @@ func TestFeedTellsEachFilterWhatAChangeMeansToIt(t *testing.T) {
 	} {
 		same(t, query, typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Filter: filterOf(query)}))), want)
 	}
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: "forged"}})), registry.Invalid)
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Wait: time.Hour})), registry.Invalid)
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: "forged"}})), fault.Invalid)
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Wait: time.Hour})), fault.Invalid)
 }
 
 // await reads the feed from its end in the background. The function that it returns waits for the answer.
@@ -73,7 +74,7 @@ func TestTokenRevokedDuringAWaitReadsNoMore(t *testing.T) {
 	result := r.await(t.Context(), reader, "")
 	r.ok(r.RevokeToken(t.Context(), r.Admin, strings.TrimPrefix(reader.Subject, "token:")))
 	r.Publish(acme, simhost.Card(acme, "A"))
-	r.fails(errOf(result()), registry.Unauthenticated)
+	r.fails(errOf(result()), fault.Unauthenticated)
 }
 
 // receiver is a webhook's other end. It notes each attempt that it can verify, as "type agent".
@@ -148,7 +149,7 @@ func TestReadersBehindTheRetentionAreToldToListAgain(t *testing.T) {
 	r.exec(`UPDATE changes SET at = now() - interval '8 days'; UPDATE webhooks SET next_at = now() + interval '1 hour'`)
 	r.crawl()
 	registrytest.Eventually(t, "the feed is pruned", func() bool { return r.count("changes") == 0 })
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: old}})), registry.Expired, "cursor=latest")
+	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: old}})), fault.Expired, "cursor=latest")
 	r.exec(`UPDATE webhooks SET next_at = now()`)
 	r.delivered(got)
 	agent := publishMany(r, "c")[0]
@@ -158,7 +159,7 @@ func TestReadersBehindTheRetentionAreToldToListAgain(t *testing.T) {
 func TestWebhookGoesThroughTheGuardAndFollowsNoRedirect(t *testing.T) {
 	r := start(t, registry.Config{})
 	for _, request := range []registry.WebhookRequest{{URL: "ftp://hooks.test"}, {URL: "https://me:pw@hooks.test"}, {URL: "https://hooks.test", Filter: "colour=red"}} {
-		r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), registry.Invalid)
+		r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), fault.Invalid)
 	}
 	r.Network.Host("hooks.test").Handle("/in", http.RedirectHandler("/on", http.StatusTemporaryRedirect))
 	r.Network.Host("127.0.0.1").Handle("/in", status(http.StatusOK))
@@ -222,12 +223,12 @@ func TestWaitGivesNothingOnceTheIssuerHasWithdrawnItsKey(t *testing.T) {
 	var withdrawn atomic.Bool
 	r := start(t, registry.Config{Identify: func(context.Context, string) (registry.Caller, error) {
 		if withdrawn.Load() {
-			return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "unknown key")
+			return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "unknown key")
 		}
 		return registry.Caller{Subject: "oidc:curator", Role: registry.Curator}, nil
 	}})
 	caller := must(r.Authenticate(t.Context(), "a.b.c"))
 	withdrawn.Store(true)
 	r.Publish(acme, simhost.Card(acme, "A"))
-	r.fails(errOf(r.Changes(t.Context(), caller, registry.ChangeQuery{Wait: time.Second})), registry.Unauthenticated)
+	r.fails(errOf(r.Changes(t.Context(), caller, registry.ChangeQuery{Wait: time.Second})), fault.Unauthenticated)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -15,7 +16,7 @@ const (
 	feedBudget = 4 << 20
 )
 
-var errFeedExpired = Errorf(Expired, "the feed no longer reaches this cursor: take a new one with cursor=latest, then list the agents again")
+var errFeedExpired = fault.Errorf(fault.Expired, "the feed no longer reaches this cursor: take a new one with cursor=latest, then list the agents again")
 
 // feedReader reads the feed as one filter and audience see it.
 type feedReader struct {

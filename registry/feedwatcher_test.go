@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -56,5 +57,5 @@ func TestWaitingReaderIsToldOfARestore(t *testing.T) {
 	result := r.await(t.Context(), anonymous, "")
 	must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Wait: time.Second}))
 	r.exec(`UPDATE feed SET home = 'elsewhere'`)
-	r.fails(errOf(result()), registry.Expired)
+	r.fails(errOf(result()), fault.Expired)
 }

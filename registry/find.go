@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -29,7 +30,7 @@ func pageSize(limit int) (int, error) {
 	case limit == 0:
 		return DefaultLimit, nil
 	case limit < 0 || limit > MaxLimit:
-		return 0, Errorf(Invalid, "limit must be from 1 to %d", MaxLimit)
+		return 0, fault.Errorf(fault.Invalid, "limit must be from 1 to %d", MaxLimit)
 	}
 	return limit, nil
 }
@@ -107,7 +108,7 @@ func (r *Registry) index(caller Caller, limit *int) (*search.Index, error) {
 	return r.follower.Index(), nil
 }
 
-var errIndexLoading = &Error{Kind: Unavailable, Message: "the search index is still loading; try again shortly", RetryAfter: time.Second}
+var errIndexLoading = &fault.Error{Kind: fault.Unavailable, Message: "the search index is still loading; try again shortly", RetryAfter: time.Second}
 
 // Search ranks the agents that the caller may see. It reads memory alone, so it answers while Postgres is down.
 func (r *Registry) Search(caller Caller, query search.Query) (search.Result, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -87,7 +88,7 @@ func (r *Registry) Version(ctx context.Context, caller Caller, id string, number
 		return Version{}, err
 	}
 	if len(versions) == 0 {
-		return Version{}, Errorf(NotFound, "the agent has no version with this number")
+		return Version{}, fault.Errorf(fault.NotFound, "the agent has no version with this number")
 	}
 	return versions[0], nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -58,7 +59,7 @@ func TestHistoryOfALargeCardIsPagedAndCutWithAWayToTheWhole(t *testing.T) {
 	same(t, "the whole", !whole.Cut && len(whole.Changes[0].Before) > 900_000, true)
 
 	r.Change(agent, risky("Moved"))
-	r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 6)), registry.NotFound)
+	r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 6)), fault.NotFound)
 	same(t, "for a curator", must(r.Version(t.Context(), r.Admin, agent.ID, 6)).State, "waiting")
 }
 
@@ -123,8 +124,8 @@ func TestAgentMadePublicShowsNothingOfItsPrivatePast(t *testing.T) {
 			history := must(r.Versions(t.Context(), anonymous, agent.ID, registry.Page{}))
 			same(t, "versions", each(history.Versions, func(v registry.Version) int { return v.Number }), []int{3, 2})
 			same(t, "the old name shows", strings.Contains(string(must(json.Marshal(history))), "Unannounced"), false)
-			r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), registry.NotFound)
-			r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 1)), registry.NotFound)
+			r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), fault.NotFound)
+			r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 1)), fault.NotFound)
 			same(t, "for a curator", len(r.states(r.Admin, agent)), 3)
 		})
 	}

@@ -4,17 +4,19 @@ import (
 	"context"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 func notOwner(caller Caller) error {
 	switch {
 	case !caller.Authenticated():
-		return Errorf(Unauthenticated, "this needs the token of the domain's owner: prove the domain to get one")
+		return fault.Errorf(fault.Unauthenticated, "this needs the token of the domain's owner: prove the domain to get one")
 	case caller.Domain == "":
-		return Errorf(Forbidden, "this needs the token of the domain's owner: prove the domain to get one")
+		return fault.Errorf(fault.Forbidden, "this needs the token of the domain's owner: prove the domain to get one")
 	}
-	return Errorf(Forbidden, "this token is for %s alone", caller.Domain)
+	return fault.Errorf(fault.Forbidden, "this token is for %s alone", caller.Domain)
 }
 
 // Delist takes an agent off show for its owner. It stays off, whoever registers it, until its owner does.
@@ -22,7 +24,7 @@ func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string)
 	if caller.Domain == "" {
 		return card.Agent{}, notOwner(caller)
 	}
-	if err := checkText("reason", reason, maxReason); err != nil {
+	if err := validate.Text("reason", reason, validate.MaxReason); err != nil {
 		return card.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
@@ -90,11 +92,11 @@ func mayMove(caller, targetOwner Caller, record *store.Record, target card.Targe
 	case caller.Role < Curator && !caller.owns(record):
 		return notOwner(caller)
 	case caller.Role < Curator && target.Host != caller.Domain && target.Host != targetOwner.Domain:
-		return Errorf(Forbidden, "prove %s too, and show its token as the target's", target.Host)
+		return fault.Errorf(fault.Forbidden, "prove %s too, and show its token as the target's", target.Host)
 	case record.Rules.Block != "":
 		return blocked(record.Domain, record.Rules)
 	case target.Identity() == record.Identity:
-		return Errorf(Conflict, "the agent is at this URL already")
+		return fault.Errorf(fault.Conflict, "the agent is at this URL already")
 	}
 	return nil
 }
@@ -137,7 +139,7 @@ func (tx *txn) clearUnlisted(ctx context.Context, identity string) error {
 		switch {
 		case record.Private:
 		case record.Accepted != nil:
-			return Errorf(Conflict, "the agent %s is at that URL already; a curator can delete it", record.ID)
+			return fault.Errorf(fault.Conflict, "the agent %s is at that URL already; a curator can delete it", record.ID)
 		default:
 			tx.delete(record)
 			tx.audit("agent.delete", record.ID, record.CardURL, "another agent moved to its URL")

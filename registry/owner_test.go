@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store"
@@ -22,7 +23,7 @@ func TestFailedProofSaysWhatWasAskedWantedAndFound(t *testing.T) {
 	r.Network.SetTXT(challenge.DNSName, "agentdex-proof=stale")
 	r.Network.Host("elsewhere.test").SetFile("/proof", []byte(challenge.Value))
 	r.Network.Host(acme).Handle(proofPath, http.RedirectHandler("https://elsewhere.test/proof", http.StatusFound))
-	r.fails(errOf(r.Prove(t.Context(), anonymous, acme, challenge.Secret)), registry.Refused,
+	r.fails(errOf(r.Prove(t.Context(), anonymous, acme, challenge.Secret)), fault.Refused,
 		challenge.DNSName, challenge.Value, "agentdex-proof=stale", challenge.FileURL, "no redirect")
 }
 
@@ -32,13 +33,13 @@ func TestPublishedProofYieldsNoTokenToItsReaders(t *testing.T) {
 	for _, host := range []string{acme, renamed} {
 		r.Network.Host(host).SetFile(proofPath, []byte("\ufeff"+challenge.Value+"\r\n"))
 	}
-	r.fails(errOf(r.Prove(t.Context(), anonymous, acme, challenge.Value)), registry.Refused)
-	r.fails(errOf(r.Prove(t.Context(), anonymous, renamed, challenge.Secret)), registry.Refused)
-	r.fails(errOf(r.Challenge(anonymous, acme, "password")), registry.Refused, "guessed")
+	r.fails(errOf(r.Prove(t.Context(), anonymous, acme, challenge.Value)), fault.Refused)
+	r.fails(errOf(r.Prove(t.Context(), anonymous, renamed, challenge.Secret)), fault.Refused)
+	r.fails(errOf(r.Challenge(anonymous, acme, "password")), fault.Refused, "guessed")
 
 	first := must(r.Prove(t.Context(), anonymous, acme, challenge.Secret))
 	second := must(r.Prove(t.Context(), anonymous, acme, challenge.Secret))
-	r.fails(errOf(r.Authenticate(t.Context(), first.Token)), registry.Unauthenticated)
+	r.fails(errOf(r.Authenticate(t.Context(), first.Token)), fault.Unauthenticated)
 	owner := must(r.Authenticate(t.Context(), second.Token))
 	same(t, "method, domain, role", []any{second.Method, owner.Domain, owner.Role}, []any{"file", acme, registry.Anonymous})
 	r.keptNowhere(second.Token)
@@ -54,7 +55,7 @@ func TestProofLapsesOnceItIsNoLongerPublished(t *testing.T) {
 	r.Network.SetTXT("_agentdex." + acme)
 	r.work("proofs")
 	r.shows(anonymous, "domainVerified=true")
-	r.fails(errOf(r.Authenticate(t.Context(), token)), registry.Unauthenticated)
+	r.fails(errOf(r.Authenticate(t.Context(), token)), fault.Unauthenticated)
 	same(t, "acts", len(r.acts(acme)), 2)
 }
 
@@ -87,21 +88,21 @@ func TestProvenDomainsCanBeListedWithoutReview(t *testing.T) {
 func TestDelistedAgentStaysOffWhoeverRegistersIt(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent, owner := r.Publish(acme, simhost.Card(acme, "A")), r.owner(acme)
-	r.fails(errOf(r.Delist(t.Context(), r.owner(renamed), agent.ID, "")), registry.Forbidden)
-	r.fails(errOf(r.Delist(t.Context(), anonymous, agent.ID, "")), registry.Unauthenticated)
+	r.fails(errOf(r.Delist(t.Context(), r.owner(renamed), agent.ID, "")), fault.Forbidden)
+	r.fails(errOf(r.Delist(t.Context(), anonymous, agent.ID, "")), fault.Unauthenticated)
 	must(r.Delist(t.Context(), owner, agent.ID, "not ready"))
 	r.poll()
 	r.shows(anonymous, "")
 	same(t, "the delisted", r.worklist(store.WorklistDelisted), []string{"A"})
 	for _, address := range []string{acme, acme + card.LegacyPath, acme + card.WellKnownPath + "?again"} {
-		r.fails(errOf(r.register(r.Admin, address)), registry.Conflict, "delisted")
+		r.fails(errOf(r.register(r.Admin, address)), fault.Conflict, "delisted")
 	}
 	same(t, "by its owner", must(r.register(owner, acme)).Agents[0].Status, card.Listed)
 	same(t, "acts", r.acts(agent.ID)[1:], []string{"agent.delist by owner:acme.test: not ready", "agent.relist by owner:acme.test"})
 
 	must(r.Delist(t.Context(), owner, agent.ID, ""))
 	r.ok(r.Delete(t.Context(), r.Admin, agent.ID, ""))
-	r.fails(errOf(r.register(anonymous, acme)), registry.Conflict, "delisted")
+	r.fails(errOf(r.register(anonymous, acme)), fault.Conflict, "delisted")
 }
 
 func TestOwnerCanListAgainInAPrivateRegistry(t *testing.T) {
@@ -109,8 +110,8 @@ func TestOwnerCanListAgainInAPrivateRegistry(t *testing.T) {
 	agents, owner := publishMany(r, "acme", "other"), r.owner(acme)
 	must(r.Delist(t.Context(), owner, agents[0].ID, ""))
 	same(t, "status", must(r.register(owner, acme)).Agents[0].Status, card.Listed)
-	r.fails(errOf(r.register(owner, "other.test")), registry.Forbidden)
-	r.fails(errOf(r.Agent(t.Context(), owner, agents[1].ID)), registry.NotFound)
+	r.fails(errOf(r.register(owner, "other.test")), fault.Forbidden)
+	r.fails(errOf(r.Agent(t.Context(), owner, agents[1].ID)), fault.NotFound)
 }
 
 func TestOwnerMovesAnAgentWithItsIDAndHistory(t *testing.T) {
@@ -120,21 +121,21 @@ func TestOwnerMovesAnAgentWithItsIDAndHistory(t *testing.T) {
 	must(r.Approve(t.Context(), r.Admin, agent.ID, agent.SHA256, ""))
 	from, to := r.owner(acme), r.owner(renamed)
 	squatter := r.Submit(anonymous, renamed, simhost.Card(renamed, "New"))
-	r.fails(errOf(r.Move(t.Context(), from, anonymous, agent.ID, renamed)), registry.Forbidden, "prove renamed.test")
-	r.fails(errOf(r.Move(t.Context(), to, to, agent.ID, renamed)), registry.Forbidden)
-	r.fails(errOf(r.Move(t.Context(), from, to, agent.ID, renamed+"/missing")), registry.Refused, "404")
+	r.fails(errOf(r.Move(t.Context(), from, anonymous, agent.ID, renamed)), fault.Forbidden, "prove renamed.test")
+	r.fails(errOf(r.Move(t.Context(), to, to, agent.ID, renamed)), fault.Forbidden)
+	r.fails(errOf(r.Move(t.Context(), from, to, agent.ID, renamed+"/missing")), fault.Refused, "404")
 	same(t, "after a refused move", []any{r.now(agent).Domain, r.now(agent).Crawl.Failures}, []any{acme, 0})
 
 	moved := must(r.Move(t.Context(), from, to, agent.ID, renamed))
 	same(t, "id, states", []any{moved.ID, r.states(anonymous, agent)}, []any{agent.ID, []string{"accepted", "accepted"}})
 	r.poll()
 	r.shows(anonymous, "domain=renamed.test&domainVerified=true", "New")
-	r.fails(errOf(r.Agent(t.Context(), r.Admin, squatter.ID)), registry.NotFound)
+	r.fails(errOf(r.Agent(t.Context(), r.Admin, squatter.ID)), fault.NotFound)
 	r.Change(moved, risky("Unreviewed"))
 	same(t, "what the first registrant sees", r.states(stranger, agent), []string{"accepted", "accepted"})
 
 	r.Publish(acme, simhost.Card(acme, "Successor"))
-	r.fails(errOf(r.Move(t.Context(), to, from, agent.ID, acme)), registry.Conflict, "already")
+	r.fails(errOf(r.Move(t.Context(), to, from, agent.ID, acme)), fault.Conflict, "already")
 }
 
 func TestFetchOfTheOldURLDoesNotUndoAMove(t *testing.T) {
@@ -160,21 +161,21 @@ func TestOwnerApprovesOnlyAChangeThatIsNewerThanTheProof(t *testing.T) {
 	}
 	agent := r.Change(r.Publish(acme, simhost.Card(acme, "A")), risky("Before"))
 	owner := r.owner(acme)
-	r.fails(approve(owner, agent), registry.Forbidden, "newer than this change")
+	r.fails(approve(owner, agent), fault.Forbidden, "newer than this change")
 	agent = r.Change(agent, risky("After"))
-	r.fails(approve(r.owner(renamed), agent), registry.Forbidden)
+	r.fails(approve(r.owner(renamed), agent), fault.Forbidden)
 	r.ok(approve(owner, agent))
 	r.shows(anonymous, "", "After")
 
 	agent = r.Change(agent, simhost.Card("third-cloud.net", "Rejected"))
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.Waiting.SHA256, "a known bad host"))
-	r.fails(approve(owner, r.Change(agent, simhost.Card("third-cloud.net", "Rejected."))), registry.Forbidden, "has rejected")
+	r.fails(approve(owner, r.Change(agent, simhost.Card("third-cloud.net", "Rejected."))), fault.Forbidden, "has rejected")
 
 	r.Network.Host(acme).Handle(card.WellKnownPath, status(http.StatusGone))
 	r.refresh(agent)
 	newcomer := r.owner(acme)
-	r.fails(approve(newcomer, r.Change(agent, simhost.Card(acme, "Taken over"))), registry.Forbidden, "was gone")
+	r.fails(approve(newcomer, r.Change(agent, simhost.Card(acme, "Taken over"))), fault.Forbidden, "was gone")
 
 	r.Network.Host(acme).SetFile("/new", simhost.Card(acme, "New"))
-	r.fails(approve(owner, r.registered(owner, registry.Registration{URL: acme + "/new"})), registry.Forbidden, "new agent")
+	r.fails(approve(owner, r.registered(owner, registry.Registration{URL: acme + "/new"})), fault.Forbidden, "new agent")
 }

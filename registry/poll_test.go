@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -79,7 +80,7 @@ func TestAgentIsGoneAfterAWeekOrA410AndComesBack(t *testing.T) {
 	gone := r.refresh(agent)
 	same(t, "after a week", []any{gone.Status, time.Until(gone.Crawl.NextCheckAt) > 20*time.Hour}, []any{card.Gone, true})
 	r.shows(anonymous, "")
-	r.fails(errOf(r.Agent(t.Context(), anonymous, agent.ID)), registry.NotFound)
+	r.fails(errOf(r.Agent(t.Context(), anonymous, agent.ID)), fault.NotFound)
 	same(t, "the gone", r.worklist(store.WorklistGone), []string{"A"})
 
 	host.SetCard(body)

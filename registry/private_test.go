@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -82,7 +83,7 @@ func TestPrivateAgentLeavesNoTraceForOthers(t *testing.T) {
 	agent := r.registered(r.Admin, registry.Registration{URL: acme, Groups: []string{"finance"}, Credentials: keyHeader})
 	for i, outsider := range outsiders {
 		same(t, "the answers to "+outsider.Subject, r.surfaces(outsider, agent), before[i])
-		r.fails(errOf(r.register(outsider, acme)), registry.Refused, "401")
+		r.fails(errOf(r.register(outsider, acme)), fault.Refused, "401")
 	}
 	same(t, "fetches with the key", len(r.requests(acme, card.WellKnownPath))-len(outsiders), 1)
 	member := r.caller(registry.Reader, "sales", "finance")
@@ -94,8 +95,8 @@ func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
 	publisher := r.caller(registry.Publisher, "finance")
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
-	r.fails(errOf(r.Register(t.Context(), anonymous, registry.Registration{URL: acme, Private: new(true)})), registry.Unauthenticated)
-	r.fails(errOf(r.Register(t.Context(), publisher, registry.Registration{URL: acme, Groups: []string{"legal"}})), registry.Forbidden)
+	r.fails(errOf(r.Register(t.Context(), anonymous, registry.Registration{URL: acme, Private: new(true)})), fault.Unauthenticated)
+	r.fails(errOf(r.Register(t.Context(), publisher, registry.Registration{URL: acme, Groups: []string{"legal"}})), fault.Forbidden)
 	private := r.registered(publisher, registry.Registration{URL: acme, Groups: []string{"finance"}})
 	same(t, "its registrant's again", r.registered(publisher, registry.Registration{URL: acme}).ID, private.ID)
 
@@ -103,7 +104,7 @@ func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
 	twin := result.Agents[0]
 	same(t, "created, same id, reasons", []any{result.Created, twin.ID == private.ID, reasons(twin)}, []any{true, false, []string{"new-agent"}})
 	same(t, "the curator's warning", must(r.Reviews(t.Context(), r.Admin, registry.Page{})).Reviews[0].Reasons[1].Code, "private-twin")
-	r.fails(errOf(r.Curate(t.Context(), r.Admin, private.ID, registry.Curation{Private: new(false)})), registry.Conflict)
+	r.fails(errOf(r.Curate(t.Context(), r.Admin, private.ID, registry.Curation{Private: new(false)})), fault.Conflict)
 	same(t, "a curator's public one", r.registered(r.Admin, registry.Registration{URL: acme, Private: new(false), Credentials: keyHeader}).ID, twin.ID)
 }
 
@@ -134,7 +135,7 @@ func TestFirstRegistrantCannotGiveAPublicAgentCredentials(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
 	first := r.caller(registry.Publisher)
 	r.Submit(first, acme, simhost.Card(acme, "Open"))
-	r.fails(errOf(r.Register(t.Context(), first, registry.Registration{URL: acme, Private: new(false), Credentials: keyHeader})), registry.Conflict)
+	r.fails(errOf(r.Register(t.Context(), first, registry.Registration{URL: acme, Private: new(false), Credentials: keyHeader})), fault.Conflict)
 }
 
 func TestRegistrantWhoIsNoLongerAPublisherLosesTheirPrivateAgent(t *testing.T) {
@@ -199,7 +200,7 @@ func TestCredentialsAreReplacedOnlyByOnesThatWorkAndStayAtTheirOrigin(t *testing
 	r.protect(acme, "A", hasKey)
 	agent := r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
 	wrong := &registry.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: "wrong"}}
-	r.fails(errOf(r.Register(t.Context(), r.Admin, registry.Registration{URL: acme, Credentials: wrong})), registry.Refused, "credentials")
+	r.fails(errOf(r.Register(t.Context(), r.Admin, registry.Registration{URL: acme, Credentials: wrong})), fault.Refused, "credentials")
 	same(t, "problems", problems(r.refresh(agent)), nil)
 
 	rekeyed := r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32)})
@@ -210,7 +211,7 @@ func TestCredentialsAreReplacedOnlyByOnesThatWorkAndStayAtTheirOrigin(t *testing
 	same(t, "given again", []any{problems(rekeyed.refresh(agent)), r.acts(agent.ID)[1:]}, []any{[]string{}, []string{"agent.credentials by admin-token"}})
 
 	r.protect(renamed, "B", hasKey)
-	r.fails(errOf(rekeyed.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed)), registry.Refused, "401")
+	r.fails(errOf(rekeyed.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed)), fault.Refused, "401")
 	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://"+renamed+card.WellKnownPath, http.StatusFound))
 	same(t, "after a redirect elsewhere", rekeyed.refresh(agent).Name, "A")
 }

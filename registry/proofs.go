@@ -9,6 +9,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -53,13 +55,13 @@ func proofFileURL(domain string) string { return "https://" + domain + proofPath
 // Challenge begins the proof of a domain, or with a secret, repeats its steps. It stores nothing.
 func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, error) {
 	domain, err := parseDomain(domain)
-	if err := firstOf(r.admitRegistrant(caller), err, checkText("secret", secret, maxName)); err != nil {
+	if err := firstOf(r.admitRegistrant(caller), err, validate.Text("secret", secret, validate.MaxName)); err != nil {
 		return Challenge{}, err
 	}
 	if secret == "" {
 		secret = newSecret()
 	} else if len(secret) < minProofSecret {
-		return Challenge{}, Errorf(Refused, "a secret this short could be guessed from the published value: ask for a challenge without one, and use the secret that it gives")
+		return Challenge{}, fault.Errorf(fault.Refused, "a secret this short could be guessed from the published value: ask for a challenge without one, and use the secret that it gives")
 	}
 	return Challenge{Domain: domain, Secret: secret, Value: proofValue(domain, secret), DNSName: proofLabel + domain, FileURL: proofFileURL(domain)}, nil
 }
@@ -68,13 +70,13 @@ func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, e
 // Proving again with the same secret replaces the token.
 func (r *Registry) Prove(ctx context.Context, caller Caller, domain, secret string) (Ownership, error) {
 	challenge, err := r.Challenge(caller, domain, secret)
-	if err := firstOf(err, requireText("secret", secret, maxName)); err != nil {
+	if err := firstOf(err, validate.Required("secret", secret, validate.MaxName)); err != nil {
 		return Ownership{}, err
 	}
 	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.usesPrivateNetwork()}
 	looks := r.lookForProof(ctx, proof)
 	if proof.Method = looks.found(); proof.Method == "" {
-		return Ownership{}, Errorf(Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
+		return Ownership{}, fault.Errorf(fault.Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
 	}
 	token, now := newSecret(), store.Now()
 	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = hashSecret(token), now, now, r.nextProofCheck()
@@ -99,7 +101,7 @@ func (tx *txn) putProof(ctx context.Context, proof store.Proof) error {
 		return tx.PutProof(ctx, proof)
 	}
 	if len(standing) >= maxProofsOfHost {
-		return Errorf(Conflict, "%s has reached the limit of %d proofs: prove it again with one of their secrets, "+
+		return fault.Errorf(fault.Conflict, "%s has reached the limit of %d proofs: prove it again with one of their secrets, "+
 			"or stop publishing an old value and wait for its proof to lapse", proof.Domain, maxProofsOfHost)
 	}
 	if err := tx.DropUnusedProofs(ctx, maxUnusedProofs-1); err != nil {

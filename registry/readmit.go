@@ -5,10 +5,11 @@ import (
 	"errors"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-var errDeletedMeanwhile = Errorf(Conflict, "the agent was deleted meanwhile; register it again")
+var errDeletedMeanwhile = fault.Errorf(fault.Conflict, "the agent was deleted meanwhile; register it again")
 
 // admitKnown refreshes an agent that is registered again.
 func (r *Registry) admitKnown(ctx context.Context, app application, known *store.Record) (result admitted, err error) {
@@ -19,7 +20,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 	caller, readable := app.caller, r.reads(app.caller, known)
 	// Having been first to register a public card gives no say in how it is fetched.
 	if app.restricts && caller.Role < Curator && (!caller.registered(known) || !known.Private && known.Credentials == nil) {
-		return result, Errorf(Conflict, "this card is listed already; only a curator can give it credentials")
+		return result, fault.Errorf(fault.Conflict, "this card is listed already; only a curator can give it credentials")
 	}
 	poll, err := r.startRefresh(ctx, caller, known)
 	if errors.Is(err, errRefreshedRecently) && (readable || app.couldFetch(known)) {
@@ -42,7 +43,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 		return result, r.refusal(seen, known.Rules)
 	}
 	if ownFetch && app.credentials == nil && known.Credentials != nil {
-		return result, Errorf(Conflict, "this card is registered already, and is not on show")
+		return result, fault.Errorf(fault.Conflict, "this card is registered already, and is not on show")
 	}
 	seen.poll.PrivateNetwork = seen.poll.PrivateNetwork || known.PrivateNetwork
 	if app.restricts && !app.private {

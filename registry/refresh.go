@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // anonymousRefreshGap is the least time between two anonymous refreshes of one agent.
 const anonymousRefreshGap = time.Minute
 
-var errRefreshedRecently = &Error{
-	Kind: TooMany, RetryAfter: anonymousRefreshGap,
+var errRefreshedRecently = &fault.Error{
+	Kind: fault.TooMany, RetryAfter: anonymousRefreshGap,
 	Message: "without a token, an agent can be refreshed once a minute; try again then",
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 )
 
 // Registration asks for a domain, or one card's URL, to be listed.
@@ -87,7 +89,7 @@ func (r *Registry) Register(ctx context.Context, caller Caller, request Registra
 	if err != nil && len(result.Agents) == 0 {
 		return Registered{}, withSkipped(err, result.Skipped)
 	}
-	if refusal, ok := errors.AsType[*Error](err); ok && own.hadCard {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && own.hadCard {
 		result.Skipped = append(result.Skipped, Skipped{URL: app.target.URL.String(), Reason: refusal.Message})
 	}
 	return result, nil
@@ -104,7 +106,7 @@ func (result *Registered) add(agent card.Agent, created bool) {
 
 // withSkipped tells a publisher whose catalogue gave no agent why that was.
 func withSkipped(err error, skipped []Skipped) error {
-	refusal, ok := errors.AsType[*Error](err)
+	refusal, ok := errors.AsType[*fault.Error](err)
 	if !ok || len(skipped) == 0 {
 		return err
 	}
@@ -120,7 +122,7 @@ func (r *Registry) application(caller Caller, request Registration) (application
 		return application{}, closed
 	}
 	if err != nil {
-		return application{}, &Error{Kind: Refused, Message: err.Error()}
+		return application{}, &fault.Error{Kind: fault.Refused, Message: err.Error()}
 	}
 	app := application{
 		caller: caller, target: target, listAtOnce: caller.Role >= Curator, unlimited: caller.Role >= Curator,
@@ -137,7 +139,7 @@ func (r *Registry) application(caller Caller, request Registration) (application
 	}
 	for _, group := range app.groups {
 		if caller.Role < Curator && !slices.Contains(caller.Groups, group) {
-			return application{}, Errorf(Forbidden, "%s is not in the group %q, so cannot list an agent for it", caller.Subject, group)
+			return application{}, fault.Errorf(fault.Forbidden, "%s is not in the group %q, so cannot list an agent for it", caller.Subject, group)
 		}
 	}
 	if request.Credentials != nil {
@@ -157,11 +159,11 @@ func (r *Registry) admitRegistrant(caller Caller) error {
 // isPrivate settles a visibility. Where it is left open, groups and credentials imply that it is private.
 func isPrivate(stated *bool, groups []string, protected bool) (bool, error) {
 	if stated != nil && !*stated && len(groups) > 0 {
-		return false, Errorf(Invalid, "an agent with groups is private: leave out the groups, or private: false")
+		return false, fault.Errorf(fault.Invalid, "an agent with groups is private: leave out the groups, or private: false")
 	}
 	private := len(groups) > 0 || protected
 	if stated != nil {
 		private = *stated
 	}
-	return private, checkNames("group", groups)
+	return private, validate.Names("group", groups)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -61,7 +62,7 @@ func TestRefusedRegistrationNamesTheCauseAndStoresNothing(t *testing.T) {
 		"unknown.test": "unknown.test", "empty.test": "404", "other.test": "name", "local.test": "endpoint",
 		intranet: "--allow-private", "user:secret@acme.test": "user name", "": "empty",
 	} {
-		r.fails(errOf(r.register(anonymous, address)), registry.Refused, cause)
+		r.fails(errOf(r.register(anonymous, address)), fault.Refused, cause)
 	}
 	for _, table := range []string{"agents", "versions", "catalogs", "audit", "changes"} {
 		same(t, table, r.count(table), 0)
@@ -72,7 +73,7 @@ func TestPrivateAddressesAreFetchedForPublishersAndTheirAgentsAlone(t *testing.T
 	r := start(t, registry.Config{Review: registry.ReviewNone})
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Inside"))
 	for _, caller := range []registry.Caller{anonymous, r.caller(registry.Reader), r.owner(acme)} {
-		r.fails(errOf(r.register(caller, intranet)), registry.Refused, "--allow-private")
+		r.fails(errOf(r.register(caller, intranet)), fault.Refused, "--allow-private")
 		same(t, "a check finds a card", must(r.Check(t.Context(), caller, registry.CheckRequest{URL: intranet})).IsCard, false)
 	}
 	same(t, "requests", len(r.Network.Host(intranet).Requests()), 0)
@@ -82,7 +83,7 @@ func TestPrivateAddressesAreFetchedForPublishersAndTheirAgentsAlone(t *testing.T
 	r.poll()
 	r.shows(anonymous, "", "Polled")
 	must(r.Suspend(t.Context(), r.Admin, agent.ID, "withheld"))
-	r.fails(errOf(r.register(anonymous, intranet)), registry.Refused, "--allow-private")
+	r.fails(errOf(r.register(anonymous, intranet)), fault.Refused, "--allow-private")
 }
 
 func TestEmbeddedCredentialIsKeptNowhere(t *testing.T) {
@@ -91,7 +92,7 @@ func TestEmbeddedCredentialIsKeptNowhere(t *testing.T) {
 	leaky := with(simhost.Card(acme, "Leaky"), `{"documentationUrl": "https://deploy:`+password+`@acme.test/docs"}`)
 	r.Network.Host(acme).SetCard(leaky)
 	refusal := errOf(r.register(r.Admin, acme))
-	r.fails(refusal, registry.Refused)
+	r.fails(refusal, fault.Refused)
 	same(t, "the refusal quotes it", strings.Contains(fmt.Sprintf("%+v", *registry.Explain(refusal)), password), false)
 
 	agent := r.Publish(acme, simhost.Card(acme, "Clean"))
@@ -115,7 +116,7 @@ func TestAnonymousRefreshesAreLimitedToOneAMinute(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	must(r.Refresh(t.Context(), anonymous, agent.ID))
-	r.fails(errOf(r.Refresh(t.Context(), anonymous, agent.ID)), registry.TooMany)
+	r.fails(errOf(r.Refresh(t.Context(), anonymous, agent.ID)), fault.TooMany)
 	same(t, "registering again", must(r.register(anonymous, acme)).Agents[0].ID, agent.ID)
 	same(t, "fetches", len(r.requests(acme, card.WellKnownPath)), 2)
 	must(r.Refresh(t.Context(), r.caller(registry.Reader), agent.ID))
@@ -197,7 +198,7 @@ func TestCheckAppliesTheRegistrysRulesAndStoresNothing(t *testing.T) {
 		same(t, name+": card, listable, served", []bool{report.IsCard, report.Listable, report.Serving != nil}, test.want)
 	}
 	for _, request := range []registry.CheckRequest{{}, {URL: acme, Card: plain}, {URL: acme, Host: acme}, {Card: plain, KeySet: signer.KeySet()}} {
-		r.fails(errOf(r.Check(t.Context(), anonymous, request)), registry.Invalid)
+		r.fails(errOf(r.Check(t.Context(), anonymous, request)), fault.Invalid)
 	}
 	same(t, "agents", r.count("agents"), 0)
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -50,7 +52,7 @@ func (r *Registry) worklist(ctx context.Context, caller Caller, list Worklist, p
 		return nil, 0, "", err
 	}
 	if !slices.Contains(Worklists, list) {
-		return nil, 0, "", Errorf(Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), maxName), Worklists)
+		return nil, 0, "", fault.Errorf(fault.Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), validate.MaxName), Worklists)
 	}
 	found, err := r.store.WorklistPage(ctx, list, after, limit)
 	if found.Next != 0 {
@@ -98,11 +100,11 @@ func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (Revie
 func waitingVersion(record *store.Record, sha256 string) (*store.Version, error) {
 	switch {
 	case sha256 == "":
-		return nil, Errorf(Invalid, "give the sha256 of the version that you reviewed")
+		return nil, fault.Errorf(fault.Invalid, "give the sha256 of the version that you reviewed")
 	case record.Waiting == nil:
-		return nil, Errorf(Conflict, "no version of this agent waits for review")
+		return nil, fault.Errorf(fault.Conflict, "no version of this agent waits for review")
 	case !strings.EqualFold(record.Waiting.SHA256, sha256):
-		return nil, Errorf(Conflict, "that is not the version that waits; the card may have changed since you saw it, so review it again")
+		return nil, fault.Errorf(fault.Conflict, "that is not the version that waits; the card may have changed since you saw it, so review it again")
 	}
 	return record.Waiting, nil
 }
@@ -118,7 +120,7 @@ func (c Caller) needCuratorOrOwner() error {
 // Approve accepts the waiting version with this hash. It is for curators, and for the
 // domain's owner where it is a change that is newer than their proof.
 func (r *Registry) Approve(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
-	if err := firstOf(caller.needCuratorOrOwner(), checkText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.needCuratorOrOwner(), validate.Text("reason", reason, validate.MaxReason)); err != nil {
 		return card.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
@@ -147,16 +149,16 @@ func (r *Registry) Approve(ctx context.Context, caller Caller, id, sha256, reaso
 func (r *Registry) ownerMayApprove(owner Caller, record *store.Record) error {
 	switch {
 	case record.Accepted == nil:
-		return Errorf(Forbidden, "a new agent needs a curator's approval")
+		return fault.Errorf(fault.Forbidden, "a new agent needs a curator's approval")
 	case r.config.Review == ReviewAll:
-		return Errorf(Forbidden, "in this registry every change needs a curator's approval")
+		return fault.Errorf(fault.Forbidden, "in this registry every change needs a curator's approval")
 	case !owner.provenAt.Before(record.Waiting.SeenAt):
-		return Errorf(Forbidden, "the proof of %s is newer than this change, so a curator must approve it", owner.Domain)
+		return fault.Errorf(fault.Forbidden, "the proof of %s is newer than this change, so a curator must approve it", owner.Domain)
 	// Whoever takes over a lapsed domain can prove it first and publish a card after.
 	case record.Gone && !owner.provenAt.Before(*record.Accepted.AcceptedAt):
-		return Errorf(Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
+		return fault.Errorf(fault.Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
 	case repeatsRejected(record):
-		return Errorf(Forbidden, "a curator has rejected a change with the same risk, so a curator must approve this one")
+		return fault.Errorf(fault.Forbidden, "a curator has rejected a change with the same risk, so a curator must approve this one")
 	}
 	return nil
 }
@@ -171,7 +173,7 @@ func repeatsRejected(record *store.Record) bool {
 
 // Reject turns down the waiting version with this hash. It does not wait again when it is fetched again.
 func (r *Registry) Reject(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), requireText("reason", reason, maxReason)); err != nil {
+	if err := firstOf(caller.need(Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
 		return card.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store"
@@ -35,7 +36,7 @@ func TestNewAgentIsHiddenUntilApprovedAndItsRegistrantSeesWhy(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Submit(anonymous, acme, simhost.Card(acme, "A"))
 	r.shows(anonymous, "")
-	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), registry.NotFound)
+	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), fault.NotFound)
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.SHA256, "say what it does"))
 	r.poll()
 	standing := must(r.Standing(t.Context(), anonymous, agent.ID))
@@ -59,7 +60,7 @@ func TestPublicSeesThatAChangeWaitsButNothingOfIt(t *testing.T) {
 	public := must(r.Agent(t.Context(), anonymous, agent.ID))
 	same(t, "waiting, versions", []any{public.ChangeWaiting, r.states(anonymous, agent)}, []any{true, []string{"accepted"}})
 	same(t, "the card", must(r.Card(t.Context(), anonymous, agent.ID, "")).Body, accepted)
-	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.Waiting.SHA256)), registry.NotFound)
+	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.Waiting.SHA256)), fault.NotFound)
 	for _, unreviewed := range []string{"other-cloud", "Unreviewed"} {
 		same(t, "the public reads "+unreviewed, strings.Contains(r.surfaces(anonymous, agent), unreviewed), false)
 	}
@@ -94,8 +95,8 @@ func TestRejectedChangeDoesNotReturnUntilRestored(t *testing.T) {
 func TestOnlyOneOfSeveralCuratorsDecidesAVersion(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Change(r.Publish(acme, simhost.Card(acme, "A")), risky("B"))
-	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, "", "")), registry.Invalid)
-	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, agent.SHA256, "")), registry.Conflict)
+	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, "", "")), fault.Invalid)
+	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, agent.SHA256, "")), fault.Conflict)
 	var curators sync.WaitGroup
 	results := make([]error, 6)
 	for i := range results {
@@ -108,7 +109,7 @@ func TestOnlyOneOfSeveralCuratorsDecidesAVersion(t *testing.T) {
 	curators.Wait()
 	losers := slices.DeleteFunc(results, func(err error) bool { return err == nil })
 	for _, err := range losers {
-		r.fails(err, registry.Conflict)
+		r.fails(err, fault.Conflict)
 	}
 	same(t, "losers, acts", []int{len(losers), len(r.acts(agent.ID))}, []int{5, 2})
 }
@@ -124,7 +125,7 @@ func TestCuratorRacingTheCrawlerApprovesNoUnseenVersion(t *testing.T) {
 			crawler.Wait()
 		}
 		if _, err := r.Approve(t.Context(), r.Admin, agent.ID, seen, ""); err != nil || round%4 == 0 {
-			r.fails(err, registry.Conflict)
+			r.fails(err, fault.Conflict)
 		}
 		crawler.Wait()
 		if now := r.now(agent); strings.HasPrefix(now.Name, "Unseen") || !now.ChangeWaiting {
@@ -136,15 +137,15 @@ func TestCuratorRacingTheCrawlerApprovesNoUnseenVersion(t *testing.T) {
 func TestEachActOfACuratorIsAudited(t *testing.T) {
 	r := start(t, registry.Config{})
 	curator, agent := r.caller(registry.Curator), r.Publish(acme, simhost.Card(acme, "A", "own"))
-	r.fails(errOf(r.Suspend(t.Context(), curator, agent.ID, " ")), registry.Invalid, "reason")
-	r.fails(errOf(r.Restore(t.Context(), curator, agent.ID, "")), registry.Conflict)
+	r.fails(errOf(r.Suspend(t.Context(), curator, agent.ID, " ")), fault.Invalid, "reason")
+	r.fails(errOf(r.Restore(t.Context(), curator, agent.ID, "")), fault.Conflict)
 	must(r.Suspend(t.Context(), curator, agent.ID, "abuse"))
 	same(t, "a registration while suspended", r.Submit(curator, acme, simhost.Card(acme, "A", "own")).Status, card.Suspended)
 	r.shows(anonymous, "")
 	must(r.Restore(t.Context(), curator, agent.ID, "resolved"))
 
 	must(r.Curate(t.Context(), curator, agent.ID, registry.Curation{Featured: new(true), Tags: &[]string{"Staff Pick"}, Note: new("Tried it.")}))
-	r.fails(errOf(r.Curate(t.Context(), curator, agent.ID, registry.Curation{Note: new("bell\a")})), registry.Invalid)
+	r.fails(errOf(r.Curate(t.Context(), curator, agent.ID, registry.Curation{Note: new("bell\a")})), fault.Invalid)
 	changed := r.Change(agent, simhost.Card(acme, "B", "own"))
 	same(t, "tags and note", []any{changed.Tags, changed.CuratorTags, changed.CuratorNote}, []any{[]string{"own"}, []string{"Staff Pick"}, "Tried it."})
 	r.shows(anonymous, "tag=staff-pick&featured=true", "B")
@@ -163,7 +164,7 @@ func TestActIsUndoneWhereItsAuditEntryCannotBeWritten(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	r.exec(`ALTER TABLE audit ADD CHECK (action <> 'agent.suspend')`)
-	r.fails(errOf(r.Suspend(t.Context(), r.Admin, agent.ID, "abuse")), registry.Internal)
+	r.fails(errOf(r.Suspend(t.Context(), r.Admin, agent.ID, "abuse")), fault.Internal)
 	r.shows(anonymous, "", "A")
 }
 
@@ -177,14 +178,14 @@ func TestBlockedDomainIsOffShowOutOfTheQueueAndNotContacted(t *testing.T) {
 	same(t, "waiting, suspended", [][]string{r.worklist(store.WorklistWaiting), r.worklist(store.WorklistSuspended)}, [][]string{nil, {"sub.acme", "pending"}})
 
 	before := len(r.Network.Host(sub).Requests())
-	r.fails(errOf(r.register(r.Admin, sub+"/other")), registry.Forbidden, "malware")
-	r.fails(errOf(r.Refresh(t.Context(), r.Admin, agent.ID)), registry.Forbidden)
-	r.fails(errOf(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: sub})), registry.Forbidden)
+	r.fails(errOf(r.register(r.Admin, sub+"/other")), fault.Forbidden, "malware")
+	r.fails(errOf(r.Refresh(t.Context(), r.Admin, agent.ID)), fault.Forbidden)
+	r.fails(errOf(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: sub})), fault.Forbidden)
 	r.poll()
 	r.work("catalogs")
 	same(t, "requests while blocked", len(r.Network.Host(sub).Requests()), before)
 
-	r.fails(r.Unblock(t.Context(), r.Admin, sub), registry.NotFound)
+	r.fails(r.Unblock(t.Context(), r.Admin, sub), fault.NotFound)
 	r.ok(r.Unblock(t.Context(), r.Admin, acme))
 	r.shows(anonymous, "", "notacme", "sub.acme")
 	same(t, "waiting", r.worklist(store.WorklistWaiting), []string{"pending"})

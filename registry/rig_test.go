@@ -17,6 +17,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -116,7 +117,7 @@ func (r *rig) ok(err error) {
 }
 
 // fails demands an error of a kind, whose message has each of some phrases.
-func (r *rig) fails(err error, kind registry.Kind, phrases ...string) {
+func (r *rig) fails(err error, kind fault.Kind, phrases ...string) {
 	r.t.Helper()
 	if err == nil || registry.Explain(err).Kind != kind || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
 		r.t.Fatalf("got the error %#v, want kind %d with %q", err, kind, phrases)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -50,7 +51,7 @@ func (tx *txn) checkQuota(ctx context.Context, site string, wanted claim) error 
 		// Each registrant has a quota, as a shared one would tell of agents that they may not see.
 		count, err := tx.CountPrivate(ctx, site, tx.caller.Subject)
 		if err == nil && count >= quota {
-			return Errorf(Forbidden, "your private agents on %s and its subdomains have reached the quota of %d; a curator can register more", site, quota)
+			return fault.Errorf(fault.Forbidden, "your private agents on %s and its subdomains have reached the quota of %d; a curator can register more", site, quota)
 		}
 		return err
 	}
@@ -62,11 +63,11 @@ func (tx *txn) checkQuota(ctx context.Context, site string, wanted claim) error 
 		return err
 	}
 	if !wanted.fits(usage, quota) {
-		return Errorf(Forbidden, "%s and its subdomains have reached the quota of %d agents; %s", site, quota, wanted.remedy())
+		return fault.Errorf(fault.Forbidden, "%s and its subdomains have reached the quota of %d agents; %s", site, quota, wanted.remedy())
 	}
 	delisted, err := tx.CountDelisted(ctx, site)
 	if err == nil && delisted >= delistedQuotas*quota {
-		return Errorf(Forbidden, "%s and its subdomains have reached the limit of %d delisted agents; a curator can delete those", site, delistedQuotas*quota)
+		return fault.Errorf(fault.Forbidden, "%s and its subdomains have reached the limit of %d delisted agents; a curator can delete those", site, delistedQuotas*quota)
 	}
 	return err
 }
@@ -87,7 +88,7 @@ func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Rec
 			return err
 		}
 		if full {
-			return Errorf(Forbidden, "the registry holds the limit of %d agents; a curator can delete some", maxAgents)
+			return fault.Errorf(fault.Forbidden, "the registry holds the limit of %d agents; a curator can delete some", maxAgents)
 		}
 	}
 	if record.Status != card.Pending || app.caller.Role > Anonymous || app.unlimited {
@@ -98,7 +99,7 @@ func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Rec
 		return err
 	}
 	if limit, wanted := tx.registry.config.QueueLimit, app.claim(); !wanted.fits(usage, limit) {
-		full := Errorf(TooMany, "the review queue holds the limit of %d new agents; try again later, or %s", limit, wanted.remedy())
+		full := fault.Errorf(fault.TooMany, "the review queue holds the limit of %d new agents; try again later, or %s", limit, wanted.remedy())
 		full.RetryAfter = time.Hour
 		return full
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -32,22 +33,22 @@ func TestStrangerCannotLockOutTheWellKnownCardOrTheOwner(t *testing.T) {
 			must(r.register(anonymous, "a.acme.test/c.json?0"))
 			must(r.register(anonymous, "a.acme.test/x"+card.WellKnownPath))
 			for _, other := range []string{"a.acme.test/c.json?2", "a.acme.test:8443", "a.acme.test" + card.WellKnownPath + "?3", "a.acme.test/c?" + card.WellKnownPath} {
-				r.fails(errOf(r.register(anonymous, other)), registry.Forbidden, "quota of 2", "owner's token")
+				r.fails(errOf(r.register(anonymous, other)), fault.Forbidden, "quota of 2", "owner's token")
 			}
 
 			must(r.register(anonymous, "a.acme.test"))
 			must(r.register(anonymous, "b.acme.test"))
-			r.fails(errOf(r.register(anonymous, "c.acme.test")), registry.Forbidden, "quota of 2")
+			r.fails(errOf(r.register(anonymous, "c.acme.test")), fault.Forbidden, "quota of 2")
 			must(r.register(anonymous, acme))
 
 			owner := r.owner("own.acme.test")
 			for _, path := range []string{"/1", "/2", "/3"} {
 				r.Network.Host("own.acme.test").SetFile(path, simhost.Card("own.acme.test", path))
 			}
-			r.fails(errOf(r.register(owner, "other.acme.test/card")), registry.Forbidden, "quota of 2")
+			r.fails(errOf(r.register(owner, "other.acme.test/card")), fault.Forbidden, "quota of 2")
 			must(r.register(owner, "own.acme.test/1"))
 			must(r.register(owner, "own.acme.test/2"))
-			r.fails(errOf(r.register(owner, "own.acme.test/3")), registry.Forbidden, "quota of 2", "ask a curator")
+			r.fails(errOf(r.register(owner, "own.acme.test/3")), fault.Forbidden, "quota of 2", "ask a curator")
 		})
 	}
 }
@@ -60,7 +61,7 @@ func TestHostsWithNoPublicSuffixShareNoQuota(t *testing.T) {
 	publisher := r.caller(registry.Publisher)
 	must(r.register(publisher, "pay.finance.svc.cluster.local/card"))
 	must(r.register(publisher, "sandbox.interns.svc.cluster.local/card"))
-	r.fails(errOf(r.register(publisher, "sandbox.interns.svc.cluster.local/other")), registry.Forbidden, "quota of 1")
+	r.fails(errOf(r.register(publisher, "sandbox.interns.svc.cluster.local/other")), fault.Forbidden, "quota of 1")
 }
 
 func TestPrivateQuotaTellsNothingOfOtherRegistrants(t *testing.T) {
@@ -72,7 +73,7 @@ func TestPrivateQuotaTellsNothingOfOtherRegistrants(t *testing.T) {
 	first, second := r.caller(registry.Publisher), r.caller(registry.Publisher)
 	r.ok(private(first, "a.acme.test/card"))
 	r.ok(private(second, "b.acme.test/card"))
-	r.fails(private(second, "c.acme.test/card"), registry.Forbidden, "quota of 1")
+	r.fails(private(second, "c.acme.test/card"), fault.Forbidden, "quota of 1")
 }
 
 func TestOwnerCannotPileUpDelistedAgents(t *testing.T) {
@@ -84,7 +85,7 @@ func TestOwnerCannotPileUpDelistedAgents(t *testing.T) {
 		must(r.Delist(t.Context(), owner, agent.ID, ""))
 		must(r.Delist(t.Context(), owner, agent.ID, ""))
 	}
-	r.fails(errOf(r.register(owner, acme+"/card")), registry.Forbidden, "10 delisted agents")
+	r.fails(errOf(r.register(owner, acme+"/card")), fault.Forbidden, "10 delisted agents")
 	same(t, "entries for delistings", r.count(`audit WHERE action = 'agent.delist'`), 10)
 }
 
@@ -97,13 +98,13 @@ func TestQueueOfStrangersIsBounded(t *testing.T) {
 	}
 	tasks.Wait()
 	same(t, "agents", r.count("agents"), 3)
-	r.fails(errOf(r.register(anonymous, "late.test/card")), registry.TooMany, "limit of 3")
+	r.fails(errOf(r.register(anonymous, "late.test/card")), fault.TooMany, "limit of 3")
 
 	must(r.register(r.caller(registry.Publisher), "known.test/card"))
 	for i := range 3 {
 		must(r.register(anonymous, fmt.Sprintf("real%d.test", i)))
 	}
-	r.fails(errOf(r.register(anonymous, "real.test")), registry.TooMany, "owner's token")
+	r.fails(errOf(r.register(anonymous, "real.test")), fault.TooMany, "owner's token")
 	owner := r.owner(acme)
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
 	must(r.register(owner, acme))
@@ -147,7 +148,7 @@ func TestProofsAreBounded(t *testing.T) {
 	for i := range 10 {
 		r.ok(prove(acme, i))
 	}
-	r.fails(prove(acme, 10), registry.Conflict, "limit of 10 proofs")
+	r.fails(prove(acme, 10), fault.Conflict, "limit of 10 proofs")
 	r.ok(prove(acme, 0))
 	same(t, "entries for proofs", r.count(`audit WHERE action = 'domain.prove'`), 10)
 
@@ -233,7 +234,7 @@ func TestOwnersMovesCountAgainstTheQuota(t *testing.T) {
 		return errOf(r.Move(t.Context(), from, to, agent.ID, "b.test"+path))
 	}
 	r.ok(move("/first"))
-	r.fails(move("/second"), registry.Forbidden, "quota of 1")
+	r.fails(move("/second"), fault.Forbidden, "quota of 1")
 }
 
 func TestCatalogueThatBringsNoAgentIsNotFollowed(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -14,7 +15,7 @@ func parseDomain(input string) (string, error) {
 	case err != nil:
 		return "", invalid(err)
 	case !target.IsDomain:
-		return "", Errorf(Invalid, "give a domain alone, such as %s, without a path", target.Host)
+		return "", fault.Errorf(fault.Invalid, "give a domain alone, such as %s, without a path", target.Host)
 	}
 	return target.Host, nil
 }

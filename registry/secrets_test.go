@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -213,7 +214,7 @@ func TestSecretThatThePublisherRemovedIsNoLongerServed(t *testing.T) {
 	must(r.Card(t.Context(), anonymous, first.ID, leaked))
 
 	r.Change(first, simhost.Card(acme, "Tides again"))
-	r.fails(errOf(r.Card(t.Context(), anonymous, first.ID, leaked)), registry.Forbidden, "secret")
+	r.fails(errOf(r.Card(t.Context(), anonymous, first.ID, leaked)), fault.Forbidden, "secret")
 	must(r.Card(t.Context(), anonymous, first.ID, first.SHA256))
 	must(r.Card(t.Context(), r.Admin, first.ID, leaked))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -14,7 +15,7 @@ const SessionLifetime = 8 * time.Hour
 // maxSessions is for each subject, and leaves room for a team that shares a token.
 const maxSessions = 100
 
-var errNoSession = Errorf(Unauthenticated, "the session has ended: sign in again")
+var errNoSession = fault.Errorf(fault.Unauthenticated, "the session has ended: sign in again")
 
 // StartSession signs an authenticated caller in, and returns the secret for its cookie and when it ends.
 func (r *Registry) StartSession(ctx context.Context, caller Caller) (string, time.Time, error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -152,17 +153,17 @@ func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
 	trusted, own := newKey(), r.newSigner(acme)
 	agent := r.Publish(acme, signed(trusted, "A"))
 	keys := registry.TrustedKeys{Domain: "ACME.test", KeySet: trusted.KeySet()}
-	r.fails(errOf(r.Trust(t.Context(), r.caller(registry.Curator), keys)), registry.Forbidden)
+	r.fails(errOf(r.Trust(t.Context(), r.caller(registry.Curator), keys)), fault.Forbidden)
 	must(r.Trust(t.Context(), r.Admin, keys))
 	same(t, "key source", r.now(agent).Signature.KeySource, card.KeyTrusted)
 	same(t, "the host's own key", reasons(r.Change(agent, signed(own, "B"))), []string{card.RiskWeakerKeySource})
 
 	keys.Required = true
 	must(r.Trust(t.Context(), r.Admin, keys))
-	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, r.now(agent).Waiting.SHA256, "")), registry.Refused)
+	r.fails(errOf(r.Approve(t.Context(), r.Admin, agent.ID, r.now(agent).Waiting.SHA256, "")), fault.Refused)
 	same(t, "problems", problems(r.Change(agent, signed(own, "C"))), []string{"signature-required"})
 	r.Network.Host(acme).SetFile("/d", signed(own, "D"))
-	r.fails(errOf(r.register(r.Admin, acme+"/d")), registry.Refused, "trusts")
+	r.fails(errOf(r.register(r.Admin, acme+"/d")), fault.Refused, "trusts")
 	r.shows(anonymous, "signature=verified", "A")
 
 	keys.KeySet = newKey().KeySet()
@@ -171,7 +172,7 @@ func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
 	same(t, "the suspended", r.worklist(store.WorklistSuspended), []string{"A"})
 	r.ok(r.Distrust(t.Context(), r.Admin, acme))
 	r.shows(anonymous, "signature=unverifiable", "A")
-	r.fails(r.Distrust(t.Context(), r.Admin, acme), registry.NotFound)
+	r.fails(r.Distrust(t.Context(), r.Admin, acme), fault.NotFound)
 	same(t, "the last act", r.acts(acme)[3:], []string{"domain.distrust by admin-token"})
 }
 

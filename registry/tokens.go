@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -35,11 +37,11 @@ type TokenRequest struct {
 // CreateToken makes a named token. It is for admins.
 func (r *Registry) CreateToken(ctx context.Context, caller Caller, request TokenRequest) (NewToken, error) {
 	_, badRole := ParseRole(request.Role)
-	if err := firstOf(caller.need(Admin), requireText("name", request.Name, maxName), badRole, checkNames("group", request.Groups)); err != nil {
+	if err := firstOf(caller.need(Admin), validate.Required("name", request.Name, validate.MaxName), badRole, validate.Names("group", request.Groups)); err != nil {
 		return NewToken{}, err
 	}
 	if request.ExpiresAt != nil && request.ExpiresAt.Before(store.Now()) {
-		return NewToken{}, Errorf(Invalid, "expiresAt is in the past")
+		return NewToken{}, fault.Errorf(fault.Invalid, "expiresAt is in the past")
 	}
 	var token NewToken
 	err := r.transact(ctx, caller, func(tx *txn) (err error) {
@@ -56,7 +58,7 @@ func (r *Registry) CreateToken(ctx context.Context, caller Caller, request Token
 }
 
 func errTokenName(name string) error {
-	return Errorf(Conflict, "a token named %q exists or has existed: choose another name", name)
+	return fault.Errorf(fault.Conflict, "a token named %q exists or has existed: choose another name", name)
 }
 
 func (tx *txn) makeRoomForToken(ctx context.Context, name string) error {
@@ -65,7 +67,7 @@ func (tx *txn) makeRoomForToken(ctx context.Context, name string) error {
 		return err
 	}
 	if inForce >= MaxTokens {
-		return Errorf(Conflict, "the registry has its limit of %d tokens in force: revoke one first", MaxTokens)
+		return fault.Errorf(fault.Conflict, "the registry has its limit of %d tokens in force: revoke one first", MaxTokens)
 	}
 	// A name gives sight of the private agents that it registered, so it must not pass to another token.
 	used, err := tx.TokenNameWasUsed(ctx, name)
@@ -119,11 +121,11 @@ func (r *Registry) Tokens(ctx context.Context, caller Caller) ([]Token, error) {
 
 // RevokeToken ends a token and its sessions. It is for admins.
 func (r *Registry) RevokeToken(ctx context.Context, caller Caller, name string) error {
-	if err := firstOf(caller.need(Admin), checkText("name", name, maxName)); err != nil {
+	if err := firstOf(caller.need(Admin), validate.Text("name", name, validate.MaxName)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {
 		tx.audit("token.revoke", name, "", "")
-		return orNotFound(tx.RevokeToken(ctx, name), Errorf(NotFound, "there is no token named %q", name))
+		return orNotFound(tx.RevokeToken(ctx, name), fault.Errorf(fault.NotFound, "there is no token named %q", name))
 	})
 }

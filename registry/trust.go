@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -42,7 +44,7 @@ func (r *Registry) Distrust(ctx context.Context, caller Caller, domain string) e
 	}
 	return r.changeTrust(ctx, caller, domain, nil, func(tx *txn) error {
 		tx.audit("domain.distrust", domain, "", "")
-		return orNotFound(tx.DeleteTrustedKeys(ctx, domain), Errorf(NotFound, "%s has no trusted keys", domain))
+		return orNotFound(tx.DeleteTrustedKeys(ctx, domain), fault.Errorf(fault.NotFound, "%s has no trusted keys", domain))
 	})
 }
 
@@ -102,7 +104,7 @@ func (r *Registry) TrustedKeys(ctx context.Context, caller Caller, cursor string
 	if err := caller.need(Curator); err != nil {
 		return TrustedKeysPage{}, err
 	}
-	if err := checkText("cursor", cursor, maxReason); err != nil {
+	if err := validate.Text("cursor", cursor, validate.MaxReason); err != nil {
 		return TrustedKeysPage{}, err
 	}
 	stored, more, err := r.store.TrustedKeysPage(ctx, cursor, rulesOnPage)

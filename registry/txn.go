@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -123,7 +124,7 @@ func (tx *txn) lockReadable(ctx context.Context, id string) (*store.Record, erro
 }
 
 // isID keeps from Postgres what it could not take as text.
-func isID(id string) bool { return checkText("id", id, maxName) == nil }
+func isID(id string) bool { return validate.Text("id", id, validate.MaxName) == nil }
 
 func endpointHost(record *store.Record) string {
 	return hostOf(record.Accepted.Reading.Card.Interfaces[0].URL)

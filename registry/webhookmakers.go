@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"time"
 
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -32,7 +33,7 @@ var pauseCauses = map[store.Pause]string{
 
 // AdoptWebhook makes the caller a webhook's maker, so that a paused one goes on from where it stopped. It is for admins.
 func (r *Registry) AdoptWebhook(ctx context.Context, caller Caller, id string) (Webhook, error) {
-	if err := firstOf(caller.need(Admin), checkText("id", id, maxName)); err != nil {
+	if err := firstOf(caller.need(Admin), validate.Text("id", id, validate.MaxName)); err != nil {
 		return Webhook{}, err
 	}
 	var hook Webhook

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store"
@@ -88,8 +89,8 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 				t.Fatalf("it is listed as %+v", listed)
 			}
 
-			r.fails(errOf(r.AdoptWebhook(t.Context(), r.caller(registry.Curator), hook.ID)), registry.Forbidden)
-			r.fails(errOf(r.AdoptWebhook(t.Context(), heir, "absent")), registry.NotFound)
+			r.fails(errOf(r.AdoptWebhook(t.Context(), r.caller(registry.Curator), hook.ID)), fault.Forbidden)
+			r.fails(errOf(r.AdoptWebhook(t.Context(), heir, "absent")), fault.NotFound)
 			adopted := must(r.AdoptWebhook(t.Context(), heir, hook.ID))
 			same(t, "maker, paused, secret", []any{adopted.CreatedBy, adopted.Paused, adopted.Secret}, []any{heir.Subject, false, ""})
 			same(t, "events", r.delivered(got), []string{"agent.added " + agent.ID})
@@ -152,7 +153,7 @@ func TestWebhooksHaveALimit(t *testing.T) {
 	r.exec(`INSERT INTO webhooks (id, url, filter, position) SELECT n, '', '', 0 FROM generate_series(2, $1::integer) n`, registry.MaxWebhooks)
 	request := registry.WebhookRequest{URL: "https://hooks.test/in"}
 	last := must(r.CreateWebhook(t.Context(), r.Admin, request))
-	r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), registry.Conflict, fmt.Sprint(registry.MaxWebhooks))
+	r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), fault.Conflict, fmt.Sprint(registry.MaxWebhooks))
 	r.ok(r.DeleteWebhook(t.Context(), r.Admin, last.ID))
 	must(r.CreateWebhook(t.Context(), r.Admin, request))
 }
@@ -164,11 +165,11 @@ func TestEndedTokensMakeRoomAndKeepTheirNames(t *testing.T) {
 	}
 	r.ok(create("first"))
 	r.exec(`INSERT INTO tokens (name, hash, role, created_at) SELECT n, int4send(n), 'reader', now() FROM generate_series(2, $1::integer) n`, registry.MaxTokens)
-	r.fails(create("next"), registry.Conflict, "revoke one")
+	r.fails(create("next"), fault.Conflict, "revoke one")
 
 	r.ok(r.RevokeToken(t.Context(), r.Admin, "first"))
 	r.exec(`UPDATE tokens SET expires_at = now() WHERE name <> 'first'`)
 	r.ok(create("next"))
 	same(t, "tokens listed, the first among them", []int{len(must(r.Tokens(t.Context(), r.Admin))), r.count(`tokens WHERE name = 'first'`)}, []int{registry.KeptEndedTokens + 1, 0})
-	r.fails(create("first"), registry.Conflict, "has existed")
+	r.fails(create("first"), fault.Conflict, "has existed")
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -17,7 +19,7 @@ const MaxWebhooks = 500
 const unreadableWebhook = "its URL and secret are encrypted with a credentials key that the registry does not have: " +
 	"start with that AGENTDEX_CREDENTIALS_KEY, or remove the webhook and make it again"
 
-var errNoWebhook = Errorf(NotFound, "there is no webhook with this id")
+var errNoWebhook = fault.Errorf(fault.NotFound, "there is no webhook with this id")
 
 // Webhook is a subscriber to the feed. Its Secret is set only when it is created.
 type Webhook = store.Webhook
@@ -41,13 +43,13 @@ func parseWebhookFilter(query string) (card.Filter, error) {
 
 // CreateWebhook adds a subscriber. It is for admins.
 func (r *Registry) CreateWebhook(ctx context.Context, caller Caller, request WebhookRequest) (Webhook, error) {
-	if err := firstOf(caller.need(Admin), requireText("url", request.URL, maxReason),
-		checkText("filter", request.Filter, card.MaxQueryLength), checkNames("group", request.Groups)); err != nil {
+	if err := firstOf(caller.need(Admin), validate.Required("url", request.URL, validate.MaxReason),
+		validate.Text("filter", request.Filter, card.MaxQueryLength), validate.Names("group", request.Groups)); err != nil {
 		return Webhook{}, err
 	}
 	address, err := url.Parse(request.URL)
 	if err != nil || address.Host == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return Webhook{}, Errorf(Invalid, "a webhook's url must start with https:// and have no user name")
+		return Webhook{}, fault.Errorf(fault.Invalid, "a webhook's url must start with https:// and have no user name")
 	}
 	if _, err := parseWebhookFilter(request.Filter); err != nil {
 		return Webhook{}, invalid(err)
@@ -81,7 +83,7 @@ func (tx *txn) addWebhook(ctx context.Context, hook Webhook) (Webhook, error) {
 		return Webhook{}, err
 	}
 	if count >= MaxWebhooks {
-		return Webhook{}, Errorf(Conflict, "the registry has its limit of %d webhooks: remove one first", MaxWebhooks)
+		return Webhook{}, fault.Errorf(fault.Conflict, "the registry has its limit of %d webhooks: remove one first", MaxWebhooks)
 	}
 	// Curators read the audit log, and the rest of the URL can be a secret.
 	tx.audit("webhook.create", hook.ID, originOfText(hook.URL), "")
@@ -105,7 +107,7 @@ func (r *Registry) Webhooks(ctx context.Context, caller Caller) ([]Webhook, erro
 
 // DeleteWebhook removes a subscriber. It is for admins.
 func (r *Registry) DeleteWebhook(ctx context.Context, caller Caller, id string) error {
-	if err := firstOf(caller.need(Admin), checkText("id", id, maxName)); err != nil {
+	if err := firstOf(caller.need(Admin), validate.Text("id", id, validate.MaxName)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {

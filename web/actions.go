@@ -1,6 +1,9 @@
 package web
 
-import "github.com/agentdex-project/agentdex/registry"
+import (
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/registry"
+)
 
 // confirmations are named in the address that a form leads to, so no link can make a page say anything else.
 var confirmations = map[string]string{
@@ -52,7 +55,7 @@ func (s *site) act(v *visit) (err error) {
 		change := registry.Curation{Featured: new(v.field("featured") != ""), Tags: new(v.listField("tags")), Note: new(v.field("note"))}
 		_, err = s.Registry.Curate(ctx, v.caller, id, change)
 	default:
-		err = registry.Errorf(registry.Invalid, "the form names no action: press one of its buttons")
+		err = fault.Errorf(fault.Invalid, "the form names no action: press one of its buttons")
 	}
 	return v.finish(action, err)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -20,7 +21,7 @@ func (s *site) badge(v *visit) error {
 	agent, err := s.Registry.Agent(v.ctx(), registry.Caller{}, v.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
-	case err != nil && registry.Explain(err).Kind != registry.NotFound:
+	case err != nil && registry.Explain(err).Kind != fault.NotFound:
 		return err
 	case err != nil:
 		label, colour = "not listed", "#69717d"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // maxFormBytes has room for a pasted card and its key set.
@@ -19,7 +19,7 @@ const maxFormBytes = 2*card.MaxBytes + 64<<10
 func (s *site) readForm(v *visit) error {
 	r := v.Request()
 	if s.crossOrigin.Check(r) != nil {
-		return registry.Errorf(registry.Forbidden, "the form was sent from another site: open it in this catalogue and send it again")
+		return fault.Errorf(fault.Forbidden, "the form was sent from another site: open it in this catalogue and send it again")
 	}
 	r.Body = http.MaxBytesReader(v.Response(), r.Body, maxFormBytes)
 	err := r.ParseForm()
@@ -27,10 +27,10 @@ func (s *site) readForm(v *visit) error {
 		err = r.ParseMultipartForm(maxFormBytes)
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return registry.Errorf(registry.Invalid, "the form is malformed or too large: a card can have 1 MiB at most")
+		return fault.Errorf(fault.Invalid, "the form is malformed or too large: a card can have 1 MiB at most")
 	}
 	if v.session != "" && !hmac.Equal([]byte(v.field("csrf")), []byte(v.formToken())) {
-		return registry.Errorf(registry.Forbidden, "the form does not belong to this sign-in: go back, reload the page and send it again")
+		return fault.Errorf(fault.Forbidden, "the form does not belong to this sign-in: go back, reload the page and send it again")
 	}
 	return nil
 }

@@ -4,19 +4,19 @@ import (
 	"net/http"
 
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
-var errorTitles = map[registry.Kind]string{
-	registry.Internal:    "Something went wrong",
-	registry.Invalid:     "That request will not work",
-	registry.Forbidden:   "That is not allowed",
-	registry.NotFound:    "Nothing here",
-	registry.Conflict:    "Things have changed",
-	registry.Expired:     "That has expired",
-	registry.Refused:     "That was refused",
-	registry.TooMany:     "Too many requests",
-	registry.Unavailable: "Back shortly",
+var errorTitles = map[fault.Kind]string{
+	fault.Internal:    "Something went wrong",
+	fault.Invalid:     "That request will not work",
+	fault.Forbidden:   "That is not allowed",
+	fault.NotFound:    "Nothing here",
+	fault.Conflict:    "Things have changed",
+	fault.Expired:     "That has expired",
+	fault.Refused:     "That was refused",
+	fault.TooMany:     "Too many requests",
+	fault.Unavailable: "Back shortly",
 }
 
 type errorView struct {
@@ -28,10 +28,10 @@ type errorView struct {
 
 func (s *site) showError(v *visit, err error) error {
 	problem := gate.Explain(v.ctx(), err)
-	if problem.Kind == registry.Unauthenticated {
+	if problem.Kind == fault.Unauthenticated {
 		page := s.newSignInView(v.here())
 		if v.Request().Method == http.MethodPost || v.Request().Header.Get("Authorization") != "" {
-			page.Problem = registry.Errorf(problem.Kind, "you are not signed in, or your token has ended, so nothing was done")
+			page.Problem = fault.Errorf(problem.Kind, "you are not signed in, or your token has ended, so nothing was done")
 		}
 		return s.render(v, gate.Status(v.Response().Header(), problem), "signin", page)
 	}
@@ -49,4 +49,4 @@ func (s *site) showRefused(v *visit, name string, data view, err error) error {
 	return s.render(v, gate.Status(v.Response().Header(), problem), name, data)
 }
 
-func invalid(err error) error { return registry.Errorf(registry.Invalid, "%v", err) }
+func invalid(err error) error { return fault.Errorf(fault.Invalid, "%v", err) }

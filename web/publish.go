@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -125,7 +126,7 @@ func (s *site) status(v *visit) error {
 		if s.isPublic(agent) {
 			page.Badge = s.badgeSnippet(agent.ID)
 		}
-	case registry.Explain(err).Kind != registry.NotFound:
+	case registry.Explain(err).Kind != fault.NotFound:
 		return err
 	}
 	return s.show(v, "status", page)

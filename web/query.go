@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -93,7 +94,7 @@ func readSize(values url.Values, name string) (int, error) {
 	}
 	size, err := strconv.Atoi(values.Get(name))
 	if err != nil || size < 1 || size > registry.MaxLimit {
-		return 0, registry.Errorf(registry.Invalid, "the parameter %s must be a number from 1 to %d", name, registry.MaxLimit)
+		return 0, fault.Errorf(fault.Invalid, "the parameter %s must be a number from 1 to %d", name, registry.MaxLimit)
 	}
 	return size, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -65,7 +66,7 @@ type frame struct {
 	// HasSearch is set on the pages with a search box of their own.
 	HasSearch bool
 	// Problem is why the form on the page was refused, and Done what the last one did.
-	Problem *registry.Error
+	Problem *fault.Error
 	Done    string
 
 	Address, SignInURL, FormToken string

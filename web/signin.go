@@ -8,6 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -123,15 +124,15 @@ func (s *site) finishOIDC(v *visit) error {
 
 func (s *site) oidcCaller(v *visit, login oidc.Login) (registry.Caller, error) {
 	if login.State == "" || login.State != v.QueryParam("state") {
-		return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "this sign-in has expired, or began in another browser: start again")
+		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "this sign-in has expired, or began in another browser: start again")
 	}
 	if v.QueryParam("code") == "" {
 		cause := card.Cut(card.Plain(cmp.Or(v.QueryParam("error"), "no code")), 100)
-		kind := registry.Unauthenticated
+		kind := fault.Unauthenticated
 		if oidc.IsOutageCode(cause) {
-			kind = registry.Unavailable
+			kind = fault.Unavailable
 		}
-		return registry.Caller{}, registry.Errorf(kind, "the identity provider did not sign you in: %s", cause)
+		return registry.Caller{}, fault.Errorf(kind, "the identity provider did not sign you in: %s", cause)
 	}
 	return s.OIDC.FinishSignIn(v.ctx(), login, s.origin+callbackPath, v.QueryParam("state"), v.QueryParam("code"))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -19,7 +20,7 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 // identifyPatience is how long a page that needs no database waits for it to say who is calling.
 const identifyPatience = 2 * time.Second
 
-var errNoPage = registry.Errorf(registry.NotFound, "there is no page at this address")
+var errNoPage = fault.Errorf(fault.NotFound, "there is no page at this address")
 
 // visit is one request, and who makes it.
 type visit struct {
@@ -71,7 +72,7 @@ func (s *site) admit(v *visit, route route) error {
 		defer cancel()
 	}
 	if err := s.identify(ctx, v); err != nil {
-		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || registry.Explain(err).Kind == registry.Unavailable
+		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || registry.Explain(err).Kind == fault.Unavailable
 		if !route.fromMemory || !databaseIsDown || s.Registry.IsPrivate() {
 			return err
 		}
@@ -98,7 +99,7 @@ func (s *site) identify(ctx context.Context, v *visit) error {
 			return nil
 		}
 		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
-		if kind := registry.Explain(err).Kind; kind != registry.Unauthenticated && kind != registry.TooMany {
+		if kind := registry.Explain(err).Kind; kind != fault.Unauthenticated && kind != fault.TooMany {
 			return err
 		}
 		s.clearCookie(v, sessionCookie)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -58,7 +59,7 @@ func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
 type callerKey struct{}
 
 // enter lets a request of any binding in, and returns a context that holds its caller.
-func (a *Agent) enter(ctx context.Context, peer string, header http.Header) (context.Context, *registry.Error) {
+func (a *Agent) enter(ctx context.Context, peer string, header http.Header) (context.Context, *fault.Error) {
 	caller, err := a.options.Gate.EnterFrom(ctx, peer, header, gate.Read)
 	if err == nil {
 		err = a.options.Registry.Admit(caller)

@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -64,7 +65,7 @@ func ownDocuments(ctx context.Context, o Options) (map[string]echo.HandlerFunc, 
 
 // noKeySet is an outage. An empty key set would tell verifiers that the key is withdrawn.
 func noKeySet(echo.Context) error {
-	return &registry.Error{Kind: registry.Unavailable, RetryAfter: time.Minute,
+	return &fault.Error{Kind: fault.Unavailable, RetryAfter: time.Minute,
 		Message: "the registry cannot read its signing key: its operator must start it with the right AGENTDEX_CREDENTIALS_KEY"}
 }
 

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentdex-project/agentdex/api/ard"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // GRPCServer returns a new server for the gRPC binding, which the caller serves and stops. It has no TLS of its own.
@@ -60,17 +60,17 @@ func (a *Agent) intercept(ctx context.Context, call func(context.Context) error)
 }
 
 // codeOf classes a refusal, for gRPC and for HTTP+JSON, which borrows its codes.
-func codeOf(refusal *registry.Error) codes.Code {
+func codeOf(refusal *fault.Error) codes.Code {
 	switch refusal.Kind {
-	case registry.Invalid:
+	case fault.Invalid:
 		return codes.InvalidArgument
-	case registry.Unauthenticated:
+	case fault.Unauthenticated:
 		return codes.Unauthenticated
-	case registry.Forbidden:
+	case fault.Forbidden:
 		return codes.PermissionDenied
-	case registry.TooMany:
+	case fault.TooMany:
 		return codes.ResourceExhausted
-	case registry.Unavailable:
+	case fault.Unavailable:
 		return codes.Unavailable
 	default:
 		return codes.Internal

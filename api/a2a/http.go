@@ -14,17 +14,17 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // admit returns a request that holds its caller, and its body, which it leaves to be read again.
-func (a *Agent) admit(c echo.Context) (*http.Request, []byte, *registry.Error) {
+func (a *Agent) admit(c echo.Context) (*http.Request, []byte, *fault.Error) {
 	c.Response().Before(func() { c.Response().Header().Set("Cache-Control", "no-store") })
 	r := c.Request()
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, ard.MaxRequestBytes))
 	ctx, refusal := a.enter(r.Context(), r.RemoteAddr, r.Header)
 	if refusal == nil && err != nil {
-		refusal = registry.Errorf(registry.Invalid, "the request was cut short, or is larger than the limit of %d KiB", ard.MaxRequestBytes>>10)
+		refusal = fault.Errorf(fault.Invalid, "the request was cut short, or is larger than the limit of %d KiB", ard.MaxRequestBytes>>10)
 	}
 	r = r.WithContext(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -124,7 +125,7 @@ func inWords(results finder.Results) string {
 
 func explain(ctx context.Context, err error) error {
 	explained, kind := gate.Explain(ctx, err), protocol.ErrInternalError
-	if explained.Kind == registry.Invalid {
+	if explained.Kind == fault.Invalid {
 		kind = protocol.ErrInvalidParams
 	}
 	return protocol.NewError(kind, explained.Message)

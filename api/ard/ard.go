@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -65,7 +66,7 @@ func (s *server) operation(method string, handle func(echo.Context, registry.Cal
 	return func(c echo.Context) error {
 		if c.Request().Method != method {
 			c.Response().Header().Set("Allow", method)
-			return c.JSON(http.StatusMethodNotAllowed, failure{errorCodes[registry.Invalid], "this operation takes " + method})
+			return c.JSON(http.StatusMethodNotAllowed, failure{errorCodes[fault.Invalid], "this operation takes " + method})
 		}
 		caller, err := s.Gate.Enter(c.Request(), gate.Read)
 		if err == nil {
@@ -79,7 +80,7 @@ func (s *server) operation(method string, handle func(echo.Context, registry.Cal
 }
 
 func unknownOperation(c echo.Context) error {
-	return fail(c, registry.Errorf(registry.NotFound, "ARD has POST /ard/search, POST /ard/explore, GET /ard/agents and GET /ard/agents/{identifier}"))
+	return fail(c, fault.Errorf(fault.NotFound, "ARD has POST /ard/search, POST /ard/explore, GET /ard/agents and GET /ard/agents/{identifier}"))
 }
 
 type failure struct {
@@ -88,12 +89,12 @@ type failure struct {
 }
 
 // errorCodes names the failures that a caller can mend. The rest are told apart by their HTTP status.
-var errorCodes = map[registry.Kind]string{
-	registry.Invalid:         "INVALID_ARGUMENT",
-	registry.Unauthenticated: "UNAUTHENTICATED",
-	registry.Forbidden:       "PERMISSION_DENIED",
-	registry.NotFound:        "NOT_FOUND",
-	registry.TooMany:         "RATE_LIMIT_EXCEEDED",
+var errorCodes = map[fault.Kind]string{
+	fault.Invalid:         "INVALID_ARGUMENT",
+	fault.Unauthenticated: "UNAUTHENTICATED",
+	fault.Forbidden:       "PERMISSION_DENIED",
+	fault.NotFound:        "NOT_FOUND",
+	fault.TooMany:         "RATE_LIMIT_EXCEEDED",
 }
 
 func fail(c echo.Context, err error) error {
@@ -106,7 +107,7 @@ func fail(c echo.Context, err error) error {
 }
 
 func invalid(format string, args ...any) error {
-	return registry.Errorf(registry.Invalid, format, args...)
+	return fault.Errorf(fault.Invalid, format, args...)
 }
 
 // Map keys are sorted so that equal answers have equal ETags. Names come from Go types, so none repeats.

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -121,12 +122,12 @@ func (s *server) retrieve(c echo.Context, caller registry.Caller) error {
 		return answerCacheable(c, caller, &s.own[i])
 	}
 	agent, err := s.Registry.Agent(c.Request().Context(), caller, id)
-	if err != nil && registry.Explain(err).Kind != registry.NotFound {
+	if err != nil && registry.Explain(err).Kind != fault.NotFound {
 		return err
 	}
 	// A curator can read agents that are not on show, but those are no entries.
 	if agent.Status != card.Listed || Identifier(agent.Domain, agent.ID) != identifier {
-		return registry.Errorf(registry.NotFound, "there is no entry with this identifier")
+		return fault.Errorf(fault.NotFound, "there is no entry with this identifier")
 	}
 	return answerCacheable(c, caller, new(s.completeEntry(agent)))
 }

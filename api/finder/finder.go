@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -98,7 +99,7 @@ func (f Finder) Search(caller registry.Caller, request Request) (Results, error)
 
 func (r Request) query() (search.Query, error) {
 	if r.Limit < 0 || r.Limit > MaxAgents {
-		return search.Query{}, registry.Errorf(registry.Invalid, "limit must be from 1 to %d", MaxAgents)
+		return search.Query{}, fault.Errorf(fault.Invalid, "limit must be from 1 to %d", MaxAgents)
 	}
 	values := make(map[card.Key][]string, len(r.Filter))
 	for key, alternatives := range r.Filter {
@@ -106,7 +107,7 @@ func (r Request) query() (search.Query, error) {
 	}
 	filter, err := card.NewFilter(values)
 	if err != nil {
-		return search.Query{}, registry.Errorf(registry.Invalid, "%v; the other members are query, facets, limit and cursor", err)
+		return search.Query{}, fault.Errorf(fault.Invalid, "%v; the other members are query, facets, limit and cursor", err)
 	}
 	return search.Query{
 		Text: r.Query, Filter: filter, Facets: r.Facets, FacetLimit: facetValues, Limit: cmp.Or(r.Limit, DefaultAgents), Cursor: r.Cursor,
@@ -133,11 +134,11 @@ type Detail struct {
 func (f Finder) Get(ctx context.Context, caller registry.Caller, name string) (Detail, error) {
 	identifier, id, isURN := ard.ParseIdentifier(name)
 	agent, err := f.Registry.Agent(ctx, caller, id)
-	if err != nil && registry.Explain(err).Kind != registry.NotFound {
+	if err != nil && registry.Explain(err).Kind != fault.NotFound {
 		return Detail{}, err
 	}
 	if agent.Status != card.Listed || isURN && identifier != ard.Identifier(agent.Domain, agent.ID) {
-		return Detail{}, registry.Errorf(registry.NotFound, "there is no agent with this id; take one from a search")
+		return Detail{}, fault.Errorf(fault.NotFound, "there is no agent with this id; take one from a search")
 	}
 	return Detail{Notice, f.describe(&agent, inDetail)}, nil
 }

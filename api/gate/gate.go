@@ -15,6 +15,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -82,7 +83,7 @@ func getOrAdd[V any](cache *lru.Cache[string, V], key string, create func() V) V
 	return value
 }
 
-// Enter returns the caller of an HTTP request, or a *registry.Error that refuses it.
+// Enter returns the caller of an HTTP request, or a *fault.Error that refuses it.
 func (g *Gate) Enter(r *http.Request, cost Cost) (registry.Caller, error) {
 	return g.EnterFrom(r.Context(), r.RemoteAddr, r.Header, cost)
 }
@@ -113,7 +114,7 @@ func IsAnonymous(r *http.Request) bool {
 func Bearer(authorization string) (string, error) {
 	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	if scheme != "" && !strings.EqualFold(scheme, "Bearer") {
-		return "", registry.Errorf(registry.Unauthenticated, "send the token as Authorization: Bearer TOKEN")
+		return "", fault.Errorf(fault.Unauthenticated, "send the token as Authorization: Bearer TOKEN")
 	}
 	return strings.TrimSpace(token), nil
 }
@@ -125,7 +126,7 @@ func (g *Gate) Charge(peer string, header http.Header, caller registry.Caller, c
 	}
 	bucket := getOrAdd(g.buckets, g.payer(peer, header, caller), g.newBucket)
 	if tokens := min(int(cost), bucket.Burst()); !bucket.AllowN(time.Now(), tokens) {
-		err := registry.Errorf(registry.TooMany, "this client is past the limit of %g requests a second; slow down", g.options.RateLimit)
+		err := fault.Errorf(fault.TooMany, "this client is past the limit of %g requests a second; slow down", g.options.RateLimit)
 		err.RetryAfter = g.timeToRefill(float64(tokens) - bucket.Tokens())
 		return err
 	}

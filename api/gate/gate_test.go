@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -16,7 +17,7 @@ const peer = "198.51.100.1:4000"
 
 var anonymous registry.Caller
 
-func isTooMany(err error) bool { return err != nil && registry.Explain(err).Kind == registry.TooMany }
+func isTooMany(err error) bool { return err != nil && registry.Explain(err).Kind == fault.TooMany }
 
 // allowance spends what a caller has left, and returns how many requests that was.
 func allowance(g *gate.Gate, from string, caller registry.Caller, cost gate.Cost) (requests int) {
@@ -33,7 +34,7 @@ func TestBearerReadsOnlyItsOwnScheme(t *testing.T) {
 		}
 	}
 	for _, header := range []string{"Basic abc", "abc"} {
-		if _, err := gate.Bearer(header); err == nil || registry.Explain(err).Kind != registry.Unauthenticated {
+		if _, err := gate.Bearer(header); err == nil || registry.Explain(err).Kind != fault.Unauthenticated {
 			t.Errorf("Bearer(%q) gives %v", header, err)
 		}
 	}
@@ -46,7 +47,7 @@ func TestAllowanceIsTwoSecondsAndComesBack(t *testing.T) {
 			t.Errorf("the burst is %d reads", got)
 		}
 		refusal := registry.Explain(g.Charge(peer, nil, anonymous, gate.Fetch))
-		if refusal.Kind != registry.TooMany || refusal.RetryAfter != 2*time.Second {
+		if refusal.Kind != fault.TooMany || refusal.RetryAfter != 2*time.Second {
 			t.Fatalf("the refusal is %+v", refusal)
 		}
 		time.Sleep(refusal.RetryAfter)
@@ -116,7 +117,7 @@ func TestClientIsTheNearestAddressThatIsNoTrustedProxy(t *testing.T) {
 func TestEveryKindOfErrorHasAStatus(t *testing.T) {
 	for kind, want := range []int{500, 400, 401, 403, 404, 409, 410, 422, 429, 503} {
 		header := http.Header{}
-		if got := gate.Status(header, &registry.Error{Kind: registry.Kind(kind), RetryAfter: time.Minute}); got != want {
+		if got := gate.Status(header, &fault.Error{Kind: fault.Kind(kind), RetryAfter: time.Minute}); got != want {
 			t.Errorf("kind %d has the status %d, want %d", kind, got, want)
 		}
 		if header.Get("Retry-After") != "60" || header.Get("Cache-Control") != "no-store" || (header.Get("WWW-Authenticate") != "") != (want == 401) {
@@ -126,7 +127,7 @@ func TestEveryKindOfErrorHasAStatus(t *testing.T) {
 }
 
 func TestInternalCauseIsNotExplained(t *testing.T) {
-	if got := gate.Explain(t.Context(), context.Canceled); got.Kind != registry.Internal || got.Message == context.Canceled.Error() {
+	if got := gate.Explain(t.Context(), context.Canceled); got.Kind != fault.Internal || got.Message == context.Canceled.Error() {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -66,7 +67,7 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 		}
 	}
 	caller, err := g.authenticate(ctx, c)
-	isWrong := err != nil && registry.Explain(err).Kind == registry.Unauthenticated
+	isWrong := err != nil && registry.Explain(err).Kind == fault.Unauthenticated
 	switch {
 	case err == nil:
 		g.verdicts.Add(c.key(), true)
@@ -130,7 +131,7 @@ func (t *tries) waitToGuess(ctx context.Context) error {
 }
 
 func (g *Gate) tooManyFailures() error {
-	err := registry.Errorf(registry.TooMany, "the token is not valid, and too many wrong ones have come from this address; send a valid token, or none")
+	err := fault.Errorf(fault.TooMany, "the token is not valid, and too many wrong ones have come from this address; send a valid token, or none")
 	err.RetryAfter = g.timeToRefill(1)
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
@@ -37,7 +38,7 @@ func wrongToken() string { return "adx_" + strings.ToLower(rand.Text()) }
 func spentGate(t *testing.T, r *registry.Registry) *gate.Gate {
 	t.Helper()
 	g := gate.New(r, gate.Options{RateLimit: 0.001})
-	if _, err := g.IdentifyToken(t.Context(), peer, nil, "wrong"); registry.Explain(err).Kind != registry.Unauthenticated {
+	if _, err := g.IdentifyToken(t.Context(), peer, nil, "wrong"); registry.Explain(err).Kind != fault.Unauthenticated {
 		t.Fatalf("the first wrong token gives %v", err)
 	}
 	return g

@@ -17,7 +17,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/agentdex-project/agentdex/crawler"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 const (
@@ -31,8 +31,8 @@ const (
 )
 
 // errIssuerDown leaves the cause to the log, as it can name internal addresses.
-var errIssuerDown = &registry.Error{
-	Kind: registry.Unavailable, RetryAfter: fetchGap,
+var errIssuerDown = &fault.Error{
+	Kind: fault.Unavailable, RetryAfter: fetchGap,
 	Message: "the OIDC issuer does not answer properly just now, and the registry's log has the cause; try again shortly",
 }
 
@@ -225,5 +225,5 @@ func (c *keyCache) checkSignature(ctx context.Context, token *jose.JSONWebSignat
 			return err
 		}
 	}
-	return registry.Errorf(registry.Unauthenticated, "the token is not accepted: none of the issuer's current keys signed it")
+	return fault.Errorf(fault.Unauthenticated, "the token is not accepted: none of the issuer's current keys signed it")
 }

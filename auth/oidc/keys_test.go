@@ -11,7 +11,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // clocked is an issuer and its verifier, under a simulated clock.
@@ -44,10 +44,10 @@ func withClock(t *testing.T, test func(c *clocked)) {
 
 func (c *clocked) newToken() string { return c.Token(oidctest.Claims{Subject: "7"}) }
 
-const accepted = registry.Kind(-1)
+const accepted = fault.Kind(-1)
 
 // expect shows a token a moment later.
-func (c *clocked) expect(want registry.Kind, what, token string) {
+func (c *clocked) expect(want fault.Kind, what, token string) {
 	c.t.Helper()
 	time.Sleep(time.Millisecond)
 	_, err := c.verifier.Identify(c.t.Context(), token)
@@ -68,7 +68,7 @@ func TestWithdrawnKeyLastsAsCacheControlSaysWithinBounds(t *testing.T) {
 			time.Sleep(lifetime - time.Second)
 			c.expect(accepted, cacheControl+": a cached key", token)
 			time.Sleep(time.Second)
-			c.expect(registry.Unauthenticated, cacheControl+": a withdrawn key", token)
+			c.expect(fault.Unauthenticated, cacheControl+": a withdrawn key", token)
 		})
 	}
 }
@@ -86,7 +86,7 @@ func TestNewKeyIsFoundAtOnceAndForgedTokensCauseFewFetches(t *testing.T) {
 			var together sync.WaitGroup
 			for range 20 {
 				together.Go(func() {
-					c.expect(registry.Unauthenticated, "a forged token", forger.Token(oidctest.Claims{Subject: "7"}))
+					c.expect(fault.Unauthenticated, "a forged token", forger.Token(oidctest.Claims{Subject: "7"}))
 				})
 			}
 			together.Wait()
@@ -110,7 +110,7 @@ func TestIssuerThatIsDownIsUnavailableOnceItsKeysAreNeeded(t *testing.T) {
 			setDown(c)
 
 			var waiting sync.WaitGroup
-			waiting.Go(func() { c.expect(registry.Unavailable, name+": an unknown key", c.newToken()) })
+			waiting.Go(func() { c.expect(fault.Unavailable, name+": an unknown key", c.newToken()) })
 			time.Sleep(time.Second)
 			started := time.Now()
 			if c.expect(accepted, name+": a cached key", known); time.Since(started) > time.Millisecond {
@@ -121,9 +121,9 @@ func TestIssuerThatIsDownIsUnavailableOnceItsKeysAreNeeded(t *testing.T) {
 			time.Sleep(time.Minute)
 			before := c.Requests()
 			for range 20 {
-				c.expect(registry.Unavailable, name+": an expired key", known)
+				c.expect(fault.Unavailable, name+": an expired key", known)
 			}
-			c.expect(registry.Unauthenticated, name+": what is no JWT", "a.b.c")
+			c.expect(fault.Unauthenticated, name+": what is no JWT", "a.b.c")
 			if got := c.Requests() - before; got > 1 {
 				c.t.Errorf("%s: the issuer got %d requests", name, got)
 			}
@@ -151,7 +151,7 @@ func TestSignInIsUnavailableWhileTheIssuerIsDown(t *testing.T) {
 		}
 		back := server.Visit(address).Query()
 		setDown(server)
-		if _, err := issuer.FinishSignIn(t.Context(), login, callback, back.Get("state"), back.Get("code")); !isKind(err, registry.Unavailable) {
+		if _, err := issuer.FinishSignIn(t.Context(), login, callback, back.Get("state"), back.Get("code")); !isKind(err, fault.Unavailable) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/oauth2"
 
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -85,7 +86,7 @@ func (i *Issuer) Identify(ctx context.Context, jwt string) (registry.Caller, err
 func (i *Issuer) verify(ctx context.Context, jwt, audience string) (*gooidc.IDToken, error) {
 	signed, err := jose.ParseSignedCompact(jwt, algorithms)
 	if err != nil {
-		return nil, registry.Errorf(registry.Unauthenticated, "the token is not accepted: it is not a JWT with a public-key signature")
+		return nil, fault.Errorf(fault.Unauthenticated, "the token is not accepted: it is not a JWT with a public-key signature")
 	}
 	if err := i.keys.checkSignature(ctx, signed); err != nil {
 		return nil, err
@@ -94,7 +95,7 @@ func (i *Issuer) verify(ctx context.Context, jwt, audience string) (*gooidc.IDTo
 	claimsOnly := &gooidc.Config{ClientID: audience, SupportedSigningAlgs: []string{signed.Signatures[0].Header.Algorithm}}
 	token, err := gooidc.NewVerifier(i.config.Issuer, checkedPayload(signed.UnsafePayloadWithoutVerification()), claimsOnly).Verify(ctx, jwt)
 	if err != nil {
-		return nil, registry.Errorf(registry.Unauthenticated, "the token is not accepted: %v", err)
+		return nil, fault.Errorf(fault.Unauthenticated, "the token is not accepted: %v", err)
 	}
 	return token, nil
 }
@@ -107,7 +108,7 @@ func (p checkedPayload) VerifySignature(context.Context, string) ([]byte, error)
 func (i *Issuer) caller(token *gooidc.IDToken) (registry.Caller, error) {
 	var all claims
 	if err := token.Claims(&all); err != nil || token.Subject == "" {
-		return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "the token names no subject")
+		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "the token names no subject")
 	}
 	caller := registry.Caller{Subject: "oidc:" + token.Subject, Role: i.config.Roles[everyone]}
 	caller.Groups, caller.Warning = i.groupsOf(caller.Subject, all)
@@ -151,7 +152,7 @@ func (i *Issuer) SignInURL(ctx context.Context, login Login, redirectURL string)
 // FinishSignIn exchanges the code that the browser came back with for a caller.
 func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, state, code string) (registry.Caller, error) {
 	failed := func(cause string) (registry.Caller, error) {
-		return registry.Caller{}, registry.Errorf(registry.Unauthenticated, "the sign-in failed, because %s; begin it again", cause)
+		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "the sign-in failed, because %s; begin it again", cause)
 	}
 	if login.State == "" || subtle.ConstantTimeCompare([]byte(login.State), []byte(state)) != 1 {
 		return failed("it was not begun in this browser")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -23,7 +24,7 @@ func issuerOf(t *testing.T, config oidc.Config) *oidc.Issuer {
 	return issuer
 }
 
-func isKind(err error, kind registry.Kind) bool {
+func isKind(err error, kind fault.Kind) bool {
 	return err != nil && registry.Explain(err).Kind == kind
 }
 
@@ -58,7 +59,7 @@ func TestTokensThatAreNotForThisRegistryAreRefused(t *testing.T) {
 		"another key":      other.Token(oidctest.Claims{Subject: "7", Other: map[string]any{"iss": server.URL}}),
 		"malformed":        "a.b.c",
 	} {
-		if caller, err := issuer.Identify(t.Context(), token); !isKind(err, registry.Unauthenticated) || caller.Authenticated() {
+		if caller, err := issuer.Identify(t.Context(), token); !isKind(err, fault.Unauthenticated) || caller.Authenticated() {
 			t.Errorf("%s: got %+v, %v", name, caller, err)
 		}
 	}
@@ -71,7 +72,7 @@ func TestIssuerWithoutMetadataIsUnavailableRatherThanARefusal(t *testing.T) {
 	server := oidctest.New(t)
 	config := server.Config(roles)
 	config.Issuer += "/absent"
-	if _, err := issuerOf(t, config).Identify(t.Context(), server.Token(oidctest.Claims{Subject: "7"})); !isKind(err, registry.Unavailable) {
+	if _, err := issuerOf(t, config).Identify(t.Context(), server.Token(oidctest.Claims{Subject: "7"})); !isKind(err, fault.Unavailable) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -102,7 +103,7 @@ func TestSignInNeedsItsOwnStateVerifierAndNonceAndWorksOnce(t *testing.T) {
 			}
 			_, err = issuer.FinishSignIn(t.Context(), login, callback, back.Get("state"), back.Get("code"))
 		}
-		if !isKind(err, registry.Unauthenticated) {
+		if !isKind(err, fault.Unauthenticated) {
 			t.Errorf("with another %q: got %v", name, err)
 		}
 	}
