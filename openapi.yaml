@@ -545,7 +545,7 @@ paths:
           in: path
           required: true
           description: Which agents.
-          schema: {type: string, enum: [waiting, failing, suspended, rejected, gone, delisted], x-go-type: registry.Worklist}
+          schema: {type: string, enum: [waiting, failing, suspended, rejected, gone, delisted], x-go-type: wire.Worklist}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -1027,7 +1027,7 @@ components:
   schemas:
     Agent:
       description: A card with what the registry knows of it. Lists give a summary, which cuts long text and leaves out the detail.
-      x-go-type: card.Agent
+      x-go-type: wire.Agent
       type: object
       required: [id, status, domain, cardUrl, sha256, name, description, version, provider, tags, skills, interfaces,
         capabilities, auth, signature, domainVerified, health, updatedAt]
@@ -1076,13 +1076,13 @@ components:
 
     Status:
       description: Where an agent stands. Only a listed one is on show. It is empty in a check.
-      x-go-type: card.Status
+      x-go-type: wire.Status
       type: string
       enum: [pending, listed, rejected, suspended, gone, delisted, ""]
 
     Health:
       description: What the last probe of the preferred endpoint showed.
-      x-go-type: card.Health
+      x-go-type: wire.Health
       type: string
       enum: [reachable, protected, not-a2a, unreachable, unknown]
 
@@ -1252,7 +1252,7 @@ components:
 
     Waiting:
       description: The version that waits for review.
-      x-go-type: card.Waiting
+      x-go-type: wire.Waiting
       type: object
       required: [sha256, since, reasons]
       properties:
@@ -1271,7 +1271,7 @@ components:
 
     Crawl:
       description: How fetching an agent's card has gone.
-      x-go-type: card.Crawl
+      x-go-type: wire.Crawl
       type: object
       required: [lastCheckedAt, lastGoodAt, nextCheckAt, failures, recent]
       properties:
@@ -1284,7 +1284,7 @@ components:
 
     Fetch:
       description: One fetch of a card.
-      x-go-type: card.Check
+      x-go-type: wire.Check
       type: object
       required: [at, outcome, millis]
       properties:
@@ -1294,7 +1294,7 @@ components:
 
     Probe:
       description: One harmless call to the preferred endpoint.
-      x-go-type: card.Probe
+      x-go-type: wire.Probe
       type: object
       required: [health, at, detail]
       properties:
@@ -1305,7 +1305,7 @@ components:
 
     AgentPage:
       description: One page of agents.
-      x-go-type: registry.AgentPage
+      x-go-type: wire.AgentPage
       type: object
       required: [agents, total]
       properties:
@@ -1374,7 +1374,7 @@ components:
 
     VersionList:
       description: One page of an agent's history.
-      x-go-type: registry.VersionPage
+      x-go-type: wire.VersionPage
       type: object
       required: [versions, total]
       properties:
@@ -1384,7 +1384,7 @@ components:
 
     Version:
       description: One distinct card of an agent.
-      x-go-type: registry.Version
+      x-go-type: wire.Version
       type: object
       required: [number, sha256, state, current, version, signatureStatus, seenAt, changes]
       properties:
@@ -1420,7 +1420,7 @@ components:
 
     Registration:
       description: What to register.
-      x-go-type: registry.Registration
+      x-go-type: wire.Registration
       type: object
       additionalProperties: false
       required: [url]
@@ -1432,7 +1432,7 @@ components:
 
     Credentials:
       description: What opens a protected card. It is stored encrypted, sent to the card's origin alone, and never returned.
-      x-go-type: egress.Credentials
+      x-go-type: wire.Credentials
       type: object
       additionalProperties: false
       properties:
@@ -1442,7 +1442,7 @@ components:
 
     HeaderCredential:
       description: A request header, such as an API key.
-      x-go-type: egress.HeaderCredential
+      x-go-type: wire.HeaderCredential
       type: object
       additionalProperties: false
       required: [name, value]
@@ -1452,7 +1452,7 @@ components:
 
     OAuthCredential:
       description: A client of the OAuth client credentials grant.
-      x-go-type: egress.OAuthCredential
+      x-go-type: wire.OAuthCredential
       type: object
       additionalProperties: false
       required: [tokenUrl, clientId, clientSecret]
@@ -1464,7 +1464,7 @@ components:
 
     CertificateCredential:
       description: A TLS client certificate with its key.
-      x-go-type: egress.CertificateCredential
+      x-go-type: wire.CertificateCredential
       type: object
       additionalProperties: false
       required: [certificatePem, keyPem]
@@ -1474,7 +1474,7 @@ components:
 
     Registered:
       description: The result of a registration.
-      x-go-type: registry.Registered
+      x-go-type: wire.Registered
       type: object
       required: [domain, agents]
       properties:
@@ -1484,7 +1484,7 @@ components:
 
     Skipped:
       description: A card of the domain that was not registered, where others were.
-      x-go-type: registry.Skipped
+      x-go-type: wire.Skipped
       type: object
       required: [url, reason]
       properties:
@@ -1493,7 +1493,7 @@ components:
 
     Standing:
       description: Where a registration stands.
-      x-go-type: registry.Standing
+      x-go-type: wire.AgentStatus
       type: object
       required: [id, domain, cardUrl, status]
       properties:
@@ -1608,7 +1608,7 @@ components:
 
     ReviewPage:
       description: One page of the review queue.
-      x-go-type: registry.ReviewPage
+      x-go-type: wire.ReviewPage
       type: object
       required: [reviews, total]
       properties:
@@ -1618,7 +1618,7 @@ components:
 
     ReviewItem:
       description: A version that waits, and what it would change.
-      x-go-type: registry.ReviewItem
+      x-go-type: wire.ReviewItem
       type: object
       required: [agent, sha256, since, reasons, new, number, changes, findings]
       properties:
@@ -1669,7 +1669,7 @@ components:
 
     Curation:
       description: What curators say of an agent, apart from its card.
-      x-go-type: registry.Curation
+      x-go-type: wire.Curation
       type: object
       additionalProperties: false
       properties:

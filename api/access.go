@@ -11,7 +11,7 @@ func (s *server) WhoAmI(ctx context.Context, _ rest.WhoAmIRequestObject) (rest.W
 	caller := callerOf(ctx)
 	identity := rest.WhoAmI200JSONResponse{Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, Domain: caller.Domain, Warning: caller.Warning}
 	if !caller.Authenticated() {
-		return identity, s.Registry.Admit(caller)
+		return identity, s.Registry.Authorize(caller)
 	}
 	if !caller.Expires.IsZero() {
 		identity.ExpiresAt = &caller.Expires

@@ -10,8 +10,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -38,9 +38,9 @@ func BenchmarkSearch(b *testing.B) {
 	defer floor.Close()
 
 	b.Run("index", func(b *testing.B) {
-		query, buffer := search.Query{Filter: card.Filter{{card.NewTerm(card.KeyTag, "weather")}}}, []byte{}
+		query, buffer := search.Query{Filter: search.Filter{{search.NewTerm(wire.KeyTag, "weather")}}}, []byte{}
 		for b.Loop() {
-			result, _ := s.Search(registry.Caller{}, query)
+			result, _ := s.Search(auth.Caller{}, query)
 			buffer = result.AppendJSON(buffer[:0])
 		}
 	})

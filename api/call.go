@@ -6,16 +6,17 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // call is a request that has passed the gate. It stands in for echo's context, so that the
-// generated code binds the query as card.ParseQuery read it, and the body strictly.
+// generated code binds the query as search.ParseQuery read it, and the body strictly.
 type call struct {
 	echo.Context
-	caller registry.Caller
-	filter card.Filter
+	caller auth.Caller
+	filter search.Filter
 	query  url.Values
 }
 
@@ -27,7 +28,7 @@ type callKey struct{}
 
 func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
-func callerOf(ctx context.Context) registry.Caller { return callOf(ctx).caller }
+func callerOf(ctx context.Context) auth.Caller { return callOf(ctx).caller }
 
 // enter identifies the caller, charges the rate limit and reads the query.
 func (s *server) enter(op *operation) echo.MiddlewareFunc {

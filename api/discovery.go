@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -17,7 +17,7 @@ func (s *server) Search(ctx context.Context, request rest.SearchRequestObject) (
 	}
 	for _, keys := range params.Facet {
 		for key := range strings.SplitSeq(keys, ",") {
-			query.Facets = append(query.Facets, card.Key(strings.TrimSpace(key)))
+			query.Facets = append(query.Facets, wire.Key(strings.TrimSpace(key)))
 		}
 	}
 	result, err := s.Registry.Search(entered.caller, query)

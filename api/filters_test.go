@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -40,7 +40,7 @@ func twoAgents(t *testing.T) *site {
 
 func domainsIn(a answer) string {
 	var domains []string
-	for _, agent := range decode[registry.AgentPage](a.is(200)).Agents {
+	for _, agent := range decode[wire.AgentPage](a.is(200)).Agents {
 		domains = append(domains, strings.TrimSuffix(agent.Domain, ".com"))
 	}
 	return strings.Join(domains, " ")
@@ -48,7 +48,7 @@ func domainsIn(a answer) string {
 
 func TestEveryFilterThroughPostgresAndTheIndex(t *testing.T) {
 	const both, neither = "rich plain", ""
-	s, tested := twoAgents(t), map[card.Key]bool{}
+	s, tested := twoAgents(t), map[wire.Key]bool{}
 	for query, want := range map[string]string{
 		"": both, "limit=&cursor=": both,
 		"tag=shared": both, "tag=c": "plain", "tag=c++": "rich", "tag=c%2B%2B": "rich", "tag=build+tools": "rich", "tag=a;b": "rich",
@@ -64,14 +64,14 @@ func TestEveryFilterThroughPostgresAndTheIndex(t *testing.T) {
 		"tag=shared&health=unknown&featured=true&domainVerified=true&signature=verified&capability=streaming&version=9":        neither,
 	} {
 		key, _, _ := strings.Cut(query, "=")
-		tested[card.Key(key)] = true
+		tested[wire.Key(key)] = true
 		for _, path := range []string{"/v1/agents?", "/v1/search?"} {
 			if got := domainsIn(s.get(path + query)); got != want {
 				t.Errorf("%s%s gives %q, want %q", path, query, got, want)
 			}
 		}
 	}
-	for _, key := range card.FilterKeys {
+	for _, key := range wire.FilterKeys {
 		if !tested[key] {
 			t.Errorf("the filter %s is not tested", key)
 		}
@@ -101,7 +101,7 @@ func TestCursorsWalkEveryList(t *testing.T) {
 	s := newSite(t)
 	for i := range 3 {
 		s.publish(fmt.Sprintf("listed%d.com", i), fmt.Sprint("tag", i))
-		s.Submit(registry.Caller{}, fmt.Sprintf("waiting%d.com", i), []byte(richCard))
+		s.Submit(auth.Caller{}, fmt.Sprintf("waiting%d.com", i), []byte(richCard))
 	}
 	for path, want := range map[string]int{"agents": 3, "search": 3, "tags": 3, "reviews": 3, "worklists/waiting": 3, "audit": 6} {
 		pages := map[string]bool{}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api"
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -62,7 +62,7 @@ func (s site) in(t testing.TB) *site {
 	return &s
 }
 
-func (s *site) publish(host string, tags ...string) card.Agent {
+func (s *site) publish(host string, tags ...string) wire.Agent {
 	s.t.Helper()
 	return s.Publish(host, simhost.Card(host, "Agent of "+host, tags...))
 }

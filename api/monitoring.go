@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/metrics"
 	"github.com/agentdex-project/agentdex/registry"
@@ -81,10 +82,10 @@ func (s *server) metricsView(r *http.Request) (metrics.View, error) {
 		return metrics.Health, nil
 	case err != nil:
 		return metrics.Health, err
-	case caller.Role >= registry.Curator:
+	case caller.Role >= auth.Curator:
 		return metrics.Full, nil
 	}
-	return metrics.Public, s.Registry.Admit(caller)
+	return metrics.Public, s.Registry.Authorize(caller)
 }
 
 func serveOpenAPI(c echo.Context) error {

@@ -13,8 +13,9 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 var (
@@ -31,7 +32,7 @@ type operation struct {
 	monitoring    bool
 	// publicRead is set for a read that needs no token, which other sites' pages may then make.
 	publicRead bool
-	// filtered is set where it takes card.FilterKeys. parameters are its other query parameters.
+	// filtered is set where it takes wire.FilterKeys. parameters are its other query parameters.
 	filtered   bool
 	parameters []parameter
 	names      []string
@@ -73,7 +74,7 @@ func newOperation(method, path string, described *openapi3.Operation) *operation
 		name, schema := reference.Value.Name, reference.Value.Schema.Value
 		switch {
 		case reference.Value.In != openapi3.ParameterInQuery:
-		case slices.Contains(card.FilterKeys, card.Key(name)):
+		case slices.Contains(wire.FilterKeys, wire.Key(name)):
 			op.filtered = true
 		default:
 			p := parameter{name: name, repeated: schema.Type.Is(openapi3.TypeArray), integer: schema.Type.Is(openapi3.TypeInteger)}
@@ -87,14 +88,14 @@ func newOperation(method, path string, described *openapi3.Operation) *operation
 }
 
 // readQuery returns a query's filter, and its other parameters without those that are blank, as a form sends them.
-func (op *operation) readQuery(rawQuery string) (card.Filter, url.Values, error) {
-	values, err := card.ParseQuery(rawQuery)
+func (op *operation) readQuery(rawQuery string) (search.Filter, url.Values, error) {
+	values, err := search.ParseQuery(rawQuery)
 	if err != nil {
 		return nil, nil, invalid("%v", err)
 	}
-	var filter card.Filter
+	var filter search.Filter
 	if op.filtered {
-		if filter, err = card.ParseFilter(values, op.names...); err != nil {
+		if filter, err = search.ParseFilter(values, op.names...); err != nil {
 			return nil, nil, invalid("%v", err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -37,10 +38,10 @@ func (s *server) MoveAgent(ctx context.Context, request rest.MoveAgentRequestObj
 }
 
 // identifyTarget reads a second token, under the same limit on failures as the first.
-func (s *server) identifyTarget(ctx context.Context, authorization string) (registry.Caller, error) {
+func (s *server) identifyTarget(ctx context.Context, authorization string) (auth.Caller, error) {
 	bearer, err := gate.Bearer(authorization)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	request := callOf(ctx).Request()
 	return s.Gate.IdentifyToken(ctx, request.RemoteAddr, request.Header, bearer)

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *site) register(token, address string) answer {
@@ -126,7 +127,7 @@ func TestOwnerMovesAnAgentWithTheTokensOfBothDomains(t *testing.T) {
 }
 
 // registerProtected lists a private agent whose card needs a key.
-func (s *site) registerProtected(host, name, key string) card.Agent {
+func (s *site) registerProtected(host, name, key string) wire.Agent {
 	s.t.Helper()
 	s.Network.Host(host).Handle("/card.json", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Key") != key {
@@ -142,7 +143,7 @@ func (s *site) registerProtected(host, name, key string) card.Agent {
 func TestPrivateAgentIsOnNoPublicRead(t *testing.T) {
 	s := newSite(t)
 	id := s.registerProtected("marker.com", "marker", "hunter2").ID
-	member, _ := s.Token(registry.Reader, "ops")
+	member, _ := s.Token(auth.Reader, "ops")
 	s.send("GET /v1/search?q=marker", member, "").is(200, id)
 	for route := range routeRules {
 		if strings.HasPrefix(route, "GET") {

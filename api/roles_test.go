@@ -11,7 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -31,7 +32,7 @@ const (
 // scene is a fresh domain with a listed agent, for one request to act on.
 type scene struct {
 	*site
-	agent card.Agent
+	agent wire.Agent
 	// id fills the route's parameter where that is not the agent's id, and body is sent.
 	id, body string
 }
@@ -168,7 +169,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 			t.Parallel()
 			s := serve(t, registrytest.New(t, registry.Config{Private: private}), api.Options{})
 			tokens := map[string]string{}
-			for role := registry.Reader; role <= registry.Admin; role++ {
+			for role := auth.Reader; role <= auth.Admin; role++ {
 				tokens[role.String()], _ = s.Token(role)
 			}
 			domains := 0

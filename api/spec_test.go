@@ -18,7 +18,7 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -102,7 +102,7 @@ func TestSpecIsValidAndDescribesEverything(t *testing.T) {
 func TestSpecHasEveryFilterAndTheRegistrysLimits(t *testing.T) {
 	for _, path := range []string{"/v1/agents", "/v1/search", "/v1/changes"} {
 		parameters := described(http.MethodGet, path).Parameters
-		for _, key := range card.FilterKeys {
+		for _, key := range wire.FilterKeys {
 			if parameters.GetByInAndName("query", string(key)) == nil {
 				t.Errorf("%s lacks the filter %s", path, key)
 			}

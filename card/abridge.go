@@ -19,23 +19,22 @@ type abridger struct {
 	cut       bool
 }
 
-// Abridged returns the agent with its long texts and lists cut, and Cut set where any was.
-func (a Agent) Abridged() Agent {
+// Abridge returns a card and its signature with their long texts and lists cut, and reports whether any was.
+func Abridge(c Card, s Signature) (Card, Signature, bool) {
 	b := &abridger{}
-	a.Name, a.Description, a.Version = b.text(a.Name), b.text(a.Description), b.text(a.Version)
-	a.Provider.Organization = b.text(a.Provider.Organization)
-	a.Signature.KeyID = b.text(a.Signature.KeyID)
-	a.Skills = part(b, shownSkillBytes, a.Skills, b.skill)
-	a.Tags = part(b, shownPartBytes, a.Tags, b.text)
-	a.InputModes = part(b, shownPartBytes, a.InputModes, b.text)
-	a.OutputModes = part(b, shownPartBytes, a.OutputModes, b.text)
-	a.Interfaces = part(b, shownPartBytes, a.Interfaces, b.endpoint)
-	a.Capabilities.Extensions = part(b, shownPartBytes, a.Capabilities.Extensions, b.extension)
-	a.Auth.Schemes = part(b, shownPartBytes, a.Auth.Schemes, b.scheme)
-	a.Auth.Requirements = part(b, shownPartBytes, a.Auth.Requirements, b.requirement)
-	a.Signature.UnsignedPaths = part(b, shownPartBytes, a.Signature.UnsignedPaths, b.text)
-	a.Cut = a.Cut || b.cut
-	return a
+	c.Name, c.Description, c.Version = b.text(c.Name), b.text(c.Description), b.text(c.Version)
+	c.Provider.Organization = b.text(c.Provider.Organization)
+	c.Skills = part(b, shownSkillBytes, c.Skills, b.skill)
+	c.Tags = part(b, shownPartBytes, c.Tags, b.text)
+	c.InputModes = part(b, shownPartBytes, c.InputModes, b.text)
+	c.OutputModes = part(b, shownPartBytes, c.OutputModes, b.text)
+	c.Interfaces = part(b, shownPartBytes, c.Interfaces, b.endpoint)
+	c.Capabilities.Extensions = part(b, shownPartBytes, c.Capabilities.Extensions, b.extension)
+	c.Auth.Schemes = part(b, shownPartBytes, c.Auth.Schemes, b.scheme)
+	c.Auth.Requirements = part(b, shownPartBytes, c.Auth.Requirements, b.requirement)
+	s.KeyID = b.text(s.KeyID)
+	s.UnsignedPaths = part(b, shownPartBytes, s.UnsignedPaths, b.text)
+	return c, s, b.cut
 }
 
 // part gives a list a budget of its own, so that one long list does not crowd out the others.

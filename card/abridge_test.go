@@ -9,8 +9,8 @@ import (
 
 func TestOrdinaryAgentIsNotAbridged(t *testing.T) {
 	reading := readEdited(t, `"description":"`+strings.Repeat("é", shownTextRunes)+`"`)
-	agent := Agent{Card: reading.Card, Signature: reading.Signature}
-	wantEqual(t, asJSON(t, agent.Abridged()), asJSON(t, agent))
+	short, signature, cut := Abridge(reading.Card, reading.Signature)
+	wantEqual(t, asJSON(t, []any{short, signature, cut}), asJSON(t, []any{reading.Card, reading.Signature, false}))
 }
 
 func TestAbridgedAgentIsSmallWhereverItsCardIsLarge(t *testing.T) {
@@ -26,11 +26,11 @@ func TestAbridgedAgentIsSmallWhereverItsCardIsLarge(t *testing.T) {
 		"tenant":      `"supportedInterfaces":[{"url":"https://acme.com/","tenant":"` + long + `"}]`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			agent := Agent{Card: readEdited(t, members).Card}
+			agent := readEdited(t, members).Card
 			whole := asJSON(t, agent)
-			short := agent.Abridged()
-			if size := len(asJSON(t, short)); !short.Cut || size > shownSkillBytes {
-				t.Errorf("cut: %t, and %d bytes of %d", short.Cut, size, len(whole))
+			short, _, cut := Abridge(agent, Signature{})
+			if size := len(asJSON(t, short)); !cut || size > shownSkillBytes {
+				t.Errorf("cut: %t, and %d bytes of %d", cut, size, len(whole))
 			}
 			wantEqual(t, asJSON(t, agent) == whole, true)
 		})

@@ -81,7 +81,7 @@ func hasMaskedHost(text string) bool {
 
 // HasEndpointOn reports whether one of the card's interfaces is on a normalised host.
 func (c Card) HasEndpointOn(host string) bool {
-	return slices.ContainsFunc(c.Interfaces, func(i Interface) bool { return hostOf(i.URL) == host })
+	return slices.ContainsFunc(c.Interfaces, func(i Interface) bool { return HostOf(i.URL) == host })
 }
 
 func (a address) isWeb() bool { return a.scheme == "https" || a.scheme == "http" }

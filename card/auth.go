@@ -14,6 +14,9 @@ const (
 	AuthUnknown AuthType = "unknown"
 )
 
+// AuthTypes holds every kind.
+var AuthTypes = []AuthType{AuthNone, AuthAPIKey, AuthHTTP, AuthOAuth2, AuthOpenID, AuthMTLS, AuthUnknown}
+
 // Auth tells a client what to bring.
 type Auth struct {
 	// Types lists each kind that the agent uses. It has AuthNone when nothing is

@@ -6,29 +6,46 @@ import (
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
+// The capabilities, as cards and the capability filter name them.
+const (
+	CapabilityStreaming = "streaming"
+	CapabilityPush      = "pushNotifications"
+	CapabilityExtended  = "extendedAgentCard"
+)
+
+// Names returns the capabilities that are set.
+func (c Capabilities) Names() (names []string) {
+	for name, flag := range c.flags() {
+		if *flag {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // flags yields each capability under its name.
 func (c *Capabilities) flags() iter.Seq2[string, *bool] {
 	return func(yield func(string, *bool) bool) {
-		_ = yield(capabilityStreaming, &c.Streaming) &&
-			yield(capabilityPush, &c.PushNotifications) &&
-			yield(capabilityExtended, &c.ExtendedAgentCard)
+		_ = yield(CapabilityStreaming, &c.Streaming) &&
+			yield(CapabilityPush, &c.PushNotifications) &&
+			yield(CapabilityExtended, &c.ExtendedAgentCard)
 	}
 }
 
 func (r *reader) capabilities(root *node) Capabilities {
 	n := r.required(root.field("capabilities"))
 	r.expect(n, jsontree.Object)
-	extended := r.orInstead(n.field(capabilityExtended).or(root.field("supportsAuthenticatedExtendedCard")),
+	extended := r.orInstead(n.field(CapabilityExtended).or(root.field("supportsAuthenticatedExtendedCard")),
 		root.extra("supportsExtendedAgentCard").or(n.extra("supportsAuthenticatedExtendedCard", "supportsExtendedAgentCard")))
 	c := Capabilities{
-		Streaming:         r.flag(n.field(capabilityStreaming)),
-		PushNotifications: r.flag(n.field(capabilityPush)),
+		Streaming:         r.flag(n.field(CapabilityStreaming)),
+		PushNotifications: r.flag(n.field(CapabilityPush)),
 		ExtendedAgentCard: r.flag(extended),
 	}
 	if n.is(jsontree.Array) {
 		for item := range n.children() {
 			for name, flag := range c.flags() {
-				*flag = *flag || sameName(item.extra("name", "id").or(item).scalar(), name)
+				*flag = *flag || SameName(item.extra("name", "id").or(item).scalar(), name)
 			}
 		}
 	}
@@ -41,7 +58,7 @@ func (r *reader) capabilities(root *node) Capabilities {
 			c.Extensions = append(c.Extensions, extension)
 		}
 	}
-	r.checkMembers(n, capabilityStreaming, capabilityPush, capabilityExtended, "extensions", "stateTransitionHistory")
+	r.checkMembers(n, CapabilityStreaming, CapabilityPush, CapabilityExtended, "extensions", "stateTransitionHistory")
 	return c
 }
 

@@ -75,7 +75,7 @@ func TestEveryPublishedCardIsRead(t *testing.T) {
 		if got.Name != plain.Name || len(got.Skills) != len(plain.Skills) {
 			t.Errorf("got %q with %d skills, want %q with %d", got.Name, len(got.Skills), plain.Name, len(plain.Skills))
 		}
-		if summary := (card.Agent{Card: got}).Summary(); len(summary.Skills) != len(got.Skills) || len(summary.Tags) != len(got.Tags) {
+		if summary := got.Summary(); len(summary.Skills) != len(got.Skills) || len(summary.Tags) != len(got.Tags) {
 			t.Error("the summary leaves out skills or tags")
 		}
 		for _, finding := range reading.Findings {

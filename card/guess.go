@@ -87,7 +87,7 @@ func isSecretMember(member, value string) bool {
 	if !endsWithAny(name, secretNameEnds...) || isPublicValue(name, value) {
 		return false
 	}
-	isSuspect := slices.ContainsFunc(secretMembers, func(secret string) bool { return sameName(member, secret) })
+	isSuspect := slices.ContainsFunc(secretMembers, func(secret string) bool { return SameName(member, secret) })
 	return isSuspect && looksGenerated(value) || len(value) >= shortestInProse && isNoise(value)
 }
 

@@ -37,7 +37,7 @@ func NormalizeHost(host string) (string, error) {
 	if strings.Contains(host, "@") {
 		return "", errUserName
 	}
-	return "", fmt.Errorf("%s is not a host name or an IP address: give a name such as acme.com", quote(host))
+	return "", fmt.Errorf("%s is not a host name or an IP address: give a name such as acme.com", Quote(host))
 }
 
 func asciiName(name string) (string, bool) {
@@ -70,8 +70,8 @@ func isIP(host string) bool {
 	return err == nil
 }
 
-// hostOf returns the normalised host of a URL or of a host:port address, or "".
-func hostOf(address string) string {
+// HostOf returns the normalised host of a URL or of a host:port address, or "".
+func HostOf(address string) string {
 	if strings.Contains(address, "://") {
 		u, err := url.Parse(address)
 		if err != nil {
@@ -83,8 +83,8 @@ func hostOf(address string) string {
 	return host
 }
 
-// quote makes untrusted text fit for a message.
-func quote(text string) string {
+// Quote makes untrusted text fit for a message.
+func Quote(text string) string {
 	if HoldsCredential(text) {
 		text = redacted
 	}

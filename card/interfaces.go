@@ -19,8 +19,8 @@ var (
 	versionPattern = regexp.MustCompile(`^[vV]?(\d{1,3})(?:\.(\d{1,3})(?:[.+-].*)?)?$`)
 )
 
-// majorMinor returns "0.3" for "0.3.0", and "" for what is no version.
-func majorMinor(version string) string {
+// MajorMinor returns "0.3" for "0.3.0", and "" for what is no version.
+func MajorMinor(version string) string {
 	match := versionPattern.FindStringSubmatch(version)
 	if match == nil {
 		return ""
@@ -139,7 +139,7 @@ func (r *reader) binding(n *node) string {
 
 func (r *reader) protocolVersion(n *node) string {
 	text := r.text(n)
-	version := majorMinor(text)
+	version := MajorMinor(text)
 	if version == "" && text != "" {
 		r.add(codeBadVersion, n, "The protocol version %s is not a version number, so the card's shape decides.", quoted(text))
 	}
@@ -185,3 +185,6 @@ func (o offer) repeats(listed Interface) bool {
 		Tenant:          cmp.Or(o.Tenant, listed.Tenant),
 	}
 }
+
+// StandardBinding returns the standard name of a binding, in whichever spelling it is given.
+func StandardBinding(name string) (string, bool) { return bindingSpellings.find(name) }

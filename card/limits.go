@@ -148,7 +148,7 @@ func wordsOf(list *jsontree.Value) []string {
 func membersNamed(objects []*jsontree.Value, names ...string) (values []*jsontree.Value) {
 	for _, object := range objects {
 		for _, member := range object.Members {
-			if slices.ContainsFunc(names, func(name string) bool { return sameName(member.Name, name) }) {
+			if slices.ContainsFunc(names, func(name string) bool { return SameName(member.Name, name) }) {
 				values = append(values, member.Value)
 			}
 		}

@@ -115,9 +115,8 @@ func TestLikelySecretIsMaskedInAllThatIsDerivedAndWaits(t *testing.T) {
 	for _, members := range likelySecrets {
 		members = fmt.Sprintf(members, hexKey)
 		clean, reading := readEdited(t, ""), readEdited(t, members)
-		agent := Agent{Card: reading.Card}
 		reasons := SecretRisks(clean, reading)
-		derived := asJSON(t, []any{reading, agent.Summary(), agent.Text(), Terms(agent), Diff(clean, reading), Risks(clean, reading, "acme.com"), reasons})
+		derived := asJSON(t, []any{reading, Diff(clean, reading), Risks(clean, reading, "acme.com"), reasons})
 		if strings.Contains(derived, hexKey[:8]) || strings.Contains(derived, hexKey[24:]) {
 			t.Errorf("%s is repeated: %s", members, derived)
 		}

@@ -67,7 +67,7 @@ func (n *node) extra(names ...string) *node {
 	if n.is(jsontree.Object) && !n.unsigned {
 		for _, name := range names {
 			for _, member := range n.value.Members {
-				if member.Value.Kind != jsontree.Null && sameName(member.Name, name) && !n.marks[member.Value] {
+				if member.Value.Kind != jsontree.Null && SameName(member.Name, name) && !n.marks[member.Value] {
 					return n.child(member.Name, member.Value)
 				}
 			}
@@ -150,5 +150,5 @@ func (n *node) String() string {
 	if n.parent != nil && n.parent.is(jsontree.Array) {
 		return "item " + n.token + " of " + n.parent.String()
 	}
-	return quote(n.token)
+	return Quote(n.token)
 }

@@ -236,16 +236,16 @@ func (c *Card) allRequirements() iter.Seq[Requirement] {
 func (r *reader) finishAuth(root *node, c *Card) {
 	types := schemeTypes(*c)
 	if len(types) == 0 && c.Capabilities.ExtendedAgentCard {
-		r.add(codeOpenExtendedCard, root.field("capabilities").field(capabilityExtended).or(root.field("supportsAuthenticatedExtendedCard")),
+		r.add(codeOpenExtendedCard, root.field("capabilities").field(CapabilityExtended).or(root.field("supportsAuthenticatedExtendedCard")),
 			"The card offers an extended card to authenticated clients, and declares no way to authenticate.")
 	}
 	isOpen := len(types) == 0
 	for requirement := range c.allRequirements() {
 		isOpen = isOpen || len(requirement.AllOf) == 0
 	}
-	for _, name := range enumerations[KeyAuth] {
-		if _, used := types[AuthType(name)]; used || isOpen && AuthType(name) == AuthNone {
-			c.Auth.Types = append(c.Auth.Types, AuthType(name))
+	for _, authType := range AuthTypes {
+		if _, used := types[authType]; used || isOpen && authType == AuthNone {
+			c.Auth.Types = append(c.Auth.Types, authType)
 		}
 	}
 	for _, scheme := range c.Auth.Schemes {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
@@ -141,11 +140,6 @@ func checkInvariants(t *testing.T, document *Document, signature Signature) Read
 	if diff, risks := Diff(reading, reading), Risks(reading, reading, "agent.acme.com"); len(diff)+len(risks) > 0 {
 		t.Errorf("a card differs from itself: %v %v", diff, risks)
 	}
-	for _, term := range Terms(Agent{Card: c}) {
-		if len(term) > maxTermBytes || !utf8.ValidString(string(term)) || strings.Contains(string(term), "\x00") {
-			t.Errorf("unsound term %q", term)
-		}
-	}
 	return reading
 }
 
@@ -155,18 +149,6 @@ func checkNoNULOrNull(t *testing.T, v *jsontree.Value) {
 	}
 	for child := range newRoot(v, nil).children() {
 		checkNoNULOrNull(t, child.value)
-	}
-}
-
-func TestATermsValueFindsThatTerm(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	pieces := append([]string{"ß", "İ", "ﬁ", "e\u0301", "\u200d", "_", "+", "Ａ", "\xff", ";", "¨", strings.Repeat("潮", 70)}, randomTexts...)
-	for range 5000 {
-		value := pick(random, pieces) + pick(random, pieces) + pick(random, pieces)
-		term := NewTerm(pick(random, FilterKeys), value)
-		if again := NewTerm(term.Split()); again != term {
-			t.Fatalf("%q gives %q, and that gives %q", value, term, again)
-		}
 	}
 }
 
@@ -181,13 +163,9 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func FuzzRequests(f *testing.F) {
-	f.Add("tag=c++,go&binding=HTTP+JSON")
+func FuzzTargets(f *testing.F) {
 	f.Add("https://Bücher.de:443/a/../%7e/?q=1")
 	f.Fuzz(func(t *testing.T, input string) {
-		if _, err := filterOf(input); err != nil && err.Error() != Plain(err.Error()) {
-			t.Errorf("the error is not plain: %q", err)
-		}
 		if target, err := ParseTarget(input); err == nil {
 			wantEqual(t, mustTarget(t, target.URL.String()).Identity(), target.Identity())
 		}
@@ -202,7 +180,7 @@ func benchmarkRegistration(b *testing.B, parse func([]byte) (*Document, error), 
 		if err != nil {
 			b.Fatal(err)
 		}
-		Terms(Agent{Card: document.Read(acme, Signature{}).Card})
+		document.Read(acme, Signature{})
 	}
 }
 
@@ -220,14 +198,5 @@ func BenchmarkHostileCards(b *testing.B) {
 	cards := hostileCards()
 	for _, name := range slices.Sorted(maps.Keys(cards)) {
 		b.Run(name, func(b *testing.B) { benchmarkRegistration(b, ParseStored, edited(b, cards[name])) })
-	}
-}
-
-func BenchmarkQuery(b *testing.B) {
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := filterOf("q=book+a+berth+today&tag=ports&limit=20"); err != nil {
-			b.Fatal(err)
-		}
 	}
 }

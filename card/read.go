@@ -49,7 +49,7 @@ type reader struct {
 func (d *Document) Read(origin Origin, signature Signature, signatureFindings ...Finding) Reading {
 	r := &reader{origin: origin, explained: map[*jsontree.Value]bool{}, schemes: map[string]*declaredScheme{}, authURLs: map[string]bool{}}
 	if origin.CardURL != nil {
-		r.host = hostOf(origin.CardURL.Host)
+		r.host = HostOf(origin.CardURL.Host)
 	}
 	var unsignedPaths []string
 	if signature.Status.Holds() {
@@ -112,7 +112,7 @@ func (r *reader) card(root *node) Card {
 }
 
 func generationOf(root *node) string {
-	switch version := majorMinor(root.field("protocolVersion").scalar()); {
+	switch version := MajorMinor(root.field("protocolVersion").scalar()); {
 	case root.field("supportedInterfaces").present():
 		return generation10
 	case version == "0.1" || version == "0.2":

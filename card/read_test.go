@@ -174,7 +174,7 @@ func TestHostileCardGivesBoundedResults(t *testing.T) {
 			reading := document.Read(acme, Signature{})
 			for what, size := range map[string]struct{ got, most int }{
 				"findings": {len(asJSON(t, reading.Findings)), 64 << 10},
-				"summary":  {len(asJSON(t, Agent{Card: reading.Card}.Summary())), 20 << 10},
+				"summary":  {len(asJSON(t, reading.Card.Summary())), 20 << 10},
 				"card":     {len(asJSON(t, reading.Card)), 20 * len(body)},
 				"diff":     {len(asJSON(t, Diff(Reading{}, reading))), 20 * len(body)},
 			} {
@@ -201,4 +201,9 @@ func hostileCards() map[string]string {
 		"repeated pair":   `"x": {` + strings.Repeat(`"value":"a",`, 40_000) + `"y":1}`,
 		"near misses":     `"description": "` + strings.Repeat("eyJ a://b@ AKIA ghp_ sk- sk_ xox AIza hf_ npm_ SG. -----BEGIN key= ", 14_000) + `"`,
 	}
+}
+
+func TestCutAndPlain(t *testing.T) {
+	wantEqual(t, []string{Cut("潮汐表", 3), Cut("潮汐表です", 3), Cut("ab cd", 4), Cut("ab", 1), Cut("ab", 0)}, []string{"潮汐表", "潮汐…", "ab…", "…", ""})
+	wantEqual(t, Plain(" a\r\n\tb\x1b[2J\x00\u009b\u202e\u200b\U000e0041\ufe0f\u3164\u2028é\xff"), "a b[2J é\ufffd")
 }

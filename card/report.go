@@ -21,7 +21,7 @@ type report struct {
 // quoted is a publisher's text in a message.
 type quoted string
 
-func (q quoted) String() string { return quote(string(q)) }
+func (q quoted) String() string { return Quote(string(q)) }
 
 func (r *report) add(code code, at *node, format string, args ...any) {
 	if r.counts == nil {

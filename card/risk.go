@@ -24,11 +24,17 @@ const (
 	RiskPossibleCredential = "possible-credential"
 )
 
+// Reason is one ground for review.
+type Reason struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
 // Risks returns the reasons why next must be reviewed before it replaces
 // accepted, at most one of each code. host is the card's own.
 func Risks(accepted, next Reading, host string) []Reason {
 	var reasons reasons
-	site := Site(hostOf(host))
+	site := Site(HostOf(host))
 	reasons.checkAddresses(accepted, next, site)
 	reasons.checkEncryption(accepted.Card, next.Card)
 	reasons.checkSchemes(accepted.Card, next.Card)
@@ -47,7 +53,7 @@ func SecretRisks(accepted, next Reading) []Reason {
 	var places []string
 	for _, finding := range next.Findings {
 		if finding.Code == codePossibleCredential.name {
-			places = append(places, quote(finding.Pointer))
+			places = append(places, Quote(finding.Pointer))
 		}
 	}
 	var reasons reasons
@@ -76,11 +82,11 @@ func (r *reasons) checkAddresses(accepted, next Reading, ownSite string) {
 	// Provider and documentation links are left out: one of them could bring a domain in unreviewed.
 	known := map[string]bool{ownSite: true}
 	for _, address := range slices.Concat(endpointURLs(accepted.Card), authURLs(accepted.Card)) {
-		known[Site(hostOf(address))] = true
+		known[Site(HostOf(address))] = true
 	}
 	strangers := func(addresses []string) (hosts []string) {
 		for _, address := range addresses {
-			if host := hostOf(address); !known[Site(host)] {
+			if host := HostOf(address); !known[Site(host)] {
 				hosts = append(hosts, host)
 			}
 		}
@@ -151,7 +157,7 @@ func schemeTypes(c Card) map[AuthType]bool {
 func (r *reasons) checkAnonymous(accepted, next Card) {
 	wasOpen, isOpen := allowsAnonymous(accepted.Auth.Requirements), allowsAnonymous(next.Auth.Requirements)
 	if isOpen && !wasOpen {
-		r.add(RiskAnonymousAccess, "The agent newly allows anonymous calls. It required %s.", quote(describeRequirements(accepted.Auth.Requirements)))
+		r.add(RiskAnonymousAccess, "The agent newly allows anonymous calls. It required %s.", Quote(describeRequirements(accepted.Auth.Requirements)))
 		return
 	}
 	before := openSkills(accepted)
@@ -159,7 +165,7 @@ func (r *reasons) checkAnonymous(accepted, next Card) {
 	for id, open := range openSkills(next) {
 		skillWasOpen, existed := before[id]
 		if open && !skillWasOpen && (existed || !wasOpen) {
-			opened = append(opened, quote(id))
+			opened = append(opened, Quote(id))
 		}
 	}
 	if opened == nil && slices.Contains(next.Auth.Types, AuthNone) && !slices.Contains(accepted.Auth.Types, AuthNone) {
@@ -196,12 +202,12 @@ func (r *reasons) checkSignature(accepted, next Signature) {
 func (r *reasons) checkProvider(accepted, next Provider, ownSite string) {
 	knownSite := ownSite
 	if accepted.URL != "" {
-		knownSite = Site(hostOf(accepted.URL))
+		knownSite = Site(HostOf(accepted.URL))
 	}
 	switch {
-	case NewTerm(KeyProvider, accepted.Organization) != NewTerm(KeyProvider, next.Organization):
-		r.add(RiskProviderChanged, "The provider was %s and is now %s.", quote(accepted.Organization), quote(next.Organization))
-	case next.URL != "" && Site(hostOf(next.URL)) != knownSite:
-		r.add(RiskProviderChanged, "The provider's site was %s and is now %s.", knownSite, Site(hostOf(next.URL)))
+	case Fold(Plain(accepted.Organization)) != Fold(Plain(next.Organization)):
+		r.add(RiskProviderChanged, "The provider was %s and is now %s.", Quote(accepted.Organization), Quote(next.Organization))
+	case next.URL != "" && Site(HostOf(next.URL)) != knownSite:
+		r.add(RiskProviderChanged, "The provider's site was %s and is now %s.", knownSite, Site(HostOf(next.URL)))
 	}
 }

@@ -65,7 +65,7 @@ var authURLFields = []string{"authorizationUrl", "deviceAuthorizationUrl", "toke
 // checkUnreadURLs finds the URLs that another client could take from a scheme that is written in several shapes at once.
 func (r *reader) checkUnreadURLs(n *node) {
 	for child := range n.children() {
-		isURL := slices.ContainsFunc(authURLFields, func(name string) bool { return sameName(name, child.token) })
+		isURL := slices.ContainsFunc(authURLFields, func(name string) bool { return SameName(name, child.token) })
 		if text := child.scalar(); isURL && text != "" && !r.authURLs[text] {
 			r.add(codeUnreadAuthURL, child, "The URL %s is in a part of the scheme that was not read.", quoteURL(text))
 		}
@@ -153,7 +153,7 @@ func (r *reader) flows(scheme *node) (flows []Flow) {
 		flowType = "authorizationCode"
 	}
 	stated := scheme.extra("flow", "grantType").scalar()
-	if i := slices.IndexFunc(flowTypes, func(known string) bool { return sameName(known, stated) }); i >= 0 {
+	if i := slices.IndexFunc(flowTypes, func(known string) bool { return SameName(known, stated) }); i >= 0 {
 		flowType = flowTypes[i]
 	}
 	return []Flow{r.flow(flowType, scheme.signedPart())}

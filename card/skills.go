@@ -11,6 +11,9 @@ import (
 
 var skillFields = []string{"id", "name", "description", "tags", "examples", "inputModes", "outputModes", "securityRequirements", "security"}
 
+// maxMadeUpID is how much of its name a skill without an id takes for one, in characters.
+const maxMadeUpID = 200
+
 func (r *reader) skills(root *node) []Skill {
 	n := r.orInstead(root.field("skills"), root.field("capabilities").extra("skills"))
 	// An object is one skill if it has a skill's own fields, and else holds skills by id.
@@ -27,7 +30,7 @@ func (r *reader) skills(root *node) []Skill {
 		if isByID {
 			skill.ID = cmp.Or(skill.ID, item.token)
 		}
-		skill.ID = cmp.Or(skill.ID, NormalizeTag(Cut(skill.Name, maxTermBytes)), "skill-"+strconv.Itoa(len(skills)+1))
+		skill.ID = cmp.Or(skill.ID, NormalizeTag(Cut(skill.Name, maxMadeUpID)), "skill-"+strconv.Itoa(len(skills)+1))
 		skill.Name = cmp.Or(skill.Name, skill.ID)
 		id := NormalizeTag(skill.ID)
 		if seen[id] {
@@ -113,7 +116,7 @@ func (r *reader) modes(n *node) []string {
 		if !strings.Contains(mode, "/") {
 			r.add(codeModeSpelling, n, "The mode %s is not a media type.", quoted(mode))
 		}
-		modes[i] = normalizeMode(mode)
+		modes[i] = NormalizeMode(mode)
 	}
 	if modes = slices.DeleteFunc(modes, func(mode string) bool { return mode == "" }); len(modes) == 0 {
 		return nil
@@ -126,9 +129,9 @@ var modeShorthands = map[string]string{
 	"html": "text/html", "csv": "text/csv", "pdf": "application/pdf",
 }
 
-// normalizeMode returns a media type in lower case, without parameters.
-func normalizeMode(mode string) string {
-	mode, _, _ = strings.Cut(fold(mode), ";")
+// NormalizeMode returns a media type in lower case, without parameters.
+func NormalizeMode(mode string) string {
+	mode, _, _ = strings.Cut(Fold(mode), ";")
 	mode = strings.TrimSpace(mode)
 	return cmp.Or(modeShorthands[mode], mode)
 }

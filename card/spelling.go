@@ -7,8 +7,8 @@ var kindNames = [...]string{
 	jsontree.String: "a string", jsontree.Array: "an array", jsontree.Object: "an object",
 }
 
-// sameName compares two names without regard to ASCII case, underscores, hyphens and spaces.
-func sameName(a, b string) bool {
+// SameName compares two names without regard to ASCII case, underscores, hyphens and spaces.
+func SameName(a, b string) bool {
 	for {
 		a, b = trimSeparators(a), trimSeparators(b)
 		if a == "" || b == "" {
@@ -42,7 +42,7 @@ func valueOf(object *jsontree.Value, name string) *jsontree.Value {
 	}
 	var best jsontree.Member
 	for _, member := range object.Members {
-		if member.Value.Kind == jsontree.Null || !sameName(member.Name, name) {
+		if member.Value.Kind == jsontree.Null || !SameName(member.Name, name) {
 			continue
 		}
 		if member.Name == name {
@@ -60,11 +60,11 @@ type spellings[T ~string] map[T][]string
 
 func (s spellings[T]) find(text string) (T, bool) {
 	for canonical, others := range s {
-		if sameName(text, string(canonical)) {
+		if SameName(text, string(canonical)) {
 			return canonical, true
 		}
 		for _, other := range others {
-			if sameName(text, other) {
+			if SameName(text, other) {
 				return canonical, true
 			}
 		}

@@ -64,7 +64,7 @@ func ParseStoredTarget(input string) (Target, error) {
 	// Resolving a URL against itself removes its dot segments.
 	normal, err := url.Parse(u.Scheme + "://" + authority + normalizeEscapes(u.EscapedPath()))
 	if err != nil {
-		return Target{}, fmt.Errorf("%s is not a valid URL: check its path", quote(input))
+		return Target{}, fmt.Errorf("%s is not a valid URL: check its path", Quote(input))
 	}
 	normal = normal.ResolveReference(normal)
 	normal.RawQuery = normalizeEscapes(escapeQuery(u.RawQuery))
@@ -101,7 +101,7 @@ func parseAddress(address string) (*url.URL, error) {
 	case scheme == nil || scheme[2] != "//" && mayHoldPassword:
 		address = "https://" + strings.TrimPrefix(address, "//")
 	case scheme[2] != "//" || defaultPorts[strings.ToLower(scheme[1])] == 0:
-		return nil, fmt.Errorf("the address starts with %s: give a domain, or a URL that starts with https://", quote(scheme[1]+":"))
+		return nil, fmt.Errorf("the address starts with %s: give a domain, or a URL that starts with https://", Quote(scheme[1]+":"))
 	}
 	u, err := url.Parse(address)
 	switch {
@@ -111,7 +111,7 @@ func parseAddress(address string) (*url.URL, error) {
 		return nil, errUserName
 	default:
 		address, _, _ = strings.Cut(address, "?")
-		return nil, fmt.Errorf("%s is not a domain or a URL: give one such as acme.com or https://acme.com/card.json", quote(address))
+		return nil, fmt.Errorf("%s is not a domain or a URL: give one such as acme.com or https://acme.com/card.json", Quote(address))
 	}
 }
 

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -63,12 +64,12 @@ func isDeceptive(r rune) bool {
 // NormalizeTag returns the form in which tags and skill ids are compared: NFKC,
 // case folded, and each run of spaces, "_", "-" and "," made one "-".
 func NormalizeTag(tag string) string {
-	return strings.Join(strings.FieldsFunc(fold(tag), func(r rune) bool {
+	return strings.Join(strings.FieldsFunc(Fold(tag), func(r rune) bool {
 		return r == '_' || r == '-' || r == ',' || unicode.IsSpace(r)
 	}), "-")
 }
 
-func fold(text string) string {
+func Fold(text string) string {
 	if isPrintableASCII(text) {
 		return strings.ToLower(text)
 	}
@@ -106,3 +107,19 @@ func distinct[T any, K comparable](items []T, key func(T) K) []T {
 }
 
 func itself[T any](value T) T { return value }
+
+func sortedSet[T ~string](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(items)
+}
+
+func asStrings[T ~string](values ...T) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	return texts
+}
+
+// DistinctTags keeps the first spelling of each tag.
+func DistinctTags(tags []string) []string { return distinct(tags, NormalizeTag) }

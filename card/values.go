@@ -121,7 +121,7 @@ func (r *reader) checkMembers(object *node, schema ...string) {
 			continue
 		}
 		member := object.child(m.Name, m.Value)
-		i := slices.IndexFunc(schema, func(name string) bool { return sameName(name, m.Name) })
+		i := slices.IndexFunc(schema, func(name string) bool { return SameName(name, m.Name) })
 		switch {
 		case i < 0 && m.Name != "$schema" && !r.explained[m.Value]:
 			r.add(codeUnknownField, member, "The member %s is not in the A2A schema, and was not read.", member)

@@ -12,6 +12,7 @@ import (
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -69,8 +70,8 @@ func (a agentArgument) resolve(ctx context.Context, s *session) (id string, err 
 }
 
 // agentPages yields every listed agent that meets a filter, and ends after an error.
-func (s *session) agentPages(ctx context.Context, filter *filterFlags) iter.Seq2[[]card.Agent, error] {
-	return func(yield func([]card.Agent, error) bool) {
+func (s *session) agentPages(ctx context.Context, filter *filterFlags) iter.Seq2[[]wire.Agent, error] {
+	return func(yield func([]wire.Agent, error) bool) {
 		for cursor := ""; ; {
 			var page rest.AgentPage
 			params := rest.ListAgentsParams{Limit: new(registry.MaxLimit), Cursor: optional(cursor)}
@@ -147,11 +148,11 @@ func (c *refreshCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	answer := remote.Read(s.RefreshAgent(ctx, id))
-	var agent card.Agent
+	var agent wire.Agent
 	if err := answer.Decode(&agent); err != nil {
 		return err
 	}
-	err = present(s, answer, func(out *terminal.Printer, agent card.Agent) {
+	err = present(s, answer, func(out *terminal.Printer, agent wire.Agent) {
 		view.Outcome(out, agent)
 		view.LastCheck(out, agent.Crawl)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
 // credentialsVariable has no flag, since other users can see a process's arguments.
@@ -29,7 +30,7 @@ func readCredentials(streams *Streams, path string, list targetlist.List) (crede
 	if json.Unmarshal(data, credentials, json.RejectUnknownMembers(true)) != nil {
 		return nil, misusef(`%s must hold JSON with "header", "oauth" or "certificate", such as {"header": {"name": "X-API-Key", "value": "…"}}`, source)
 	}
-	if err := credentials.Validate(); err != nil {
+	if err := egress.ValidateCredentials(*credentials); err != nil {
 		return nil, misusef("%s: %w", source, err)
 	}
 	if !onOneOrigin(list) {

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestACuratorDecidesTheVersionThatWasShown(t *testing.T) {
 	w := newWorld(t)
-	agent := w.Submit(registry.Caller{}, "acme.com", simhost.Card("acme.com", "Tides"))
+	agent := w.Submit(auth.Caller{}, "acme.com", simhost.Card("acme.com", "Tides"))
 	w.anyone("status", agent.ID).exits(0, "is pending.")
 	w.anyone("review").exits(1, "curator", "AGENTDEX_TOKEN")
 	w.admin("review").exits(0, "New agent: Tides", "+ name: Tides", "agentdex approve "+agent.ID+" "+agent.SHA256)
@@ -58,7 +58,7 @@ func TestCurateChangesOnlyWhatIsNamed(t *testing.T) {
 	w.admin("curate", id, "--featured", "--tags", "pick, marine", "--note", "Fast").exits(0, "pick, marine", "Fast")
 	w.admin("curate", id, "--groups", "ops").exits(0, "the groups ops", "Featured", "Fast")
 	w.anyone("show", id).exits(1)
-	got := decoded[card.Agent](w.admin("curate", id, "--no-featured", "--tags", "", "--no-private", "--json").exits(0))
+	got := decoded[wire.Agent](w.admin("curate", id, "--no-featured", "--tags", "", "--no-private", "--json").exits(0))
 	if got.Featured || got.Private || len(got.CuratorTags) > 0 || got.CuratorNote != "Fast" {
 		t.Errorf("got %+v", got)
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // The variables have a prefix, since AGENTDEX_TAG and AGENTDEX_VERSION often name an image.
@@ -30,19 +30,19 @@ type filterFlags struct {
 	Featured        *bool    `negatable:"" env:"AGENTDEX_FILTER_FEATURED" help:"A curator has featured it."`
 }
 
-func (f *filterFlags) values() map[card.Key][]string {
+func (f *filterFlags) values() map[wire.Key][]string {
 	flag := func(value *bool) []string {
 		if value == nil {
 			return nil
 		}
 		return []string{strconv.FormatBool(*value)}
 	}
-	return map[card.Key][]string{
-		card.KeyTag: f.Tag, card.KeySkill: f.Skill, card.KeyCapability: f.Capability, card.KeyInputMode: f.InputMode,
-		card.KeyOutputMode: f.OutputMode, card.KeyBinding: f.Binding, card.KeyProtocolVersion: f.ProtocolVersion,
-		card.KeyAuth: f.Auth, card.KeyExtension: f.Extension, card.KeyProvider: f.Provider, card.KeyDomain: f.Domain,
-		card.KeySignature: f.Signature, card.KeyVersion: f.AgentVersion, card.KeyHealth: f.Health,
-		card.KeyDomainVerified: flag(f.DomainVerified), card.KeyFeatured: flag(f.Featured),
+	return map[wire.Key][]string{
+		wire.KeyTag: f.Tag, wire.KeySkill: f.Skill, wire.KeyCapability: f.Capability, wire.KeyInputMode: f.InputMode,
+		wire.KeyOutputMode: f.OutputMode, wire.KeyBinding: f.Binding, wire.KeyProtocolVersion: f.ProtocolVersion,
+		wire.KeyAuth: f.Auth, wire.KeyExtension: f.Extension, wire.KeyProvider: f.Provider, wire.KeyDomain: f.Domain,
+		wire.KeySignature: f.Signature, wire.KeyVersion: f.AgentVersion, wire.KeyHealth: f.Health,
+		wire.KeyDomainVerified: flag(f.DomainVerified), wire.KeyFeatured: flag(f.Featured),
 	}
 }
 

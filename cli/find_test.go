@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
@@ -20,25 +21,25 @@ func TestEveryFilterHasAFlag(t *testing.T) {
 		"capabilities": map[string]any{"streaming": true, "extensions": []any{map[string]string{"uri": "https://acme.com/a,b"}}},
 	}))
 	w.admin("curate", agent.ID, "--featured").exits(0)
-	flags := map[card.Key]struct{ hit, miss string }{
-		card.KeyTag:             {"--tag=go,c++", "--tag=c"},
-		card.KeySkill:           {"--skill=main", "--skill=other"},
-		card.KeyCapability:      {"--capability=streaming", "--capability=pushNotifications"},
-		card.KeyInputMode:       {"--input-mode=text/plain", "--input-mode=application/ld+json"},
-		card.KeyOutputMode:      {"--output-mode=text", "--output-mode=image/png"},
-		card.KeyBinding:         {"--binding=JSONRPC", "--binding=HTTP+JSON"},
-		card.KeyProtocolVersion: {"--protocol-version=1.0", "--protocol-version=0.3"},
-		card.KeyAuth:            {"--auth=none", "--auth=oauth2"},
-		card.KeyExtension:       {"--extension=https://acme.com/a,b", "--extension=https://acme.com/a"},
-		card.KeyProvider:        {"--provider=Acme, Inc. & Sons", "--provider=Acme"},
-		card.KeyDomain:          {"--domain=ACME.com", "--domain=other.com"},
-		card.KeySignature:       {"--signature=unsigned", "--signature=verified"},
-		card.KeyVersion:         {"--version=1.0.0", "--agent-version=2"},
-		card.KeyDomainVerified:  {"--no-domain-verified", "--domain-verified"},
-		card.KeyHealth:          {"--health=unknown", "--health=reachable"},
-		card.KeyFeatured:        {"--featured", "--featured=false"},
+	flags := map[wire.Key]struct{ hit, miss string }{
+		wire.KeyTag:             {"--tag=go,c++", "--tag=c"},
+		wire.KeySkill:           {"--skill=main", "--skill=other"},
+		wire.KeyCapability:      {"--capability=streaming", "--capability=pushNotifications"},
+		wire.KeyInputMode:       {"--input-mode=text/plain", "--input-mode=application/ld+json"},
+		wire.KeyOutputMode:      {"--output-mode=text", "--output-mode=image/png"},
+		wire.KeyBinding:         {"--binding=JSONRPC", "--binding=HTTP+JSON"},
+		wire.KeyProtocolVersion: {"--protocol-version=1.0", "--protocol-version=0.3"},
+		wire.KeyAuth:            {"--auth=none", "--auth=oauth2"},
+		wire.KeyExtension:       {"--extension=https://acme.com/a,b", "--extension=https://acme.com/a"},
+		wire.KeyProvider:        {"--provider=Acme, Inc. & Sons", "--provider=Acme"},
+		wire.KeyDomain:          {"--domain=ACME.com", "--domain=other.com"},
+		wire.KeySignature:       {"--signature=unsigned", "--signature=verified"},
+		wire.KeyVersion:         {"--version=1.0.0", "--agent-version=2"},
+		wire.KeyDomainVerified:  {"--no-domain-verified", "--domain-verified"},
+		wire.KeyHealth:          {"--health=unknown", "--health=reachable"},
+		wire.KeyFeatured:        {"--featured", "--featured=false"},
 	}
-	for _, key := range card.FilterKeys {
+	for _, key := range wire.FilterKeys {
 		w.anyone("search", flags[key].hit).exits(0, "Compiler", "1 agent.")
 		w.anyone("search", flags[key].miss).exits(0, "0 agents.")
 	}

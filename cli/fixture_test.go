@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -101,7 +101,7 @@ func (w world) admin(args ...string) result { return w.as(registrytest.AdminToke
 
 func (w world) anyone(args ...string) result { return w.as("", args...) }
 
-func (w world) list(host, name string, tags ...string) card.Agent {
+func (w world) list(host, name string, tags ...string) wire.Agent {
 	return w.Publish(host, simhost.Card(host, name, tags...))
 }
 

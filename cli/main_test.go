@@ -8,9 +8,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
@@ -45,7 +45,7 @@ func TestEachFlagHasAVariableWithOneMeaning(t *testing.T) {
 
 func TestVariablesStandInForFlagsUnlessEmpty(t *testing.T) {
 	w := newWorld(t)
-	reader, caller := w.Token(registry.Reader)
+	reader, caller := w.Token(auth.Reader)
 	t.Setenv("AGENTDEX_SERVER", w.server+"/")
 	t.Setenv("AGENTDEX_LIMIT", "")
 	t.Setenv("AGENTDEX_TOKEN", "")
@@ -77,7 +77,7 @@ func TestPublishersTextCannotDriveTheTerminal(t *testing.T) {
 		"securitySchemes": map[string]any{text: map[string]string{"type": "apiKey", "in": "header", "name": text}},
 	})
 	w := newWorld(t)
-	agent := w.Submit(registry.Caller{}, "evil.com", body)
+	agent := w.Submit(auth.Caller{}, "evil.com", body)
 	check := func(r result) {
 		t.Helper()
 		r.exits(0, "seen").omits("\nforged")
@@ -95,7 +95,7 @@ func TestPublishersTextCannotDriveTheTerminal(t *testing.T) {
 	check(execute(t, string(body), "check", "-"))
 	report := execute(t, string(body), "check", "-", "--json")
 	check(report)
-	if got := decoded[struct{ Agent card.Agent }](report).Agent.Name; got != agent.Name {
+	if got := decoded[struct{ Agent wire.Agent }](report).Agent.Name; got != agent.Name {
 		t.Errorf("escaping changed the name to %q", got)
 	}
 	execute(t, "", "check", "./a\x1b[2Jb").exits(2).omits("\x1b")

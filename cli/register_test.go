@@ -8,10 +8,10 @@ import (
 
 	"github.com/agentdex-project/agentdex/api"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/view"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestAListReportsEachLineAndIsSafeToRunAgain(t *testing.T) {
@@ -96,6 +96,6 @@ func TestFetchCredentialsComeFromAFileOrAVariable(t *testing.T) {
 	t.Setenv(credentialsVariable, credentials)
 	w.admin("register", "b.com", "--no-private").exits(0).omits(secret)
 	w.anyone("search").exits(0, "Guarded b.com", "1 agent.")
-	member, _ := w.Token(registry.Reader, "ops")
+	member, _ := w.Token(auth.Reader, "ops")
 	w.as(member, "search").exits(0, "Guarded a.com", "2 agents.")
 }

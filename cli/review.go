@@ -7,7 +7,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type reviewCommand struct {
@@ -115,7 +115,7 @@ type worklistCommand struct {
 
 func (c *worklistCommand) Run(ctx context.Context, s *session) error {
 	params := rest.GetWorklistParams{Limit: &c.Limit, Cursor: optional(c.Cursor)}
-	return present(s, remote.Read(s.GetWorklist(ctx, registry.Worklist(c.List), &params)), view.Worklist)
+	return present(s, remote.Read(s.GetWorklist(ctx, wire.Worklist(c.List), &params)), view.Worklist)
 }
 
 type auditCommand struct {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
@@ -26,7 +27,7 @@ type Source struct {
 	// NoFallback fetches Target.URL and nothing else.
 	NoFallback  bool
 	Private     bool
-	Credentials *egress.Credentials
+	Credentials *wire.Credentials
 	// BeforeParse, which may be nil, can wait for the memory to parse a body. Its error ends the fetch.
 	BeforeParse func(bodyBytes int) error
 	// IsStored, which may be nil, reports whether the agent has a version with this hash.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -209,7 +210,7 @@ func TestRefusedCredentialsAreReportedAsSuch(t *testing.T) {
 	host := network.Host("acme.test")
 	host.Handle(newerPath, answerWith(401, ""))
 	source := sourceAt(t, "acme.test")
-	source.Credentials = &egress.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: "sesame"}}
+	source.Credentials = &wire.Credentials{Header: &wire.HeaderCredential{Name: "X-Key", Value: "sesame"}}
 	_, err := fetcher.Fetch(t.Context(), source)
 	if failure, ok := errors.AsType[*crawler.Failure](err); !ok || failure.Code != "credentials-refused" || host.Requests()[0].Header.Get("X-Key") != "sesame" {
 		t.Errorf("got %#v", err)

@@ -4,8 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -14,8 +16,8 @@ import (
 )
 
 // leastRoles demands that each call refuses the callers below its role, and no others.
-func leastRoles(r *rig, calls map[registry.Role]map[string]func(registry.Caller) error) {
-	callers := []registry.Caller{anonymous, r.caller(registry.Reader), r.caller(registry.Publisher), r.caller(registry.Curator), r.caller(registry.Admin)}
+func leastRoles(r *rig, calls map[auth.Role]map[string]func(auth.Caller) error) {
+	callers := []auth.Caller{anonymous, r.caller(auth.Reader), r.caller(auth.Publisher), r.caller(auth.Curator), r.caller(auth.Admin)}
 	for least, named := range calls {
 		for name, call := range named {
 			for _, caller := range callers {
@@ -40,9 +42,9 @@ func leastRoles(r *rig, calls map[registry.Role]map[string]func(registry.Caller)
 func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 	r := start(t, registry.Config{Private: true})
 	ctx, id := t.Context(), r.Publish(acme, simhost.Card(acme, "A")).ID
-	type caller = registry.Caller
-	leastRoles(r, map[registry.Role]map[string]func(caller) error{
-		registry.Reader: {
+	type caller = auth.Caller
+	leastRoles(r, map[auth.Role]map[string]func(caller) error{
+		auth.Reader: {
 			"List":     func(c caller) error { return errOf(r.List(ctx, c, nil, registry.Page{})) },
 			"Search":   func(c caller) error { return errOf(r.Search(c, search.Query{})) },
 			"Tags":     func(c caller) error { return errOf(r.Tags(c, search.TagQuery{})) },
@@ -54,20 +56,20 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Refresh":  func(c caller) error { return errOf(r.Refresh(ctx, c, id)) },
 			"Check":    func(c caller) error { return errOf(r.Check(ctx, c, registry.CheckRequest{URL: acme})) },
 		},
-		registry.Publisher: {
+		auth.Publisher: {
 			"Register":  func(c caller) error { return errOf(r.register(c, acme)) },
 			"Challenge": func(c caller) error { return errOf(r.Challenge(c, acme, "")) },
 			"Prove":     func(c caller) error { return errOf(r.Prove(ctx, c, acme, "")) },
 		},
-		registry.Curator: {
+		auth.Curator: {
 			"Reviews":     func(c caller) error { return errOf(r.Reviews(ctx, c, registry.Page{})) },
-			"Worklist":    func(c caller) error { return errOf(r.Worklist(ctx, c, store.WorklistGone, registry.Page{})) },
+			"Worklist":    func(c caller) error { return errOf(r.Worklist(ctx, c, wire.WorklistGone, registry.Page{})) },
 			"Approve":     func(c caller) error { return errOf(r.Approve(ctx, c, id, "0", "")) },
 			"Reject":      func(c caller) error { return errOf(r.Reject(ctx, c, id, "0", "no")) },
 			"Suspend":     func(c caller) error { return errOf(r.Suspend(ctx, c, id, "")) },
 			"Restore":     func(c caller) error { return errOf(r.Restore(ctx, c, id, "")) },
 			"Delete":      func(c caller) error { return r.Delete(ctx, c, "absent", "") },
-			"Curate":      func(c caller) error { return errOf(r.Curate(ctx, c, id, registry.Curation{})) },
+			"Curate":      func(c caller) error { return errOf(r.Curate(ctx, c, id, wire.Curation{})) },
 			"Move":        func(c caller) error { return errOf(r.Move(ctx, c, anonymous, id, acme)) },
 			"Block":       func(c caller) error { return r.Block(ctx, c, "spam.test", "spam") },
 			"Unblock":     func(c caller) error { return r.Unblock(ctx, c, "spam.test") },
@@ -75,7 +77,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Audit":       func(c caller) error { return errOf(r.Audit(ctx, c, "", registry.Page{})) },
 			"TrustedKeys": func(c caller) error { return errOf(r.TrustedKeys(ctx, c, "")) },
 		},
-		registry.Admin: {
+		auth.Admin: {
 			"Trust":         func(c caller) error { return errOf(r.Trust(ctx, c, registry.TrustedKeys{})) },
 			"Distrust":      func(c caller) error { return r.Distrust(ctx, c, acme) },
 			"CreateToken":   func(c caller) error { return errOf(r.CreateToken(ctx, c, registry.TokenRequest{})) },
@@ -99,7 +101,7 @@ func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
 		session, ends, err := r.StartSession(t.Context(), must(r.Authenticate(t.Context(), token.Secret)))
 		r.ok(err)
 		caller := must(r.SessionCaller(t.Context(), session))
-		same(t, "the session", []any{caller.Subject, caller.Role, caller.Groups, ends}, []any{"token:" + name, registry.Curator, request.Groups, *request.ExpiresAt})
+		same(t, "the session", []any{caller.Subject, caller.Role, caller.Groups, ends}, []any{"token:" + name, auth.Curator, request.Groups, *request.ExpiresAt})
 		r.fails(errOf(r.Authenticate(t.Context(), session)), fault.Unauthenticated)
 		r.keptNowhere(token.Secret)
 		r.keptNowhere(session)
@@ -118,9 +120,9 @@ func TestSessionEndsAtSignOutOrInTime(t *testing.T) {
 		func(session string) { r.ok(r.EndSession(t.Context(), session)) },
 		func(string) { r.exec(`UPDATE sessions SET expires_at = now()`) },
 	} {
-		session, _, err := r.StartSession(t.Context(), registry.Caller{Subject: "oidc:person", Role: registry.Curator})
+		session, _, err := r.StartSession(t.Context(), auth.Caller{Subject: "oidc:person", Role: auth.Curator})
 		r.ok(err)
-		same(t, "role", must(r.SessionCaller(t.Context(), session)).Role, registry.Curator)
+		same(t, "role", must(r.SessionCaller(t.Context(), session)).Role, auth.Curator)
 		end(session)
 		r.fails(errOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
 	}
@@ -137,22 +139,22 @@ func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T)
 	for range 2 {
 		r.ok(unconfigured.EnsureAdminToken(t.Context(), func(secret string) { shown = append(shown, secret) }))
 	}
-	same(t, "times shown, role", []any{len(shown), must(unconfigured.Authenticate(t.Context(), shown[0])).Role}, []any{1, registry.Admin})
+	same(t, "times shown, role", []any{len(shown), must(unconfigured.Authenticate(t.Context(), shown[0])).Role}, []any{1, auth.Admin})
 	r.ok(r.RevokeToken(t.Context(), r.Admin, "admin"))
 	r.fails(errOf(unconfigured.Authenticate(t.Context(), shown[0])), fault.Unauthenticated)
 
 	r.Network.Host(acme)
-	admin, _ := r.Token(registry.Admin)
+	admin, _ := r.Token(auth.Admin)
 	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Authenticate(t.Context(), admin)),
-		registry.Registration{URL: acme, Credentials: keyHeader})), fault.Invalid, "AGENTDEX_CREDENTIALS_KEY")
+		wire.Registration{URL: acme, Credentials: keyHeader})), fault.Invalid, "AGENTDEX_CREDENTIALS_KEY")
 }
 
 func TestJWTOfTheIssuerSeesItsGroupsAgentsBesideOrdinaryTokens(t *testing.T) {
 	server := oidctest.New(t)
-	r := start(t, registry.Config{Private: true, Identify: must(oidc.New(server.Config(map[string]registry.Role{"finance": registry.Reader}))).Identify})
+	r := start(t, registry.Config{Private: true, Identify: must(oidc.New(server.Config(map[string]auth.Role{"finance": auth.Reader}))).Identify})
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "Ledger"))
-	r.registered(r.caller(registry.Curator), registry.Registration{URL: acme, Groups: []string{"finance"}})
-	person := func(group string) registry.Caller {
+	r.registered(r.caller(auth.Curator), wire.Registration{URL: acme, Groups: []string{"finance"}})
+	person := func(group string) auth.Caller {
 		return must(r.Authenticate(t.Context(), server.Token(oidctest.Claims{Subject: "7", Groups: []string{group}})))
 	}
 	r.shows(person("finance"), "", "Ledger")

@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
@@ -62,14 +64,14 @@ func (a application) barred(admission store.Admission) error {
 // choose returns the agent, among those at a URL, that an application is about.
 // A private agent that the caller does not know is never it: to them the URL is free.
 func (a application) choose(records []*store.Record) *store.Record {
-	eligible := a.caller.knows
+	eligible := func(record *store.Record) bool { return knows(a.caller, record) }
 	switch {
 	case a.catalog != "":
 		eligible = func(record *store.Record) bool { return !record.Private }
-	case a.restricts && a.caller.Role < Curator:
+	case a.restricts && a.caller.Role < auth.Curator:
 		// Others' agents are not theirs to hide or to give credentials.
 		eligible = func(record *store.Record) bool {
-			return record.Private == a.private && (!record.Private || a.caller.registered(record))
+			return record.Private == a.private && (!record.Private || registered(a.caller, record))
 		}
 	}
 	var chosen *store.Record
@@ -86,7 +88,7 @@ func (a application) fit(record *store.Record) int {
 	switch {
 	case record.Private == (a.restricts && !a.private):
 		return 0
-	case a.caller.registered(record):
+	case registered(a.caller, record):
 		return 2
 	}
 	return 1
@@ -172,7 +174,7 @@ func (tx *txn) insert(ctx context.Context, app application, seen *observation) (
 		}
 	}
 	record := &store.Record{
-		ID: newID(), Identity: app.identity(), Domain: app.target.Host, Site: site, Status: card.Pending,
+		ID: newID(), Identity: app.identity(), Domain: app.target.Host, Site: site, Status: wire.Pending,
 		Private: app.private, Groups: app.groups, Credentials: app.credentials, PrivateNetwork: app.privateNetwork,
 		RegisteredBy: app.caller.Subject, Catalog: app.catalog, Queries: app.queries, CreatedAt: seen.check.At,
 		Rules: admission.Rules, PrivateTwin: admission.Private, Crawl: store.Crawl{Idle: true},

@@ -4,16 +4,18 @@ import (
 	"context"
 	"errors"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // load reads an agent that passes a test, and gives the same error for all others as for none.
-func (r *Registry) load(ctx context.Context, caller Caller, id string, depth store.Depth, allowed func(Caller, *store.Record) bool) (*store.Record, error) {
+func (r *Registry) load(ctx context.Context, caller auth.Caller, id string, depth store.Depth, allowed func(auth.Caller, *store.Record) bool) (*store.Record, error) {
 	if caller.Domain == "" {
-		if err := r.Admit(caller); err != nil {
+		if err := r.Authorize(caller); err != nil {
 			return nil, err
 		}
 	}
@@ -28,38 +30,25 @@ func (r *Registry) load(ctx context.Context, caller Caller, id string, depth sto
 }
 
 // Agent returns one agent in full.
-func (r *Registry) Agent(ctx context.Context, caller Caller, id string) (card.Agent, error) {
+func (r *Registry) Agent(ctx context.Context, caller auth.Caller, id string) (wire.Agent, error) {
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	return r.view(caller, record), nil
 }
 
-// Standing is where a registration stands. It holds nothing of the card.
-type Standing struct {
-	ID      string        `json:"id"`
-	Domain  string        `json:"domain"`
-	CardURL string        `json:"cardUrl"`
-	Status  card.Status   `json:"status"`
-	Reason  string        `json:"reason,omitempty"`
-	Waiting *card.Waiting `json:"waiting,omitempty"`
-	// Rejection is the reason for which the live card was rejected as a change.
-	Rejection string         `json:"rejection,omitempty"`
-	Problem   []card.Finding `json:"problem,omitempty"`
-}
-
 // Standing tells whoever has an agent's id where it stands, even while it is not on show.
 // Anyone can register a public card again and learn as much.
-func (r *Registry) Standing(ctx context.Context, caller Caller, id string) (Standing, error) {
-	record, err := r.load(ctx, caller, id, store.ToDecide, func(caller Caller, record *store.Record) bool {
-		return caller.manages(record) || caller.knows(record) && r.Admit(caller) == nil
+func (r *Registry) Standing(ctx context.Context, caller auth.Caller, id string) (wire.AgentStatus, error) {
+	record, err := r.load(ctx, caller, id, store.ToDecide, func(caller auth.Caller, record *store.Record) bool {
+		return manages(caller, record) || knows(caller, record) && r.Authorize(caller) == nil
 	})
 	if err != nil {
-		return Standing{}, err
+		return wire.AgentStatus{}, err
 	}
 	agent := r.view(caller, record)
-	standing := Standing{
+	standing := wire.AgentStatus{
 		ID: agent.ID, Domain: agent.Domain, CardURL: agent.CardURL, Status: agent.Status, Reason: agent.StatusReason,
 		Waiting: agent.Waiting, Problem: agent.Crawl.Problem,
 	}
@@ -73,8 +62,8 @@ func (r *Registry) Standing(ctx context.Context, caller Caller, id string) (Stan
 type CardBytes = store.CardBytes
 
 // Card returns the bytes of the version with a hash or, for "", of the one that stands for the agent.
-func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (CardBytes, error) {
-	if sha256 == "" && isID(id) && r.Admit(caller) == nil {
+func (r *Registry) Card(ctx context.Context, caller auth.Caller, id, sha256 string) (CardBytes, error) {
+	if sha256 == "" && isID(id) && r.Authorize(caller) == nil {
 		if found, err := r.store.PublicCard(ctx, id); !errors.Is(err, store.ErrNotFound) {
 			return found, err
 		}
@@ -86,11 +75,11 @@ func (r *Registry) Card(ctx context.Context, caller Caller, id, sha256 string) (
 	if sha256 == "" {
 		sha256 = record.Shown().SHA256
 	}
-	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !caller.manages(record))
+	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !manages(caller, record))
 	if err != nil {
 		return CardBytes{}, orNotFound(err, fault.Errorf(fault.NotFound, "the agent has no version with this hash"))
 	}
-	if sha256 == record.Shown().SHA256 || caller.manages(record) {
+	if sha256 == record.Shown().SHA256 || manages(caller, record) {
 		return found, nil
 	}
 	// A publisher who takes a secret out of a card has taken it off the registry too.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
@@ -19,10 +20,10 @@ type AuditPage struct {
 }
 
 // Audit reads the audit log, about one subject or, for "", all. It is for curators.
-func (r *Registry) Audit(ctx context.Context, caller Caller, subject string, page Page) (AuditPage, error) {
+func (r *Registry) Audit(ctx context.Context, caller auth.Caller, subject string, page Page) (AuditPage, error) {
 	before, scope := int64(math.MaxInt64), "audit:"+subject
 	limit, err := page.start(scope, &before)
-	if err := firstOf(caller.need(Curator), err, validate.Text("subject", subject, validate.MaxReason)); err != nil {
+	if err := firstOf(caller.Need(auth.Curator), err, validate.Text("subject", subject, validate.MaxReason)); err != nil {
 		return AuditPage{}, err
 	}
 	entries, err := r.store.AuditLog(ctx, subject, before, limit+1)

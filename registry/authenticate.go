@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -32,10 +33,10 @@ func hashSecret(secret string) []byte {
 }
 
 // Authenticate returns the caller that a bearer token stands for, and the anonymous one for "".
-func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, error) {
+func (r *Registry) Authenticate(ctx context.Context, bearer string) (auth.Caller, error) {
 	switch {
 	case bearer == "":
-		return Caller{}, nil
+		return auth.Caller{}, nil
 	case IsGenerated(bearer) || r.isAdminToken(hashSecret(bearer)):
 		return r.callerByHash(ctx, hashSecret(bearer))
 	case r.config.Identify != nil && strings.Count(bearer, ".") == 2:
@@ -43,26 +44,26 @@ func (r *Registry) Authenticate(ctx context.Context, bearer string) (Caller, err
 		if !caller.Expires.IsZero() {
 			caller.Expires = caller.Expires.Add(ClockSkew()) // the issuer does not go by the database's clock
 		}
-		caller.recheck = func(ctx context.Context) error {
+		caller.Recheck = func(ctx context.Context) error {
 			_, err := r.config.Identify(ctx, bearer)
 			return err
 		}
 		return caller, err
 	default:
-		return Caller{}, errBadToken
+		return auth.Caller{}, errBadToken
 	}
 }
 
 // confirm refuses a caller whose identity has ended since it was authenticated.
-func (r *Registry) confirm(ctx context.Context, caller Caller) (err error) {
-	if caller.expired() {
+func (r *Registry) confirm(ctx context.Context, caller auth.Caller) (err error) {
+	if caller.Expired() {
 		return errBadToken
 	}
-	if caller.recheck != nil {
-		return caller.recheck(ctx)
+	if caller.Recheck != nil {
+		return caller.Recheck(ctx)
 	}
-	if caller.tokenHash != nil {
-		_, err = r.callerByHash(ctx, caller.tokenHash)
+	if caller.TokenHash != nil {
+		_, err = r.callerByHash(ctx, caller.TokenHash)
 	}
 	return err
 }
@@ -71,32 +72,32 @@ func (r *Registry) isAdminToken(hash []byte) bool {
 	return r.config.AdminToken != "" && subtle.ConstantTimeCompare(hash, hashSecret(r.config.AdminToken)) == 1
 }
 
-func (r *Registry) callerByHash(ctx context.Context, hash []byte) (Caller, error) {
+func (r *Registry) callerByHash(ctx context.Context, hash []byte) (auth.Caller, error) {
 	if r.isAdminToken(hash) {
-		return Caller{Subject: configuredAdmin, Role: Admin, tokenHash: hash}, nil
+		return auth.Caller{Subject: configuredAdmin, Role: auth.Admin, TokenHash: hash}, nil
 	}
 	token, err := r.store.TokenByHash(ctx, hash)
 	if errors.Is(err, store.ErrNotFound) {
 		return r.ownerByHash(ctx, hash)
 	}
 	if err != nil {
-		return Caller{}, err
+		return auth.Caller{}, err
 	}
-	caller := Caller{Subject: "token:" + token.Name, Groups: token.Groups, tokenHash: hash}
+	caller := auth.Caller{Subject: "token:" + token.Name, Groups: token.Groups, TokenHash: hash}
 	if token.ExpiresAt != nil {
 		caller.Expires = *token.ExpiresAt
 	}
-	if token.RevokedAt != nil || caller.expired() {
-		return Caller{}, errBadToken
+	if token.RevokedAt != nil || caller.Expired() {
+		return auth.Caller{}, errBadToken
 	}
-	caller.Role, err = ParseRole(token.Role)
+	caller.Role, err = auth.ParseRole(token.Role)
 	return caller, err
 }
 
-func (r *Registry) ownerByHash(ctx context.Context, hash []byte) (Caller, error) {
+func (r *Registry) ownerByHash(ctx context.Context, hash []byte) (auth.Caller, error) {
 	proof, err := r.store.ProofByToken(ctx, hash)
 	if err != nil {
-		return Caller{}, orNotFound(err, errBadToken)
+		return auth.Caller{}, orNotFound(err, errBadToken)
 	}
-	return Caller{Subject: ownerSubject(proof.Domain), Domain: proof.Domain, provenAt: proof.ProvenAt, tokenHash: hash}, nil
+	return auth.Caller{Subject: ownerSubject(proof.Domain), Domain: proof.Domain, ProvenAt: proof.ProvenAt, TokenHash: hash}, nil
 }

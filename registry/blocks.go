@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
@@ -12,9 +13,9 @@ import (
 type Block = store.Block
 
 // Block takes a domain's agents off show and refuses new ones. It is for curators.
-func (r *Registry) Block(ctx context.Context, caller Caller, domain, reason string) error {
+func (r *Registry) Block(ctx context.Context, caller auth.Caller, domain, reason string) error {
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.need(Curator), err, validate.Required("reason", reason, validate.MaxReason)); err != nil {
+	if err := firstOf(caller.Need(auth.Curator), err, validate.Required("reason", reason, validate.MaxReason)); err != nil {
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
@@ -24,9 +25,9 @@ func (r *Registry) Block(ctx context.Context, caller Caller, domain, reason stri
 }
 
 // Unblock lifts a block, and each agent stands as it did before. It is for curators.
-func (r *Registry) Unblock(ctx context.Context, caller Caller, domain string) error {
+func (r *Registry) Unblock(ctx context.Context, caller auth.Caller, domain string) error {
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.need(Curator), err); err != nil {
+	if err := firstOf(caller.Need(auth.Curator), err); err != nil {
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
@@ -45,8 +46,8 @@ type BlockPage struct {
 }
 
 // Blocks lists the blocked domains. It is for curators.
-func (r *Registry) Blocks(ctx context.Context, caller Caller, cursor string) (BlockPage, error) {
-	if err := caller.need(Curator); err != nil {
+func (r *Registry) Blocks(ctx context.Context, caller auth.Caller, cursor string) (BlockPage, error) {
+	if err := caller.Need(auth.Curator); err != nil {
 		return BlockPage{}, err
 	}
 	if err := validate.Text("cursor", cursor, validate.MaxReason); err != nil {

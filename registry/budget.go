@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/crawler"
 )
 
@@ -22,7 +23,7 @@ func newBudgets() budgets {
 }
 
 // of returns the budget for a caller's fetches.
-func (b budgets) of(caller Caller) *crawler.Budget {
+func (b budgets) of(caller auth.Caller) *crawler.Budget {
 	if caller.Subject == system.Subject {
 		return b.background
 	}

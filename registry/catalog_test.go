@@ -7,13 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 const ardPath = "/.well-known/ard.json"
@@ -36,11 +37,11 @@ func nestedEntry(url string) string {
 	return `{"type": "application/ai-catalog+json", "url": "` + url + `"}`
 }
 
-func standings(result registry.Registered) []string {
-	return slices.Sorted(slices.Values(each(result.Agents, func(a card.Agent) string { return a.Name + " " + string(a.Status) })))
+func standings(result wire.Registered) []string {
+	return slices.Sorted(slices.Values(each(result.Agents, func(a wire.Agent) string { return a.Name + " " + string(a.Status) })))
 }
 
-func skipped(result registry.Registered) string { return fmt.Sprint(result.Skipped) }
+func skipped(result wire.Registered) string { return fmt.Sprint(result.Skipped) }
 
 func TestRegisteringADomainReadsEachKindOfCatalogue(t *testing.T) {
 	r := start(t, registry.Config{})
@@ -79,7 +80,7 @@ func TestPollsFollowACataloguesAdditionsRemovalsAndQueries(t *testing.T) {
 	host.SetFile(ardPath, catalogOf(r.entry(acme, "kept"), r.entry(acme, "added"), r.entry(acme, "deleted")))
 	r.work("catalogs")
 	r.shows(anonymous, "", "kept")
-	same(t, "waiting, gone, hits", []any{r.worklist(store.WorklistWaiting), r.worklist(store.WorklistGone), found()}, []any{[]string{"added"}, []string{"dropped"}, 0})
+	same(t, "waiting, gone, hits", []any{r.worklist(wire.WorklistWaiting), r.worklist(wire.WorklistGone), found()}, []any{[]string{"added"}, []string{"dropped"}, 0})
 
 	host.SetFile(ardPath, catalogOf(r.entry(acme, "dropped")))
 	r.work("catalogs")
@@ -93,7 +94,7 @@ func TestStrangerCannotKeepOrBringBackWhatItsOwnCatalogueDrops(t *testing.T) {
 	must(r.register(anonymous, agents[0].CardURL))
 	r.Network.Host(acme).SetFile(ardPath, catalogOf())
 	r.work("catalogs")
-	_, publisher := r.Token(registry.Publisher)
+	_, publisher := r.Token(auth.Publisher)
 	must(r.register(publisher, agents[1].CardURL))
 	r.shows(anonymous, "")
 	must(r.register(r.Admin, agents[1].CardURL))
@@ -106,26 +107,26 @@ func TestInlineCardIsPolledAndReviewedLikeAnyOther(t *testing.T) {
 		r.Network.Host(acme).SetFile(ardPath, catalogOf(inlineEntry("urn:air:acme.test:tides & 潮", body)))
 	}
 	serve(simhost.Card(acme, "A"))
-	agent := r.registered(r.Admin, registry.Registration{URL: acme})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme})
 	serve(simhost.Card(acme, "B"))
 	r.poll()
 	r.shows(anonymous, "", "B")
 	serve(risky("C"))
 	same(t, "reasons", reasons(r.refresh(agent)), []string{card.RiskEndpointDomain})
 	r.Network.Host(acme).SetFile(ardPath, catalogOf())
-	same(t, "status", r.refresh(agent).Status, card.Gone)
+	same(t, "status", r.refresh(agent).Status, wire.Gone)
 }
 
 func TestEntryEditedToAnotherSpellingStaysOneAgentAndIsFollowed(t *testing.T) {
 	r := start(t, registry.Config{})
 	host := r.Network.Host(acme)
 	host.SetFile(ardPath, catalogOf(r.entry(acme, "a")))
-	agent := r.registered(r.Admin, registry.Registration{URL: acme})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme})
 	host.Remove("/a")
 	host.SetFile(ardPath, catalogOf(r.entry(acme, "a/")))
 	r.work("catalogs")
 	agent = r.refresh(agent)
-	same(t, "status, URL, failures, agents", []any{agent.Status, agent.CardURL, agent.Crawl.Failures, r.count("agents")}, []any{card.Listed, "https://acme.test/a/", 0, 1})
+	same(t, "status, URL, failures, agents", []any{agent.Status, agent.CardURL, agent.Crawl.Failures, r.count("agents")}, []any{wire.Listed, "https://acme.test/a/", 0, 1})
 }
 
 func TestCatalogueSpeaksForNoOtherPublisher(t *testing.T) {
@@ -162,15 +163,15 @@ func TestStrangerLearnsNothingFromACatalogueReadWithPrivateRights(t *testing.T) 
 	host.SetFile(ardPath, catalogOf(r.entry(intranet, marker), `{"type": "application/a2a+json", "url": "/`+marker+`-missing"}`))
 	result := must(r.register(anonymous, intranet))
 	same(t, "agents, skipped", []any{standings(result), skipped(result)}, []any{[]string{"listed listed"}, "[]"})
-	same(t, "waiting", r.worklist(store.WorklistWaiting), []string{marker})
+	same(t, "waiting", r.worklist(wire.WorklistWaiting), []string{marker})
 }
 
 func TestCatalogueShowsNoProtectedCardThatIsNotOnShow(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.protect("victim.test", marker, hasKey)
-	pending := r.registered(r.caller(registry.Publisher), registry.Registration{URL: "victim.test", Private: new(false), Credentials: keyHeader})
+	pending := r.registered(r.caller(auth.Publisher), wire.Registration{URL: "victim.test", Private: new(false), Credentials: keyHeader})
 	r.Network.Host(acme).SetFile(ardPath, catalogOf(r.entry(acme, "own"), `{"type": "application/a2a+json", "url": "`+pending.CardURL+`"}`))
-	same(t, "agents", standings(must(r.register(r.caller(registry.Publisher), acme))), []string{"own pending"})
+	same(t, "agents", standings(must(r.register(r.caller(auth.Publisher), acme))), []string{"own pending"})
 }
 
 func TestCatalogueIsReadWithinItsLimits(t *testing.T) {

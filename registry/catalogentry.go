@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -19,7 +20,7 @@ func (c *catalogReading) application(entry store.CatalogEntry, by application) a
 	app.caller.Domain = ""
 	if response, ok := c.inline[entry.URL]; ok {
 		if fetched, err := inlineCard(app.target.URL, response, response.Body, crawler.Source{}); err == nil {
-			app.inline = &observation{fetched: fetched, check: card.Check{At: store.Now()}}
+			app.inline = &observation{fetched: fetched, check: wire.Check{At: store.Now()}}
 		}
 	}
 	return app
@@ -44,7 +45,7 @@ func (r *Registry) adopt(ctx context.Context, app application, known *store.Reco
 			record.Catalog, record.Withdrawn = app.catalog, false
 		}
 	}
-	if app.listAtOnce && known.Status == card.Pending || (own || known.Catalog == app.catalog) && app.respells(known.CardURL) {
+	if app.listAtOnce && known.Status == wire.Pending || (own || known.Catalog == app.catalog) && app.respells(known.CardURL) {
 		poll, err := r.store.StartRefresh(ctx, known.Seq, 0)
 		if err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/store"
@@ -40,7 +41,7 @@ type catalogReading struct {
 	// inline holds the cards that came inside a catalogue, by their entries' URLs. They are parsed one by one, later.
 	inline  map[string]*egress.Response
 	turn    *largeTurn
-	skipped []Skipped
+	skipped []wire.Skipped
 	// answer is that of the first catalogue, which sets the next poll.
 	answer *crawler.Outcome
 	// incomplete is set where a document could not be fetched. What it said last then stands.
@@ -85,7 +86,7 @@ func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog, turn *
 
 func (c *catalogReading) skip(address, reason string) {
 	if len(c.skipped) < MaxLimit {
-		c.skipped = append(c.skipped, Skipped{URL: card.Mask(address), Reason: reason})
+		c.skipped = append(c.skipped, wire.Skipped{URL: card.Mask(address), Reason: reason})
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
@@ -24,7 +25,7 @@ const (
 )
 
 // registerCatalog registers the agents in a domain's catalogues, and follows those from now on.
-func (r *Registry) registerCatalog(ctx context.Context, app application, result *Registered) error {
+func (r *Registry) registerCatalog(ctx context.Context, app application, result *wire.Registered) error {
 	state, err := r.store.Catalog(ctx, originOf(app.target.URL), app.target.Host)
 	if err != nil {
 		return err
@@ -54,7 +55,7 @@ func (r *Registry) pollCatalog(ctx context.Context, state store.Catalog) error {
 }
 
 // syncCatalog reads an origin's catalogues and brings its agents into line. result is nil in a poll.
-func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by application, result *Registered) error {
+func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by application, result *wire.Registered) error {
 	turn := &largeTurn{places: r.budgets.largeCatalogs}
 	defer turn.end()
 	reading := r.readCatalogs(ctx, state, turn)
@@ -105,10 +106,10 @@ func (c *catalogReading) isBeyond(by application) bool {
 }
 
 // admitEntries registers the entries that are new or changed, and returns all that are now handled.
-func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by application, result *Registered) (handled map[string][]string, unfinished bool, err error) {
+func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by application, result *wire.Registered) (handled map[string][]string, unfinished bool, err error) {
 	type outcome struct {
 		// agent is set where the registrant may see it. Records are not kept, as there can be hundreds.
-		agent   *card.Agent
+		agent   *wire.Agent
 		created bool
 		handled bool
 		refusal *fault.Error
@@ -158,7 +159,7 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 			}
 			continue
 		case done.agent != nil:
-			result.add(*done.agent, done.created)
+			addAgent(result, *done.agent, done.created)
 		}
 		handled[entry.URL] = entry.Queries
 	}
@@ -166,7 +167,7 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 }
 
 // entryView gives a large card as a summary, so that a catalogue full of them makes a small answer.
-func (r *Registry) entryView(caller Caller, record *store.Record) card.Agent {
+func (r *Registry) entryView(caller auth.Caller, record *store.Record) wire.Agent {
 	agent := r.view(caller, record)
 	if len(record.Shown().Body) <= maxEntryViewBytes {
 		return agent

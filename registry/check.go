@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
@@ -21,9 +22,9 @@ type CheckRequest struct {
 }
 
 // Check reports what this registry would make of a card, and stores nothing.
-func (r *Registry) Check(ctx context.Context, caller Caller, request CheckRequest) (inspect.Report, error) {
+func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckRequest) (inspect.Report, error) {
 	target, err := request.target()
-	if err := firstOf(r.Admit(caller), err); err != nil {
+	if err := firstOf(r.Authorize(caller), err); err != nil {
 		return inspect.Report{}, err
 	}
 	var rules store.DomainRules
@@ -43,13 +44,13 @@ func (r *Registry) Check(ctx context.Context, caller Caller, request CheckReques
 		if rules.Block != "" {
 			return inspect.Report{}, blocked(target.Host, rules)
 		}
-		report = r.inspector.CheckLive(ctx, *target, trusted, caller.usesPrivateNetwork())
+		report = r.inspector.CheckLive(ctx, *target, trusted, caller.UsesPrivateNetwork())
 	} else {
 		if err := crawler.Reserve(ctx, len(request.Card), len(request.KeySet)); err != nil {
 			return inspect.Report{}, err
 		}
 		file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
-		if caller.usesPrivateNetwork() {
+		if caller.UsesPrivateNetwork() {
 			file.AllowsPrivate = r.egress.AllowsPrivate
 		}
 		if request.KeySet != nil {

@@ -6,39 +6,41 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // Suspend takes a listed agent off show until it is restored. It is for curators.
-func (r *Registry) Suspend(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
-		return card.Agent{}, err
+func (r *Registry) Suspend(ctx context.Context, caller auth.Caller, id, reason string) (wire.Agent, error) {
+	if err := firstOf(caller.Need(auth.Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
+		return wire.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
 		if record.Accepted == nil {
 			return fault.Errorf(fault.Conflict, "the agent was never listed: reject it instead")
 		}
-		record.Status, record.Reason = card.Suspended, reason
+		record.Status, record.Reason = wire.Suspended, reason
 		tx.audit("agent.suspend", id, record.CardURL, reason)
 		return nil
 	})
 }
 
 // Restore lists a suspended agent again, or returns what was rejected to the review queue. It is for curators.
-func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
-		return card.Agent{}, err
+func (r *Registry) Restore(ctx context.Context, caller auth.Caller, id, reason string) (wire.Agent, error) {
+	if err := firstOf(caller.Need(auth.Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
+		return wire.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
 		live := record.Version(record.Crawl.LiveVersion)
 		switch {
-		case record.Status == card.Suspended:
-			record.Status = card.Listed
-		case record.Status == card.Rejected:
-			record.Status, record.Waiting.State = card.Pending, store.VersionWaiting
+		case record.Status == wire.Suspended:
+			record.Status = wire.Listed
+		case record.Status == wire.Rejected:
+			record.Status, record.Waiting.State = wire.Pending, store.VersionWaiting
 		case live != nil && live.State == store.VersionRejected:
 			record.Waiting, live.State, record.Behind = live, store.VersionWaiting, false
 		default:
@@ -52,8 +54,8 @@ func (r *Registry) Restore(ctx context.Context, caller Caller, id, reason string
 }
 
 // Delete removes an agent and its history. It is for curators.
-func (r *Registry) Delete(ctx context.Context, caller Caller, id, reason string) error {
-	if err := firstOf(caller.need(Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
+func (r *Registry) Delete(ctx context.Context, caller auth.Caller, id, reason string) error {
+	if err := firstOf(caller.Need(auth.Curator), validate.Text("reason", reason, validate.MaxReason)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {
@@ -67,26 +69,16 @@ func (r *Registry) Delete(ctx context.Context, caller Caller, id, reason string)
 	})
 }
 
-// Curation changes what curators say of an agent. A nil field stays as it is.
-type Curation struct {
-	Featured *bool     `json:"featured,omitempty"`
-	Tags     *[]string `json:"curatorTags,omitempty"`
-	Note     *string   `json:"curatorNote,omitempty"`
-	// Private is true by default where Groups names any.
-	Private *bool     `json:"private,omitempty"`
-	Groups  *[]string `json:"groups,omitempty"`
-}
-
 // Curate features, tags, annotates or hides an agent. It is for curators.
-func (r *Registry) Curate(ctx context.Context, caller Caller, id string, change Curation) (card.Agent, error) {
-	if err := caller.need(Curator); err != nil {
-		return card.Agent{}, err
+func (r *Registry) Curate(ctx context.Context, caller auth.Caller, id string, change wire.Curation) (wire.Agent, error) {
+	if err := caller.Need(auth.Curator); err != nil {
+		return wire.Agent{}, err
 	}
 	var site string
 	if makesPublic := change.Private != nil && !*change.Private; makesPublic {
 		record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 		if err != nil {
-			return card.Agent{}, err
+			return wire.Agent{}, err
 		}
 		site = card.Site(record.Domain)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -44,7 +45,7 @@ func recordFailure(record *store.Record, seen *observation) {
 		refuse(record, seen, problem)
 		return
 	}
-	seen.check.Outcome = card.OutcomeFailed
+	seen.check.Outcome = wire.OutcomeFailed
 	record.Crawl.Problem = problem
 	// The registry's own outage says nothing of the host, so it does not lengthen the backoff.
 	if !seen.outage {
@@ -55,7 +56,7 @@ func recordFailure(record *store.Record, seen *observation) {
 // refuse notes a live card that cannot be listed. Nothing of it is kept but its errors,
 // and without validators it is fetched whole, and judged afresh, next time.
 func refuse(record *store.Record, seen *observation, problem []card.Finding) {
-	seen.check.Outcome = card.OutcomeRefused
+	seen.check.Outcome = wire.OutcomeRefused
 	record.Behind = true
 	record.Crawl.Failures++
 	record.Crawl.Problem, record.Crawl.Served, record.Crawl.LiveVersion = problem, store.Served{}, 0
@@ -77,7 +78,7 @@ func (r *Registry) judge(record *store.Record, seen *observation) {
 	}
 	seen.check.Outcome = seen.unchangedOutcome()
 	if live.Number != crawl.LiveVersion {
-		seen.check.Outcome = card.OutcomeChanged
+		seen.check.Outcome = wire.OutcomeChanged
 	}
 	record.CardURL = seen.fetched.URL.String()
 	crawl.LiveVersion, crawl.Served, crawl.Failures, crawl.Problem = live.Number, seen.served(), 0, nil
@@ -91,7 +92,7 @@ func (r *Registry) judge(record *store.Record, seen *observation) {
 	case live.State == store.VersionRejected && record.Accepted != nil:
 		record.Behind = true
 	case live.State == store.VersionRejected:
-		record.Waiting, record.Status, record.Reason = live, card.Rejected, live.Decision
+		record.Waiting, record.Status, record.Reason = live, wire.Rejected, live.Decision
 	default:
 		live.State, record.Waiting, crawl.GoodAt = store.VersionWaiting, live, seen.check.At
 		r.review(record)
@@ -144,7 +145,7 @@ func (r *Registry) review(record *store.Record) {
 func accept(record *store.Record) {
 	next := record.Waiting
 	if record.Accepted == nil {
-		record.Status, record.Reason = card.Listed, ""
+		record.Status, record.Reason = wire.Listed, ""
 	} else if !sameEndpoint(record.Accepted.Reading.Card, next.Reading.Card) {
 		record.Probe = nil
 	}

@@ -13,6 +13,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/store"
@@ -49,7 +50,7 @@ func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
 	if err != nil {
 		return err
 	}
-	reader := newFeedReader(r.store, filter, audienceOf(hook.Groups))
+	reader := newFeedReader(r.store, filter, auth.AudienceOf(hook.Groups))
 	reader.position = hook.Position
 	page, err := reader.next(ctx, MaxLimit)
 	if errors.Is(err, errFeedExpired) {

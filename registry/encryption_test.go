@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -77,7 +78,7 @@ func TestWrongOrMissingKeyLosesNothing(t *testing.T) {
 func TestMistypedKeyDoesNotBecomeTheDatabases(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.protect(acme, marker, hasKey)
-	r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+	r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 	r.storeInTheClear()
 	r.withKey(otherKey)
 	same(t, "the seed", must(r.signingSeed(r.withKey(registrytest.CredentialsKey), "another")), signingSeed)
@@ -87,7 +88,7 @@ func TestMistypedKeyDoesNotBecomeTheDatabases(t *testing.T) {
 func TestOldKeyMovesEverySecretUnderTheNewOne(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.protect(acme, marker, hasKey)
-	agent := r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 	must(r.signingSeed(r.Registry, signingSeed))
 	hook, _ := r.subscribe(registry.WebhookRequest{URL: hookURL}, 0)
 
@@ -111,7 +112,7 @@ func TestWrongKeyReplacesNoFetchCredentials(t *testing.T) {
 	r := start(t, registry.Config{CredentialsKey: strings.Repeat("a", 32)})
 	r.ok(r.EncryptSecrets(t.Context()))
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "Protected"))
-	request := registry.Registration{URL: acme, Credentials: keyHeader}
+	request := wire.Registration{URL: acme, Credentials: keyHeader}
 	agent := r.registered(r.Admin, request)
 	mistyped := r.restart(registry.Config{CredentialsKey: strings.Repeat("b", 32)})
 	r.fails(errOf(mistyped.Register(t.Context(), mistyped.Admin, request)), fault.Conflict, "credentials key")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -20,13 +21,13 @@ func TestOnlyObservedFailureCountsTowardsGone(t *testing.T) {
 	for name, test := range map[string]struct {
 		// gaps holds the days before each failed check.
 		gaps []int
-		want card.Status
+		want wire.Status
 	}{
-		"one failure after downtime":  {[]int{8}, card.Listed},
-		"downtime between failures":   {[]int{0, 30, 0, 30}, card.Listed},
-		"six days of daily failures":  {[]int{8, 1, 1, 1, 1, 1, 1}, card.Listed},
-		"a week of daily failures":    {[]int{0, 1, 1, 1, 1, 1, 1, 1}, card.Gone},
-		"a week, with downtime in it": {[]int{0, 1, 1, 1, 30, 1, 1, 1}, card.Gone},
+		"one failure after downtime":  {[]int{8}, wire.Listed},
+		"downtime between failures":   {[]int{0, 30, 0, 30}, wire.Listed},
+		"six days of daily failures":  {[]int{8, 1, 1, 1, 1, 1, 1}, wire.Listed},
+		"a week of daily failures":    {[]int{0, 1, 1, 1, 1, 1, 1, 1}, wire.Gone},
+		"a week, with downtime in it": {[]int{0, 1, 1, 1, 30, 1, 1, 1}, wire.Gone},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, registry.Config{})
@@ -51,7 +52,7 @@ func TestGoodCardStartsTheCountAfresh(t *testing.T) {
 	for range 2 {
 		for range 7 {
 			r.daysPass(1)
-			same(t, "status", r.Change(agent, []byte(`{}`)).Status, card.Listed)
+			same(t, "status", r.Change(agent, []byte(`{}`)).Status, wire.Listed)
 		}
 		r.Change(agent, body)
 	}
@@ -60,11 +61,11 @@ func TestGoodCardStartsTheCountAfresh(t *testing.T) {
 func TestTimeWithoutTheCredentialsKeyDoesNotCountTowardsGone(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.protect(acme, "A", hasKey)
-	agent := r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 	mistyped := r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32)})
 	for range 9 {
 		r.daysPass(1)
 		agent = mistyped.refresh(agent)
 	}
-	same(t, "status and problems", []any{agent.Status, problems(agent)}, []any{card.Listed, []string{"credentials-unreadable"}})
+	same(t, "status and problems", []any{agent.Status, problems(agent)}, []any{wire.Listed, []string{"credentials-unreadable"}})
 }

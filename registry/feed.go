@@ -6,9 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (
@@ -53,7 +54,7 @@ type ChangePage struct {
 
 // ChangeQuery asks for the changes after a cursor, or without one, from the oldest that is kept.
 type ChangeQuery struct {
-	Filter card.Filter
+	Filter search.Filter
 	Page
 	// Wait is how long to wait where there is none yet.
 	Wait time.Duration
@@ -61,8 +62,8 @@ type ChangeQuery struct {
 
 // Changes reads the feed in commit order, so a reader that follows its cursors misses nothing.
 // When ctx ends during the wait, it returns the empty page.
-func (r *Registry) Changes(ctx context.Context, caller Caller, query ChangeQuery) (ChangePage, error) {
-	if err := r.Admit(caller); err != nil {
+func (r *Registry) Changes(ctx context.Context, caller auth.Caller, query ChangeQuery) (ChangePage, error) {
+	if err := r.Authorize(caller); err != nil {
 		return ChangePage{}, err
 	}
 	if query.Wait < 0 || query.Wait > MaxWait {
@@ -93,9 +94,9 @@ func emptyPage(position int64) ChangePage {
 	return ChangePage{Changes: []Change{}, NextCursor: cursor.Encode(feedScope, position)}
 }
 
-func (r *Registry) feedReader(ctx context.Context, caller Caller, query ChangeQuery) (*feedReader, int, error) {
-	reader := newFeedReader(r.store, query.Filter, caller.audience())
-	reader.publicOnly = slices.Equal(reader.audience, card.Clause{card.Public})
+func (r *Registry) feedReader(ctx context.Context, caller auth.Caller, query ChangeQuery) (*feedReader, int, error) {
+	reader := newFeedReader(r.store, query.Filter, caller.Audience())
+	reader.publicOnly = slices.Equal(reader.audience, search.Clause{search.Public})
 	if query.Cursor == "" || query.Cursor == LatestCursor {
 		feed, err := r.store.Feed(ctx)
 		if err != nil {

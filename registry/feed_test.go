@@ -14,6 +14,8 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -39,7 +41,7 @@ func TestFeedTellsEachFilterWhatAChangeMeansToIt(t *testing.T) {
 }
 
 // await reads the feed from its end in the background. The function that it returns waits for the answer.
-func (r *rig) await(ctx context.Context, caller registry.Caller, query string) func() (registry.ChangePage, error) {
+func (r *rig) await(ctx context.Context, caller auth.Caller, query string) func() (registry.ChangePage, error) {
 	latest := must(r.Changes(ctx, caller, registry.ChangeQuery{Page: registry.Page{Cursor: registry.LatestCursor}})).NextCursor
 	var (
 		reader sync.WaitGroup
@@ -70,7 +72,7 @@ func TestWaitingReaderWakesForItsOwnFilterOnAnyReplica(t *testing.T) {
 
 func TestTokenRevokedDuringAWaitReadsNoMore(t *testing.T) {
 	r := start(t, registry.Config{Private: true})
-	reader := r.caller(registry.Reader)
+	reader := r.caller(auth.Reader)
 	result := r.await(t.Context(), reader, "")
 	r.ok(r.RevokeToken(t.Context(), r.Admin, strings.TrimPrefix(reader.Subject, "token:")))
 	r.Publish(acme, simhost.Card(acme, "A"))
@@ -88,7 +90,7 @@ func (r *rig) subscribe(request registry.WebhookRequest, failures int) (registry
 	return r.subscribeAs(r.Admin, request, failures)
 }
 
-func (r *rig) subscribeAs(maker registry.Caller, request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
+func (r *rig) subscribeAs(maker auth.Caller, request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
 	hook, got := must(r.CreateWebhook(r.t.Context(), maker, request)), &receiver{failures: failures}
 	verifier := must(webhooks.NewWebhook(hook.Secret))
 	host, path, _ := strings.Cut(strings.TrimPrefix(request.URL, "https://"), "/")
@@ -129,7 +131,7 @@ func TestWebhookGetsSignedChangesInOrderAndARetryKeepsItsID(t *testing.T) {
 	r.Change(agent, simhost.Card(acme, "B", "snow"))
 	r.Change(agent, simhost.Card(acme, "C", "rain"))
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Private", "snow", "ledger"))
-	private := r.registered(r.Admin, registry.Registration{URL: intranet, Groups: []string{"finance"}})
+	private := r.registered(r.Admin, wire.Registration{URL: intranet, Groups: []string{"finance"}})
 
 	r.restart(registry.Config{}).crawl()
 	same(t, "public", r.delivered(public), []string{"agent.added " + agent.ID, "agent.added " + agent.ID, "agent.updated " + agent.ID, "agent.removed " + agent.ID})
@@ -196,7 +198,7 @@ func TestPublicCursorsDoNotMoveForPrivateAgents(t *testing.T) {
 	var waiter sync.WaitGroup
 	waiter.Go(func() { waited = from(cursor, 2*time.Second) })
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Private"))
-	r.registered(r.Admin, registry.Registration{URL: intranet, Groups: []string{"finance"}})
+	r.registered(r.Admin, wire.Registration{URL: intranet, Groups: []string{"finance"}})
 	waiter.Wait()
 	for _, page := range []registry.ChangePage{waited, from(cursor, 0), from(registry.LatestCursor, 0), from("", 0)} {
 		same(t, "cursor, more", []any{page.NextCursor, page.More}, []any{cursor, false})
@@ -212,20 +214,20 @@ func TestHiddenAgentsEarlierEntriesAreHiddenToo(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	r.Change(agent, simhost.Card(acme, "B"))
-	must(r.Curate(t.Context(), r.Admin, agent.ID, registry.Curation{Groups: &[]string{"finance"}}))
+	must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{Groups: &[]string{"finance"}}))
 	for group, want := range map[string][]registry.ChangeType{"sales": {"removed"}, "finance": {"added", "updated", "updated"}} {
-		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(registry.Reader, group), registry.ChangeQuery{}))), want)
+		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(auth.Reader, group), registry.ChangeQuery{}))), want)
 	}
 	same(t, "the public", typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{}))), []registry.ChangeType{"removed"})
 }
 
 func TestWaitGivesNothingOnceTheIssuerHasWithdrawnItsKey(t *testing.T) {
 	var withdrawn atomic.Bool
-	r := start(t, registry.Config{Identify: func(context.Context, string) (registry.Caller, error) {
+	r := start(t, registry.Config{Identify: func(context.Context, string) (auth.Caller, error) {
 		if withdrawn.Load() {
-			return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "unknown key")
+			return auth.Caller{}, fault.Errorf(fault.Unauthenticated, "unknown key")
 		}
-		return registry.Caller{Subject: "oidc:curator", Role: registry.Curator}, nil
+		return auth.Caller{Subject: "oidc:curator", Role: auth.Curator}, nil
 	}})
 	caller := must(r.Authenticate(t.Context(), "a.b.c"))
 	withdrawn.Store(true)

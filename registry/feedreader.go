@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -22,9 +23,9 @@ var errFeedExpired = fault.Errorf(fault.Expired, "the feed no longer reaches thi
 type feedReader struct {
 	store *store.Store
 	// filter includes the audience, and terms are all that it names, sorted.
-	filter   card.Filter
-	terms    []card.Term
-	audience card.Clause
+	filter   search.Filter
+	terms    []search.Term
+	audience search.Clause
 	// publicOnly keeps the position from moving over private agents' changes, which would show that there are some.
 	publicOnly bool
 	position   int64
@@ -32,11 +33,11 @@ type feedReader struct {
 	feed *store.Feed
 }
 
-func newFeedReader(db *store.Store, filter card.Filter, audience card.Clause) *feedReader {
+func newFeedReader(db *store.Store, filter search.Filter, audience search.Clause) *feedReader {
 	if audience != nil {
 		filter = append(slices.Clone(filter), audience)
 	}
-	terms := append([]card.Term{}, slices.Concat(filter...)...)
+	terms := append([]search.Term{}, slices.Concat(filter...)...)
 	slices.Sort(terms)
 	return &feedReader{store: db, filter: filter, terms: slices.Compact(terms), audience: audience}
 }
@@ -108,6 +109,6 @@ func (f *feedReader) isHiddenNow(entry *store.Entry) bool {
 	if !entry.Private || f.audience == nil {
 		return false
 	}
-	isMember := slices.ContainsFunc(entry.Groups, func(group string) bool { return slices.Contains(f.audience, card.GroupTerm(group)) })
-	return !isMember && !slices.Contains(f.audience, registrantTerm(entry.RegisteredBy))
+	isMember := slices.ContainsFunc(entry.Groups, func(group string) bool { return slices.Contains(f.audience, search.GroupTerm(group)) })
+	return !isMember && !slices.Contains(f.audience, auth.RegistrantTerm(entry.RegisteredBy))
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
@@ -63,7 +63,7 @@ func (l AgentList) AppendJSON(dst []byte) []byte {
 }
 
 // List reads the agents that meet a filter from Postgres, in order of registration.
-func (r *Registry) List(ctx context.Context, caller Caller, filter card.Filter, page Page) (AgentList, error) {
+func (r *Registry) List(ctx context.Context, caller auth.Caller, filter search.Filter, page Page) (AgentList, error) {
 	found, next, err := list(ctx, r, caller, filter, page, r.store.List)
 	return AgentList{Summaries: found.Items, Total: found.Total, NextCursor: next}, err
 }
@@ -76,17 +76,17 @@ type CardList struct {
 }
 
 // Cards is List for the cards' own bytes.
-func (r *Registry) Cards(ctx context.Context, caller Caller, filter card.Filter, page Page) (CardList, error) {
+func (r *Registry) Cards(ctx context.Context, caller auth.Caller, filter search.Filter, page Page) (CardList, error) {
 	found, next, err := list(ctx, r, caller, filter, page, r.store.ListCards)
 	return CardList{Cards: found.Items, Total: found.Total, NextCursor: next}, err
 }
 
-func list[T any](ctx context.Context, r *Registry, caller Caller, filter card.Filter, page Page,
+func list[T any](ctx context.Context, r *Registry, caller auth.Caller, filter search.Filter, page Page,
 	read func(context.Context, store.ListQuery) (store.ListPage[T], error),
 ) (found store.ListPage[T], next string, err error) {
-	query, scope := store.ListQuery{Filter: filter, Audience: caller.audience()}, "agents?"+filter.String()
+	query, scope := store.ListQuery{Filter: filter, Audience: caller.Audience()}, "agents?"+filter.String()
 	query.Limit, err = page.start(scope, &query.After)
-	if err := firstOf(r.Admit(caller), err); err != nil {
+	if err := firstOf(r.Authorize(caller), err); err != nil {
 		return found, "", err
 	}
 	if found, err = read(ctx, query); found.Next != 0 {
@@ -96,9 +96,9 @@ func list[T any](ctx context.Context, r *Registry, caller Caller, filter card.Fi
 }
 
 // index returns the search index for a page of a given size.
-func (r *Registry) index(caller Caller, limit *int) (*search.Index, error) {
+func (r *Registry) index(caller auth.Caller, limit *int) (*search.Index, error) {
 	size, err := pageSize(*limit)
-	if err := firstOf(r.Admit(caller), err); err != nil {
+	if err := firstOf(r.Authorize(caller), err); err != nil {
 		return nil, err
 	}
 	if !r.follower.Ready() {
@@ -111,21 +111,21 @@ func (r *Registry) index(caller Caller, limit *int) (*search.Index, error) {
 var errIndexLoading = &fault.Error{Kind: fault.Unavailable, Message: "the search index is still loading; try again shortly", RetryAfter: time.Second}
 
 // Search ranks the agents that the caller may see. It reads memory alone, so it answers while Postgres is down.
-func (r *Registry) Search(caller Caller, query search.Query) (search.Result, error) {
+func (r *Registry) Search(caller auth.Caller, query search.Query) (search.Result, error) {
 	index, err := r.index(caller, &query.Limit)
 	if err != nil {
 		return search.Result{}, err
 	}
-	query.Audience = caller.audience()
+	query.Audience = caller.Audience()
 	return index.Search(query)
 }
 
 // Tags lists the tags of the agents that the caller may see, by count.
-func (r *Registry) Tags(caller Caller, query search.TagQuery) (search.TagPage, error) {
+func (r *Registry) Tags(caller auth.Caller, query search.TagQuery) (search.TagPage, error) {
 	index, err := r.index(caller, &query.Limit)
 	if err != nil {
 		return search.TagPage{}, err
 	}
-	query.Audience = caller.audience()
+	query.Audience = caller.Audience()
 	return index.Tags(query)
 }

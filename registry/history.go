@@ -6,9 +6,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -18,57 +19,20 @@ import (
 // maxVersionLabel is how many characters of the card's own version an entry shows.
 const maxVersionLabel = 200
 
-// Version is one entry of an agent's history.
-type Version struct {
-	Number int    `json:"number"`
-	SHA256 string `json:"sha256"`
-	// State is accepted, waiting, rejected or superseded.
-	State string `json:"state"`
-	// Current is set on the accepted version that is on show.
-	Current    bool         `json:"current"`
-	Version    string       `json:"version"`
-	Signature  card.Verdict `json:"signatureStatus"`
-	SeenAt     time.Time    `json:"seenAt"`
-	AcceptedAt *time.Time   `json:"acceptedAt,omitempty"`
-	// Reasons and Decision, which say why it waited and what was said of it, are for those who manage the agent.
-	Reasons  []card.Reason `json:"reasons,omitempty"`
-	Decision string        `json:"decision,omitempty"`
-	Diff
-}
-
-// Diff compares a version with the accepted one before it.
-type Diff struct {
-	Changes []card.Difference `json:"changes"`
-	// Cut is set where the changes are too large for a list, and are shown in part.
-	Cut bool `json:"cut,omitzero"`
-}
-
-func (d Diff) abridged() Diff {
-	d.Changes, d.Cut = card.AbridgeDiff(d.Changes)
-	return d
-}
-
-// VersionPage is one page of an agent's history.
-type VersionPage struct {
-	Versions   []Version `json:"versions"`
-	Total      int       `json:"total"`
-	NextCursor string    `json:"nextCursor,omitempty"`
-}
-
 // Versions returns an agent's history, newest first. The public sees the accepted versions alone.
 // Without a limit, a page holds all that are kept of a card of ordinary size.
-func (r *Registry) Versions(ctx context.Context, caller Caller, id string, page Page) (VersionPage, error) {
+func (r *Registry) Versions(ctx context.Context, caller auth.Caller, id string, page Page) (wire.VersionPage, error) {
 	record, history, err := r.history(ctx, caller, id)
 	if err != nil {
-		return VersionPage{}, err
+		return wire.VersionPage{}, err
 	}
 	scope, before := "versions:"+id, int64(math.MaxInt32)
 	page.Limit = cmp.Or(page.Limit, MaxLimit)
 	limit, err := page.start(scope, &before)
 	if err != nil {
-		return VersionPage{}, err
+		return wire.VersionPage{}, err
 	}
-	result := VersionPage{Total: len(history)}
+	result := wire.VersionPage{Total: len(history)}
 	older := slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return int64(entry.Number) >= before })
 	entries := older[:fitting(older, limit)]
 	if len(entries) < len(older) {
@@ -76,26 +40,26 @@ func (r *Registry) Versions(ctx context.Context, caller Caller, id string, page 
 	}
 	result.Versions, err = r.compare(ctx, caller, record, entries)
 	for i, version := range result.Versions {
-		result.Versions[i].Diff = version.abridged()
+		result.Versions[i].Diff = version.Abridged()
 	}
 	return result, err
 }
 
 // Version returns one entry of an agent's history, with its changes whole.
-func (r *Registry) Version(ctx context.Context, caller Caller, id string, number int) (Version, error) {
+func (r *Registry) Version(ctx context.Context, caller auth.Caller, id string, number int) (wire.Version, error) {
 	versions, err := r.versionsWhere(ctx, caller, id, func(entry store.HistoryEntry) bool { return entry.Number == number })
 	if err != nil {
-		return Version{}, err
+		return wire.Version{}, err
 	}
 	if len(versions) == 0 {
-		return Version{}, fault.Errorf(fault.NotFound, "the agent has no version with this number")
+		return wire.Version{}, fault.Errorf(fault.NotFound, "the agent has no version with this number")
 	}
 	return versions[0], nil
 }
 
 // WaitingVersion returns the version that an agent was shown to wait with, as a list has it.
 // It is nil where none waits any more, or the caller may not see it.
-func (r *Registry) WaitingVersion(ctx context.Context, caller Caller, agent card.Agent) (waiting *Version, err error) {
+func (r *Registry) WaitingVersion(ctx context.Context, caller auth.Caller, agent wire.Agent) (waiting *wire.Version, err error) {
 	if agent.Waiting == nil || !caller.Authenticated() {
 		return waiting, nil
 	}
@@ -104,12 +68,12 @@ func (r *Registry) WaitingVersion(ctx context.Context, caller Caller, agent card
 	})
 	if len(versions) > 0 {
 		waiting = &versions[0]
-		waiting.Diff = waiting.abridged()
+		waiting.Diff = waiting.Abridged()
 	}
 	return waiting, err
 }
 
-func (r *Registry) versionsWhere(ctx context.Context, caller Caller, id string, wanted func(store.HistoryEntry) bool) ([]Version, error) {
+func (r *Registry) versionsWhere(ctx context.Context, caller auth.Caller, id string, wanted func(store.HistoryEntry) bool) ([]wire.Version, error) {
 	record, history, err := r.history(ctx, caller, id)
 	if err != nil {
 		return nil, err
@@ -117,12 +81,12 @@ func (r *Registry) versionsWhere(ctx context.Context, caller Caller, id string, 
 	return r.compare(ctx, caller, record, slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return !wanted(entry) }))
 }
 
-func (r *Registry) history(ctx context.Context, caller Caller, id string) (*store.Record, []store.HistoryEntry, error) {
+func (r *Registry) history(ctx context.Context, caller auth.Caller, id string) (*store.Record, []store.HistoryEntry, error) {
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {
 		return nil, nil, err
 	}
-	history, err := r.store.History(ctx, record.Seq, !caller.manages(record))
+	history, err := r.store.History(ctx, record.Seq, !manages(caller, record))
 	return record, history, err
 }
 
@@ -135,7 +99,7 @@ func fitting(entries []store.HistoryEntry, limit int) (count int) {
 }
 
 // compare gives each entry its changes. It leaves out one that has been pruned meanwhile.
-func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Record, entries []store.HistoryEntry) ([]Version, error) {
+func (r *Registry) compare(ctx context.Context, caller auth.Caller, record *store.Record, entries []store.HistoryEntry) ([]wire.Version, error) {
 	size := 0
 	for _, entry := range entries {
 		size += entry.Bytes
@@ -150,19 +114,19 @@ func (r *Registry) compare(ctx context.Context, caller Caller, record *store.Rec
 	if err != nil {
 		return nil, err
 	}
-	versions := []Version{}
+	versions := []wire.Version{}
 	for _, entry := range entries {
 		reading, kept := readings[entry.Number]
 		if !kept {
 			continue
 		}
-		version := Version{
+		version := wire.Version{
 			Number: entry.Number, SHA256: entry.SHA256, State: string(entry.State),
 			Current: record.Accepted != nil && entry.Number == record.Accepted.Number,
 			Version: card.Cut(reading.Card.Version, maxVersionLabel), Signature: reading.Signature.Status,
-			SeenAt: entry.SeenAt, AcceptedAt: entry.AcceptedAt, Diff: Diff{Changes: []card.Difference{}},
+			SeenAt: entry.SeenAt, AcceptedAt: entry.AcceptedAt, Diff: wire.Diff{Changes: []card.Difference{}},
 		}
-		if caller.manages(record) {
+		if manages(caller, record) {
 			version.Reasons, version.Decision = entry.Reasons, entry.Decision
 		}
 		if baseline, kept := readings[entry.Baseline]; kept {

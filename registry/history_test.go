@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -31,7 +30,7 @@ func TestHistoryOfOrdinaryCardsIsOnePageUnlessLimited(t *testing.T) {
 	same(t, "in pages", r.pagedVersions(agent, 7), whole.Versions)
 }
 
-func (r *rig) pagedVersions(agent card.Agent, limit int) (versions []registry.Version) {
+func (r *rig) pagedVersions(agent wire.Agent, limit int) (versions []wire.Version) {
 	r.t.Helper()
 	for page := (registry.Page{Limit: limit}); ; {
 		found := must(r.Versions(r.t.Context(), anonymous, agent.ID, page))
@@ -51,7 +50,7 @@ func TestHistoryOfALargeCardIsPagedAndCutWithAWayToTheWhole(t *testing.T) {
 	}
 	same(t, "first page", len(must(r.Versions(t.Context(), anonymous, agent.ID, registry.Page{})).Versions), 3)
 	versions := r.pagedVersions(agent, 0)
-	same(t, "numbers", each(versions, func(v registry.Version) int { return v.Number }), []int{5, 4, 3, 2, 1})
+	same(t, "numbers", each(versions, func(v wire.Version) int { return v.Number }), []int{5, 4, 3, 2, 1})
 	for _, version := range versions[:4] {
 		same(t, "the cut shows the change", version.Cut && strings.HasSuffix(version.Changes[0].After, fmt.Sprint("edition ", version.Number)), true)
 	}
@@ -104,25 +103,25 @@ func TestBlocksArePaged(t *testing.T) {
 }
 
 func TestAgentMadePublicShowsNothingOfItsPrivatePast(t *testing.T) {
-	for name, publish := range map[string]func(*rig, card.Agent){
-		"by curation": func(r *rig, agent card.Agent) {
+	for name, publish := range map[string]func(*rig, wire.Agent){
+		"by curation": func(r *rig, agent wire.Agent) {
 			r.Change(agent, simhost.Card(acme, "Launched"))
-			must(r.Curate(r.t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(false)}))
+			must(r.Curate(r.t.Context(), r.Admin, agent.ID, wire.Curation{Private: new(false)}))
 		},
-		"by a registration that brings a new card": func(r *rig, _ card.Agent) {
+		"by a registration that brings a new card": func(r *rig, _ wire.Agent) {
 			r.Network.Host(acme).SetCard(simhost.Card(acme, "Launched"))
-			r.registered(r.Admin, registry.Registration{URL: acme, Private: new(false), Credentials: &registry.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: "k"}}})
+			r.registered(r.Admin, wire.Registration{URL: acme, Private: new(false), Credentials: &wire.Credentials{Header: &wire.HeaderCredential{Name: "X-Key", Value: "k"}}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, registry.Config{CredentialsKey: strings.Repeat("k", 32)})
 			r.Network.Host(acme).SetCard(simhost.Card(acme, "Unannounced"))
-			agent := r.registered(r.Admin, registry.Registration{URL: acme, Private: new(true)})
+			agent := r.registered(r.Admin, wire.Registration{URL: acme, Private: new(true)})
 			publish(r, agent)
 			r.Change(agent, simhost.Card(acme, "Improved"))
 
 			history := must(r.Versions(t.Context(), anonymous, agent.ID, registry.Page{}))
-			same(t, "versions", each(history.Versions, func(v registry.Version) int { return v.Number }), []int{3, 2})
+			same(t, "versions", each(history.Versions, func(v wire.Version) int { return v.Number }), []int{3, 2})
 			same(t, "the old name shows", strings.Contains(string(must(json.Marshal(history))), "Unannounced"), false)
 			r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), fault.NotFound)
 			r.fails(errOf(r.Version(t.Context(), anonymous, agent.ID, 1)), fault.NotFound)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -19,7 +19,7 @@ const (
 
 // followKeySets keeps an agent's key sets on their schedule, for as long as a verdict can bear on its listing.
 func (tx *txn) followKeySets(record *store.Record) {
-	dropped := record.Gone || record.Withdrawn || record.Status == card.Rejected
+	dropped := record.Gone || record.Withdrawn || record.Status == wire.Rejected
 	if dropped || record.Delisted || record.Rules.Block != "" {
 		tx.UnfollowKeySets(record)
 		return

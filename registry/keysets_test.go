@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
@@ -33,7 +34,7 @@ func TestMarksFollowAKeySetWithOneFetchAndNoCardFetched(t *testing.T) {
 			names := []string{"A", "B", "C"}
 			for _, name := range names {
 				host.SetFile("/"+name, signed(signer, name))
-				r.registered(r.Admin, registry.Registration{URL: acme + "/" + name})
+				r.registered(r.Admin, wire.Registration{URL: acme + "/" + name})
 			}
 			same(t, "key sets that are due within the wait", r.count(`key_sets WHERE next_at < now() + '330 seconds'`), 1)
 
@@ -86,7 +87,7 @@ func TestCardVerifiedWithOlderKeysMakesTheKeySetDueEarly(t *testing.T) {
 	r.restart(registry.Config{}).work("key_sets")
 
 	r.Network.Host(acme).SetFile("/b", signed(signer, "B"))
-	same(t, "from the cache", r.registered(r.Admin, registry.Registration{URL: acme + "/b"}).Signature.Status, card.Verified)
+	same(t, "from the cache", r.registered(r.Admin, wire.Registration{URL: acme + "/b"}).Signature.Status, card.Verified)
 	same(t, "key sets due within a minute", r.count(`key_sets WHERE next_at <= now() + '1 minute'`), 1)
 }
 
@@ -117,17 +118,17 @@ func TestRestoredKeyListsAgainWhereSignaturesAreRequired(t *testing.T) {
 	signer := r.newSigner(acme)
 	agent := r.Publish(acme, signed(signer, "A"))
 	r.newSigner(acme)
-	same(t, "without the key", r.refresh(agent).Status, card.Suspended)
+	same(t, "without the key", r.refresh(agent).Status, wire.Suspended)
 	r.serveKeys("no-store", signer)
 	r.work("key_sets")
 	r.shows(anonymous, "signature=verified", "A")
 }
 
 func TestKeySetIsDroppedWithItsLastUser(t *testing.T) {
-	for name, leave := range map[string]func(*rig, card.Agent){
-		"blocked": func(r *rig, _ card.Agent) { r.ok(r.Block(r.t.Context(), r.Admin, acme, "abuse")) },
-		"deleted": func(r *rig, agent card.Agent) { r.ok(r.Delete(r.t.Context(), r.Admin, agent.ID, "abuse")) },
-		"unsigned": func(r *rig, agent card.Agent) {
+	for name, leave := range map[string]func(*rig, wire.Agent){
+		"blocked": func(r *rig, _ wire.Agent) { r.ok(r.Block(r.t.Context(), r.Admin, acme, "abuse")) },
+		"deleted": func(r *rig, agent wire.Agent) { r.ok(r.Delete(r.t.Context(), r.Admin, agent.ID, "abuse")) },
+		"unsigned": func(r *rig, agent wire.Agent) {
 			must(r.Approve(r.t.Context(), r.Admin, agent.ID, r.Change(agent, simhost.Card(acme, "B")).Waiting.SHA256, ""))
 			r.refresh(agent)
 		},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/store"
@@ -17,7 +18,7 @@ import (
 // observation is one fetch of a card and all that was derived from it, outside any transaction.
 type observation struct {
 	poll  store.Poll
-	check card.Check
+	check wire.Check
 	// triedNewer is set where the newer well-known path had its turn.
 	triedNewer bool
 
@@ -43,7 +44,7 @@ type fetchOptions struct{ preferNewer, noFallback bool }
 // fetch gets a card conditionally. A failure is part of the observation; the error is the registry's own.
 func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (seen *observation, err error) {
 	start := time.Now()
-	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: card.Check{At: store.Now()}}
+	seen = &observation{poll: poll, triedNewer: options.preferNewer, check: wire.Check{At: store.Now()}}
 	defer r.containPanic(seen)
 	crawler.Release(ctx)
 	source, err := r.source(poll, options)
@@ -63,7 +64,7 @@ func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOpti
 	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
 		seen.failure, seen.reserved, err = failure, false, nil
 	}
-	seen.check = card.Check{At: store.Now(), Millis: int(time.Since(start).Milliseconds())}
+	seen.check = wire.Check{At: store.Now(), Millis: int(time.Since(start).Milliseconds())}
 	return seen, firstOf(ctx.Err(), err)
 }
 
@@ -107,11 +108,11 @@ func (o *observation) newBytes() int {
 	return len(o.fetched.Response.Body)
 }
 
-func (o *observation) unchangedOutcome() card.Outcome {
+func (o *observation) unchangedOutcome() wire.Outcome {
 	if o.fetched.NotModified {
-		return card.OutcomeNotModified
+		return wire.OutcomeNotModified
 	}
-	return card.OutcomeUnchanged
+	return wire.OutcomeUnchanged
 }
 
 // served describes the fetched body.

@@ -3,13 +3,15 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-func notOwner(caller Caller) error {
+func notOwner(caller auth.Caller) error {
 	switch {
 	case !caller.Authenticated():
 		return fault.Errorf(fault.Unauthenticated, "this needs the token of the domain's owner: prove the domain to get one")
@@ -20,15 +22,15 @@ func notOwner(caller Caller) error {
 }
 
 // Delist takes an agent off show for its owner. It stays off, whoever registers it, until its owner does.
-func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string) (card.Agent, error) {
+func (r *Registry) Delist(ctx context.Context, caller auth.Caller, id, reason string) (wire.Agent, error) {
 	if caller.Domain == "" {
-		return card.Agent{}, notOwner(caller)
+		return wire.Agent{}, notOwner(caller)
 	}
 	if err := validate.Text("reason", reason, validate.MaxReason); err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
-		if !caller.owns(record) {
+		if !owns(caller, record) {
 			return notOwner(caller)
 		}
 		if record.Delisted {
@@ -42,42 +44,42 @@ func (r *Registry) Delist(ctx context.Context, caller Caller, id, reason string)
 
 // Move gives an agent another card URL, and keeps its id and history. It is for curators, and for
 // an owner, who shows the token for the new domain as targetOwner unless the domain stays the same.
-func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, address string) (card.Agent, error) {
+func (r *Registry) Move(ctx context.Context, caller, targetOwner auth.Caller, id, address string) (wire.Agent, error) {
 	ctx, end := r.budgets.requests.Begin(ctx)
 	defer end()
-	if err := caller.needCuratorOrOwner(); err != nil {
-		return card.Agent{}, err
+	if err := needCuratorOrOwner(caller); err != nil {
+		return wire.Agent{}, err
 	}
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	target, err := card.ParseTarget(address)
 	if err != nil {
-		return card.Agent{}, invalid(err)
+		return wire.Agent{}, invalid(err)
 	}
 	if err := mayMove(caller, targetOwner, record, target); err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	// The mover speaks for the new domain, so its own delisting does not bar them.
-	app := application{caller: Caller{Subject: ownerSubject(target.Host), Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.usesPrivateNetwork()}
-	if caller.Role >= Curator {
+	app := application{caller: auth.Caller{Subject: ownerSubject(target.Host), Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.UsesPrivateNetwork()}
+	if caller.Role >= auth.Curator {
 		app.caller = caller
 	}
 	admission, err := r.store.Admission(ctx, target.Host, target.Identity())
 	if err := firstOf(err, app.barred(admission)); err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	poll := store.Poll{Ticket: admission.Ticket, CardURL: target.URL.String(), Host: target.Host, PrivateNetwork: app.privateNetwork}
-	if hostOf(record.CardURL) == target.URL.Host && caller.Role >= Curator {
+	if hostOf(record.CardURL) == target.URL.Host && caller.Role >= auth.Curator {
 		poll.Credentials = record.Credentials
 	}
 	seen, err := r.fetch(ctx, poll, fetchOptions{noFallback: !target.IsDomain})
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	if err := r.examineAlone(ctx, seen, admission.Rules); err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	return r.actInSite(ctx, caller, card.Site(target.Host), id, func(tx *txn, record *store.Record) error {
 		if err := mayMove(caller, targetOwner, record, target); err != nil {
@@ -87,11 +89,11 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner Caller, id, add
 	})
 }
 
-func mayMove(caller, targetOwner Caller, record *store.Record, target card.Target) error {
+func mayMove(caller, targetOwner auth.Caller, record *store.Record, target card.Target) error {
 	switch {
-	case caller.Role < Curator && !caller.owns(record):
+	case caller.Role < auth.Curator && !owns(caller, record):
 		return notOwner(caller)
-	case caller.Role < Curator && target.Host != caller.Domain && target.Host != targetOwner.Domain:
+	case caller.Role < auth.Curator && target.Host != caller.Domain && target.Host != targetOwner.Domain:
 		return fault.Errorf(fault.Forbidden, "prove %s too, and show its token as the target's", target.Host)
 	case record.Rules.Block != "":
 		return blocked(record.Domain, record.Rules)
@@ -112,7 +114,7 @@ func (tx *txn) move(ctx context.Context, record *store.Record, app application, 
 			return err
 		}
 	}
-	if site != record.Site && tx.caller.Role < Curator {
+	if site != record.Site && tx.caller.Role < auth.Curator {
 		if err := tx.checkQuota(ctx, site, claim{private: record.Private, owner: true}); err != nil {
 			return err
 		}

@@ -5,11 +5,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 const (
@@ -41,7 +42,7 @@ func TestPublishedProofYieldsNoTokenToItsReaders(t *testing.T) {
 	second := must(r.Prove(t.Context(), anonymous, acme, challenge.Secret))
 	r.fails(errOf(r.Authenticate(t.Context(), first.Token)), fault.Unauthenticated)
 	owner := must(r.Authenticate(t.Context(), second.Token))
-	same(t, "method, domain, role", []any{second.Method, owner.Domain, owner.Role}, []any{"file", acme, registry.Anonymous})
+	same(t, "method, domain, role", []any{second.Method, owner.Domain, owner.Role}, []any{"file", acme, auth.Anonymous})
 	r.keptNowhere(second.Token)
 	r.keptNowhere(challenge.Secret)
 }
@@ -93,11 +94,11 @@ func TestDelistedAgentStaysOffWhoeverRegistersIt(t *testing.T) {
 	must(r.Delist(t.Context(), owner, agent.ID, "not ready"))
 	r.poll()
 	r.shows(anonymous, "")
-	same(t, "the delisted", r.worklist(store.WorklistDelisted), []string{"A"})
+	same(t, "the delisted", r.worklist(wire.WorklistDelisted), []string{"A"})
 	for _, address := range []string{acme, acme + card.LegacyPath, acme + card.WellKnownPath + "?again"} {
 		r.fails(errOf(r.register(r.Admin, address)), fault.Conflict, "delisted")
 	}
-	same(t, "by its owner", must(r.register(owner, acme)).Agents[0].Status, card.Listed)
+	same(t, "by its owner", must(r.register(owner, acme)).Agents[0].Status, wire.Listed)
 	same(t, "acts", r.acts(agent.ID)[1:], []string{"agent.delist by owner:acme.test: not ready", "agent.relist by owner:acme.test"})
 
 	must(r.Delist(t.Context(), owner, agent.ID, ""))
@@ -109,14 +110,14 @@ func TestOwnerCanListAgainInAPrivateRegistry(t *testing.T) {
 	r := start(t, registry.Config{Private: true})
 	agents, owner := publishMany(r, "acme", "other"), r.owner(acme)
 	must(r.Delist(t.Context(), owner, agents[0].ID, ""))
-	same(t, "status", must(r.register(owner, acme)).Agents[0].Status, card.Listed)
+	same(t, "status", must(r.register(owner, acme)).Agents[0].Status, wire.Listed)
 	r.fails(errOf(r.register(owner, "other.test")), fault.Forbidden)
 	r.fails(errOf(r.Agent(t.Context(), owner, agents[1].ID)), fault.NotFound)
 }
 
 func TestOwnerMovesAnAgentWithItsIDAndHistory(t *testing.T) {
 	r := start(t, registry.Config{})
-	stranger := r.caller(registry.Publisher)
+	stranger := r.caller(auth.Publisher)
 	agent := r.Submit(stranger, acme, simhost.Card(acme, "Old"))
 	must(r.Approve(t.Context(), r.Admin, agent.ID, agent.SHA256, ""))
 	from, to := r.owner(acme), r.owner(renamed)
@@ -156,7 +157,7 @@ func TestFetchOfTheOldURLDoesNotUndoAMove(t *testing.T) {
 
 func TestOwnerApprovesOnlyAChangeThatIsNewerThanTheProof(t *testing.T) {
 	r := start(t, registry.Config{})
-	approve := func(owner registry.Caller, agent card.Agent) error {
+	approve := func(owner auth.Caller, agent wire.Agent) error {
 		return errOf(r.Approve(t.Context(), owner, agent.ID, agent.Waiting.SHA256, ""))
 	}
 	agent := r.Change(r.Publish(acme, simhost.Card(acme, "A")), risky("Before"))
@@ -177,5 +178,5 @@ func TestOwnerApprovesOnlyAChangeThatIsNewerThanTheProof(t *testing.T) {
 	r.fails(approve(newcomer, r.Change(agent, simhost.Card(acme, "Taken over"))), fault.Forbidden, "was gone")
 
 	r.Network.Host(acme).SetFile("/new", simhost.Card(acme, "New"))
-	r.fails(approve(owner, r.registered(owner, registry.Registration{URL: acme + "/new"})), fault.Forbidden, "new agent")
+	r.fails(approve(owner, r.registered(owner, wire.Registration{URL: acme + "/new"})), fault.Forbidden, "new agent")
 }

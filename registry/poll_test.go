@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -27,7 +28,7 @@ func TestUnchangedCardIsAnswered304AndWritesOneRow(t *testing.T) {
 	r.Network.Host(acme).SetHeader("Cache-Control", "")
 	r.poll()
 	crawl := r.now(agent).Crawl
-	same(t, "status, outcome", []any{r.lastStatus(acme, card.WellKnownPath), crawl.Recent[0].Outcome}, []any{304, card.OutcomeNotModified})
+	same(t, "status, outcome", []any{r.lastStatus(acme, card.WellKnownPath), crawl.Recent[0].Outcome}, []any{304, wire.OutcomeNotModified})
 	same(t, "versions, changes, untouched agents", []int{r.count("versions"), r.count("changes"), r.count("agents a, written WHERE a.xmin = by")}, []int{1, 1, 1})
 	if wait := crawl.NextCheckAt.Sub(crawl.LastCheckedAt); wait < 9*time.Hour || wait > 10*time.Hour {
 		t.Errorf("the next poll is after %v, not within the lifetime that came with the body", wait)
@@ -41,7 +42,7 @@ func TestBothWellKnownPathsAreOneAgent(t *testing.T) {
 	host.Handle(card.LegacyPath, http.RedirectHandler("/one", http.StatusMovedPermanently))
 	host.Handle("/one", http.RedirectHandler("/two", http.StatusTemporaryRedirect))
 	host.SetFile("/two", simhost.Card(acme, "Older"))
-	agent := r.registered(r.Admin, registry.Registration{URL: acme})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme})
 	expect := func(when, name, path string) {
 		t.Helper()
 		r.poll()
@@ -63,8 +64,8 @@ func TestBadVersionLeavesTheLastGoodOneAndItsErrorEndsWithIt(t *testing.T) {
 		"no endpoint": with(good, `{"supportedInterfaces": []}`), "no card": []byte(`[]`), "duplicate name": append([]byte(`{"name": "Other", `), good[1:]...),
 	} {
 		agent = r.Change(agent, bad)
-		same(t, name, []any{agent.Name, agent.Status, agent.Behind, len(problems(agent)) > 0}, []any{"Good", card.Listed, true, true})
-		same(t, "the failing", r.worklist(store.WorklistFailing), []string{"Good"})
+		same(t, name, []any{agent.Name, agent.Status, agent.Behind, len(problems(agent)) > 0}, []any{"Good", wire.Listed, true, true})
+		same(t, "the failing", r.worklist(wire.WorklistFailing), []string{"Good"})
 		agent = r.Change(agent, good)
 		same(t, "after "+name, []any{agent.Behind, len(problems(agent)), agent.Crawl.Failures, r.count("versions")}, []any{false, 0, 0, 1})
 	}
@@ -75,22 +76,22 @@ func TestAgentIsGoneAfterAWeekOrA410AndComesBack(t *testing.T) {
 	body, host := simhost.Card(acme, "A"), r.Network.Host(acme)
 	agent := r.Publish(acme, body)
 	host.Handle(card.WellKnownPath, status(http.StatusInternalServerError))
-	same(t, "at the first failure", r.refresh(agent).Status, card.Listed)
+	same(t, "at the first failure", r.refresh(agent).Status, wire.Listed)
 	r.weekPasses()
 	gone := r.refresh(agent)
-	same(t, "after a week", []any{gone.Status, time.Until(gone.Crawl.NextCheckAt) > 20*time.Hour}, []any{card.Gone, true})
+	same(t, "after a week", []any{gone.Status, time.Until(gone.Crawl.NextCheckAt) > 20*time.Hour}, []any{wire.Gone, true})
 	r.shows(anonymous, "")
 	r.fails(errOf(r.Agent(t.Context(), anonymous, agent.ID)), fault.NotFound)
-	same(t, "the gone", r.worklist(store.WorklistGone), []string{"A"})
+	same(t, "the gone", r.worklist(wire.WorklistGone), []string{"A"})
 
 	host.SetCard(body)
 	r.poll()
 	r.shows(anonymous, "", "A")
 
 	host.Handle(card.WellKnownPath, status(http.StatusGone))
-	same(t, "after a 410", r.refresh(agent).Status, card.Gone)
+	same(t, "after a 410", r.refresh(agent).Status, wire.Gone)
 	back := r.Change(agent, simhost.Card(acme, "B"))
-	same(t, "back with another card", []any{back.Status, reasons(back)}, []any{card.Gone, []string{"returned-changed"}})
+	same(t, "back with another card", []any{back.Status, reasons(back)}, []any{wire.Gone, []string{"returned-changed"}})
 	must(r.Approve(t.Context(), r.Admin, agent.ID, back.Waiting.SHA256, ""))
 	r.shows(anonymous, "", "B")
 }
@@ -101,20 +102,20 @@ func TestOutageNeverUndoesASuspension(t *testing.T) {
 	must(r.Suspend(t.Context(), r.Admin, agent.ID, "abuse"))
 	r.Network.Host(acme).Handle(card.WellKnownPath, status(http.StatusGone))
 	r.refresh(agent)
-	same(t, "status", r.Change(agent, simhost.Card(acme, "A")).Status, card.Suspended)
+	same(t, "status", r.Change(agent, simhost.Card(acme, "A")).Status, wire.Suspended)
 }
 
 func TestWaitingCardKeepsAnAgentFromGoingAndARefusedOneDoesNot(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Change(r.Publish(acme, simhost.Card(acme, "A")), risky("B"))
 	r.weekPasses()
-	same(t, "with a 304 for the waiting card", r.refresh(agent).Status, card.Listed)
+	same(t, "with a 304 for the waiting card", r.refresh(agent).Status, wire.Listed)
 	r.weekPasses()
-	same(t, "with a refused card", r.Change(agent, []byte(`{}`)).Status, card.Gone)
+	same(t, "with a refused card", r.Change(agent, []byte(`{}`)).Status, wire.Gone)
 }
 
-func publishMany(r *rig, names ...string) []card.Agent {
-	return each(names, func(name string) card.Agent { return r.Publish(name+".test", simhost.Card(name+".test", name)) })
+func publishMany(r *rig, names ...string) []wire.Agent {
+	return each(names, func(name string) wire.Agent { return r.Publish(name+".test", simhost.Card(name+".test", name)) })
 }
 
 func TestOutageOfTheRegistrysOwnNetworkMarksNobodyGone(t *testing.T) {
@@ -131,10 +132,10 @@ func TestOutageOfTheRegistrysOwnNetworkMarksNobodyGone(t *testing.T) {
 	r.Network.SetOffline(false)
 	r.Network.Host("a.test").Handle(card.WellKnownPath, status(http.StatusServiceUnavailable))
 	after := r.refresh(agents[0])
-	same(t, "status and failures after one 503", []any{after.Status, after.Crawl.Failures}, []any{card.Listed, 2})
+	same(t, "status and failures after one 503", []any{after.Status, after.Crawl.Failures}, []any{wire.Listed, 2})
 	r.Network.Host("a.test").SetCard(simhost.Card("a.test", "a"))
 	r.poll()
-	same(t, "the failing", r.worklist(store.WorklistFailing), nil)
+	same(t, "the failing", r.worklist(wire.WorklistFailing), nil)
 }
 
 func TestDeadHostGoesWhileOthersAnswer(t *testing.T) {
@@ -165,7 +166,7 @@ func TestNewerReaderDerivesAgainWithNoVersionOrReview(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewAll})
 	agent := r.Publish(acme, simhost.Card(acme, "Right"))
 	r.exec(`UPDATE versions SET revision = revision - 1, reading = replace(reading::text, 'Right', 'Misread')::json`)
-	must(r.Curate(t.Context(), r.Admin, agent.ID, registry.Curation{}))
+	must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{}))
 	r.shows(anonymous, "", "Misread")
 
 	r.ok(r.Reconcile(t.Context()))
@@ -179,8 +180,8 @@ func TestNewerReaderDerivesAgainWithNoVersionOrReview(t *testing.T) {
 
 func TestPanicInOneJobHarmsNoOther(t *testing.T) {
 	var armed atomic.Bool
-	r := start(t, registry.Config{OnCheck: func(outcome card.Outcome) {
-		if outcome == card.OutcomeRefused && armed.Load() {
+	r := start(t, registry.Config{OnCheck: func(outcome wire.Outcome) {
+		if outcome == wire.OutcomeRefused && armed.Load() {
 			panic("a fault in one job")
 		}
 	}})
@@ -219,11 +220,11 @@ func TestEndpointsAreProbedApartFromCardsAndOnChange(t *testing.T) {
 	r.shows(anonymous, "health=protected", "guarded")
 	r.shows(anonymous, "health=not-a2a", "page")
 	r.shows(anonymous, "health=unreachable", "broken")
-	same(t, "probes of a pending agent, and failing cards", []int{len(r.requests("pending.test", "/a2a")), len(r.worklist(store.WorklistFailing))}, []int{0, 0})
+	same(t, "probes of a pending agent, and failing cards", []int{len(r.requests("pending.test", "/a2a")), len(r.worklist(wire.WorklistFailing))}, []int{0, 0})
 
 	r.Network.Host("page.test").Handle("/a2a", status(http.StatusForbidden))
 	r.Change(agents[0], simhost.Card("page.test", "mended"))
-	registrytest.Eventually(t, "the change is probed", func() bool { return r.now(agents[0]).Health == card.HealthProtected })
+	registrytest.Eventually(t, "the change is probed", func() bool { return r.now(agents[0]).Health == wire.HealthProtected })
 }
 
 func TestNoProbeCallsNoEndpoint(t *testing.T) {
@@ -231,7 +232,7 @@ func TestNoProbeCallsNoEndpoint(t *testing.T) {
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	r.poll()
 	r.poll()
-	same(t, "calls, health", []any{len(r.requests(acme, "/a2a")), r.now(agent).Health}, []any{0, card.HealthUnknown})
+	same(t, "calls, health", []any{len(r.requests(acme, "/a2a")), r.now(agent).Health}, []any{0, wire.HealthUnknown})
 }
 
 func TestPanicWhileACardIsFetchedIsThatCardsFailure(t *testing.T) {
@@ -239,7 +240,7 @@ func TestPanicWhileACardIsFetchedIsThatCardsFailure(t *testing.T) {
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	faulty := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GetConn: func(string) { panic("a fault in one fetch") }})
 	agent = must(r.Refresh(faulty, r.Admin, agent.ID))
-	same(t, "status, problems, logged", []any{agent.Status, problems(agent), r.log.has("a fault in one fetch")}, []any{card.Listed, []string{"reader-failed"}, true})
+	same(t, "status, problems, logged", []any{agent.Status, problems(agent), r.log.has("a fault in one fetch")}, []any{wire.Listed, []string{"reader-failed"}, true})
 	same(t, "problems at the next check", problems(r.refresh(agent)), nil)
 }
 

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -23,10 +24,10 @@ const (
 	apiSecret = "the-key-to-the-card"
 )
 
-var keyHeader = &registry.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: apiSecret}}
+var keyHeader = &wire.Credentials{Header: &wire.HeaderCredential{Name: "X-Key", Value: apiSecret}}
 
 // surfaces returns, as text, every answer that a caller can get about all agents and about one.
-func (r *rig) surfaces(caller registry.Caller, agent card.Agent) string {
+func (r *rig) surfaces(caller auth.Caller, agent wire.Agent) string {
 	var text strings.Builder
 	add := func(answer any, err error) { fmt.Fprintf(&text, "%s %v\n", must(json.Marshal(answer)), err) }
 	ctx := r.t.Context()
@@ -73,56 +74,56 @@ func hasKey(request *http.Request) bool { return request.Header.Get("X-Key") == 
 func TestPrivateAgentLeavesNoTraceForOthers(t *testing.T) {
 	r := start(t, registry.Config{})
 	owner := r.owner(acme)
-	outsiders := []registry.Caller{anonymous, r.caller(registry.Reader, "sales"), r.caller(registry.Publisher), owner}
+	outsiders := []auth.Caller{anonymous, r.caller(auth.Reader, "sales"), r.caller(auth.Publisher), owner}
 	r.Publish("open.test", simhost.Card("open.test", "Open"))
-	before := each(outsiders, func(c registry.Caller) string {
-		return r.surfaces(c, card.Agent{ID: "absent", Domain: acme, SHA256: "0"})
+	before := each(outsiders, func(c auth.Caller) string {
+		return r.surfaces(c, wire.Agent{ID: "absent", Domain: acme, SHA256: "0"})
 	})
 
 	r.protect(acme, marker, hasKey)
-	agent := r.registered(r.Admin, registry.Registration{URL: acme, Groups: []string{"finance"}, Credentials: keyHeader})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme, Groups: []string{"finance"}, Credentials: keyHeader})
 	for i, outsider := range outsiders {
 		same(t, "the answers to "+outsider.Subject, r.surfaces(outsider, agent), before[i])
 		r.fails(errOf(r.register(outsider, acme)), fault.Refused, "401")
 	}
 	same(t, "fetches with the key", len(r.requests(acme, card.WellKnownPath))-len(outsiders), 1)
-	member := r.caller(registry.Reader, "sales", "finance")
+	member := r.caller(auth.Reader, "sales", "finance")
 	r.shows(member, "tag="+marker, marker)
 	same(t, "the groups that a member sees", must(r.Agent(t.Context(), member, agent.ID)).Groups, nil)
 }
 
 func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
-	publisher := r.caller(registry.Publisher, "finance")
+	publisher := r.caller(auth.Publisher, "finance")
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
-	r.fails(errOf(r.Register(t.Context(), anonymous, registry.Registration{URL: acme, Private: new(true)})), fault.Unauthenticated)
-	r.fails(errOf(r.Register(t.Context(), publisher, registry.Registration{URL: acme, Groups: []string{"legal"}})), fault.Forbidden)
-	private := r.registered(publisher, registry.Registration{URL: acme, Groups: []string{"finance"}})
-	same(t, "its registrant's again", r.registered(publisher, registry.Registration{URL: acme}).ID, private.ID)
+	r.fails(errOf(r.Register(t.Context(), anonymous, wire.Registration{URL: acme, Private: new(true)})), fault.Unauthenticated)
+	r.fails(errOf(r.Register(t.Context(), publisher, wire.Registration{URL: acme, Groups: []string{"legal"}})), fault.Forbidden)
+	private := r.registered(publisher, wire.Registration{URL: acme, Groups: []string{"finance"}})
+	same(t, "its registrant's again", r.registered(publisher, wire.Registration{URL: acme}).ID, private.ID)
 
 	result := must(r.register(anonymous, acme))
 	twin := result.Agents[0]
 	same(t, "created, same id, reasons", []any{result.Created, twin.ID == private.ID, reasons(twin)}, []any{true, false, []string{"new-agent"}})
 	same(t, "the curator's warning", must(r.Reviews(t.Context(), r.Admin, registry.Page{})).Reviews[0].Reasons[1].Code, "private-twin")
-	r.fails(errOf(r.Curate(t.Context(), r.Admin, private.ID, registry.Curation{Private: new(false)})), fault.Conflict)
-	same(t, "a curator's public one", r.registered(r.Admin, registry.Registration{URL: acme, Private: new(false), Credentials: keyHeader}).ID, twin.ID)
+	r.fails(errOf(r.Curate(t.Context(), r.Admin, private.ID, wire.Curation{Private: new(false)})), fault.Conflict)
+	same(t, "a curator's public one", r.registered(r.Admin, wire.Registration{URL: acme, Private: new(false), Credentials: keyHeader}).ID, twin.ID)
 }
 
 func TestFirstRegistrantLosesSightOfAnAgentThatACuratorHides(t *testing.T) {
 	t.Parallel()
-	for name, hide := range map[string]func(*rig, card.Agent){
-		"by curating": func(r *rig, agent card.Agent) {
-			must(r.Curate(r.t.Context(), r.Admin, agent.ID, registry.Curation{Groups: &[]string{"finance"}}))
+	for name, hide := range map[string]func(*rig, wire.Agent){
+		"by curating": func(r *rig, agent wire.Agent) {
+			must(r.Curate(r.t.Context(), r.Admin, agent.ID, wire.Curation{Groups: &[]string{"finance"}}))
 			r.Change(agent, simhost.Card(acme, marker))
 		},
-		"by credentials": func(r *rig, _ card.Agent) {
+		"by credentials": func(r *rig, _ wire.Agent) {
 			r.protect(acme, marker, hasKey)
-			r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+			r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, registry.Config{Review: registry.ReviewNone})
-			first := r.caller(registry.Publisher)
+			first := r.caller(auth.Publisher)
 			agent := r.Submit(first, acme, simhost.Card(acme, "Open"))
 			hide(r, agent)
 			r.shows(r.Admin, "", marker)
@@ -133,18 +134,18 @@ func TestFirstRegistrantLosesSightOfAnAgentThatACuratorHides(t *testing.T) {
 
 func TestFirstRegistrantCannotGiveAPublicAgentCredentials(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
-	first := r.caller(registry.Publisher)
+	first := r.caller(auth.Publisher)
 	r.Submit(first, acme, simhost.Card(acme, "Open"))
-	r.fails(errOf(r.Register(t.Context(), first, registry.Registration{URL: acme, Private: new(false), Credentials: keyHeader})), fault.Conflict)
+	r.fails(errOf(r.Register(t.Context(), first, wire.Registration{URL: acme, Private: new(false), Credentials: keyHeader})), fault.Conflict)
 }
 
 func TestRegistrantWhoIsNoLongerAPublisherLosesTheirPrivateAgent(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
-	person := registry.Caller{Subject: "oidc:person", Role: registry.Publisher}
+	person := auth.Caller{Subject: "oidc:person", Role: auth.Publisher}
 	r.protect(acme, marker, hasKey)
-	agent := r.registered(person, registry.Registration{URL: acme, Credentials: keyHeader})
+	agent := r.registered(person, wire.Registration{URL: acme, Credentials: keyHeader})
 	r.shows(person, "", marker)
-	person.Role = registry.Reader
+	person.Role = auth.Reader
 	same(t, "they read it", strings.Contains(r.surfaces(person, agent), marker), false)
 }
 
@@ -152,9 +153,9 @@ func TestHidingADelistedAgentKeepsItsListingInStep(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	must(r.Delist(t.Context(), r.owner(acme), agent.ID, ""))
-	must(r.Curate(t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(true)}))
+	must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{Private: new(true)}))
 	r.shows(r.Admin, "", "A")
-	same(t, "public again", must(r.Curate(t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(false)})).Status, card.Delisted)
+	same(t, "public again", must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{Private: new(false)})).Status, wire.Delisted)
 	r.shows(r.Admin, "")
 }
 
@@ -168,23 +169,23 @@ func TestProtectedCardsOfEachKindArePolledAndTheirSecretsSealed(t *testing.T) {
 		}
 	}))
 	issued := must(r.Network.Issue(x509.Certificate{Subject: pkix.Name{CommonName: "registry"}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}))
-	certificate := &egress.CertificateCredential{
+	certificate := &wire.CertificateCredential{
 		CertificatePEM: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issued.Certificate[0]})),
 		KeyPEM:         string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(issued.PrivateKey))})),
 	}
 	for name, kind := range map[string]struct {
-		credentials *registry.Credentials
+		credentials *wire.Credentials
 		passes      func(*http.Request) bool
 	}{
 		"header": {keyHeader, hasKey},
 		"oauth": {
-			&registry.Credentials{OAuth: &egress.OAuthCredential{TokenURL: "https://login.test/token", ClientID: "registry", ClientSecret: clientSecret}},
+			&wire.Credentials{OAuth: &wire.OAuthCredential{TokenURL: "https://login.test/token", ClientID: "registry", ClientSecret: clientSecret}},
 			func(request *http.Request) bool { return request.Header.Get("Authorization") == "Bearer "+accessToken },
 		},
-		"certificate": {&registry.Credentials{Certificate: certificate}, func(request *http.Request) bool { return len(request.TLS.PeerCertificates) > 0 }},
+		"certificate": {&wire.Credentials{Certificate: certificate}, func(request *http.Request) bool { return len(request.TLS.PeerCertificates) > 0 }},
 	} {
 		r.protect(name+".test", "first", kind.passes)
-		r.registered(r.Admin, registry.Registration{URL: name + ".test", Credentials: kind.credentials})
+		r.registered(r.Admin, wire.Registration{URL: name + ".test", Credentials: kind.credentials})
 		r.protect(name+".test", name, kind.passes)
 	}
 	r.poll()
@@ -198,16 +199,16 @@ func TestProtectedCardsOfEachKindArePolledAndTheirSecretsSealed(t *testing.T) {
 func TestCredentialsAreReplacedOnlyByOnesThatWorkAndStayAtTheirOrigin(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.protect(acme, "A", hasKey)
-	agent := r.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
-	wrong := &registry.Credentials{Header: &egress.HeaderCredential{Name: "X-Key", Value: "wrong"}}
-	r.fails(errOf(r.Register(t.Context(), r.Admin, registry.Registration{URL: acme, Credentials: wrong})), fault.Refused, "credentials")
+	agent := r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
+	wrong := &wire.Credentials{Header: &wire.HeaderCredential{Name: "X-Key", Value: "wrong"}}
+	r.fails(errOf(r.Register(t.Context(), r.Admin, wire.Registration{URL: acme, Credentials: wrong})), fault.Refused, "credentials")
 	same(t, "problems", problems(r.refresh(agent)), nil)
 
 	rekeyed := r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32)})
 	same(t, "under another key", problems(rekeyed.refresh(agent)), []string{"credentials-unreadable"})
 	rekeyed = r.restart(registry.Config{CredentialsKey: strings.Repeat("k", 32), LostCredentialsKey: true})
 	r.ok(rekeyed.EncryptSecrets(t.Context()))
-	rekeyed.registered(r.Admin, registry.Registration{URL: acme, Credentials: keyHeader})
+	rekeyed.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 	same(t, "given again", []any{problems(rekeyed.refresh(agent)), r.acts(agent.ID)[1:]}, []any{[]string{}, []string{"agent.credentials by admin-token"}})
 
 	r.protect(renamed, "B", hasKey)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/probe"
 	"github.com/agentdex-project/agentdex/store"
@@ -52,12 +53,12 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 	if err != nil {
 		return ignoreMissing(err)
 	}
-	var result *card.Probe
+	var result *wire.Probe
 	next := crawler.Outcome{Idle: true, First: plan.probedAt.IsZero()}
 	if plan.onShow {
 		result = new(probe.Endpoint(ctx, r.egress, plan.endpoint, plan.auth, plan.private))
 		result.At = store.Now()
-		if result.Health == card.HealthUnreachable && r.inOutage(ctx) {
+		if result.Health == wire.HealthUnreachable && r.inOutage(ctx) {
 			result, next.Idle = nil, false
 		}
 	}

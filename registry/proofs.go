@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
@@ -53,7 +54,7 @@ func proofValue(domain, secret string) string {
 func proofFileURL(domain string) string { return "https://" + domain + proofPath }
 
 // Challenge begins the proof of a domain, or with a secret, repeats its steps. It stores nothing.
-func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, error) {
+func (r *Registry) Challenge(caller auth.Caller, domain, secret string) (Challenge, error) {
 	domain, err := parseDomain(domain)
 	if err := firstOf(r.admitRegistrant(caller), err, validate.Text("secret", secret, validate.MaxName)); err != nil {
 		return Challenge{}, err
@@ -68,12 +69,12 @@ func (r *Registry) Challenge(caller Caller, domain, secret string) (Challenge, e
 
 // Prove looks for the value that belongs to a secret, and returns a token for that domain alone.
 // Proving again with the same secret replaces the token.
-func (r *Registry) Prove(ctx context.Context, caller Caller, domain, secret string) (Ownership, error) {
+func (r *Registry) Prove(ctx context.Context, caller auth.Caller, domain, secret string) (Ownership, error) {
 	challenge, err := r.Challenge(caller, domain, secret)
 	if err := firstOf(err, validate.Required("secret", secret, validate.MaxName)); err != nil {
 		return Ownership{}, err
 	}
-	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.usesPrivateNetwork()}
+	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.UsesPrivateNetwork()}
 	looks := r.lookForProof(ctx, proof)
 	if proof.Method = looks.found(); proof.Method == "" {
 		return Ownership{}, fault.Errorf(fault.Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
@@ -84,7 +85,7 @@ func (r *Registry) Prove(ctx context.Context, caller Caller, domain, secret stri
 		domain: proof.Domain,
 		write:  func(tx *txn) error { return tx.putProof(ctx, proof) },
 		adjust: func(record *store.Record) {
-			if record.Status == card.Pending {
+			if record.Status == wire.Pending {
 				r.review(record)
 			}
 		},

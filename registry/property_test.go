@@ -8,7 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -17,7 +18,7 @@ import (
 
 // modelled is what the test expects of one agent, worked out without the registry's terms.
 type modelled struct {
-	agent        card.Agent
+	agent        wire.Agent
 	tags, groups []string
 	streaming    bool
 	suspended    bool
@@ -56,7 +57,7 @@ func (m *model) step() {
 		a.agent = m.Change(a.agent, m.card(a, a.agent.Domain))
 	case choice < 8:
 		a.groups = m.some(modelGroups, 0)
-		must(m.Curate(ctx, m.Admin, a.agent.ID, registry.Curation{Private: new(len(a.groups) > 0), Groups: &a.groups}))
+		must(m.Curate(ctx, m.Admin, a.agent.ID, wire.Curation{Private: new(len(a.groups) > 0), Groups: &a.groups}))
 	case choice < 9:
 		toggle := m.Suspend
 		if a.suspended {
@@ -75,7 +76,7 @@ func overlap(a, b []string) bool {
 }
 
 // question returns a random query, and the agents that a scan finds for it, as "id hash".
-func (m *model) question(caller registry.Caller) (query string, want []string) {
+func (m *model) question(caller auth.Caller) (query string, want []string) {
 	var (
 		parts   []string
 		clauses [][]string
@@ -89,7 +90,7 @@ func (m *model) question(caller registry.Caller) (query string, want []string) {
 		parts = append(parts, "capability=streaming")
 	}
 	for _, a := range m.agents {
-		visible := !a.suspended && (len(a.groups) == 0 || caller.Role >= registry.Curator || overlap(a.groups, caller.Groups))
+		visible := !a.suspended && (len(a.groups) == 0 || caller.Role >= auth.Curator || overlap(a.groups, caller.Groups))
 		if visible && (a.streaming || !streaming) && !slices.ContainsFunc(clauses, func(c []string) bool { return !overlap(c, a.tags) }) {
 			want = append(want, a.agent.ID+" "+a.agent.SHA256)
 		}
@@ -111,14 +112,14 @@ func walk(page func(cursor string) (summaries [][]byte, total int, next string))
 	return found
 }
 
-func searchAll(r *rig, caller registry.Caller, filter card.Filter, limit int) []string {
+func searchAll(r *rig, caller auth.Caller, filter search.Filter, limit int) []string {
 	return walk(func(cursor string) ([][]byte, int, string) {
 		result := must(r.Search(caller, search.Query{Filter: filter, Limit: limit, Cursor: cursor}))
 		return each(result.Hits, func(h search.Hit) []byte { return h.Summary }), result.Total, result.NextCursor
 	})
 }
 
-func replay(r *rig, caller registry.Caller, filter card.Filter, limit int) []string {
+func replay(r *rig, caller auth.Caller, filter search.Filter, limit int) []string {
 	state := map[string]string{}
 	for page := (registry.ChangePage{More: true}); page.More; {
 		page = must(r.Changes(r.t.Context(), caller, registry.ChangeQuery{Filter: filter, Page: registry.Page{Limit: limit, Cursor: page.NextCursor}}))
@@ -139,7 +140,7 @@ func replay(r *rig, caller registry.Caller, filter card.Filter, limit int) []str
 func TestEveryWayToReadAgreesWithAScan(t *testing.T) {
 	r := start(t, registry.Config{})
 	m, replica := &model{rig: r, random: rand.New(rand.NewPCG(1, 2))}, r.restart(registry.Config{})
-	callers := []registry.Caller{anonymous, r.caller(registry.Reader, "legal"), r.caller(registry.Publisher, modelGroups...), r.Admin}
+	callers := []auth.Caller{anonymous, r.caller(auth.Reader, "legal"), r.caller(auth.Publisher, modelGroups...), r.Admin}
 	for range 25 {
 		for range 8 {
 			m.step()

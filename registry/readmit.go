@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -19,7 +21,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 	}
 	caller, readable := app.caller, r.reads(app.caller, known)
 	// Having been first to register a public card gives no say in how it is fetched.
-	if app.restricts && caller.Role < Curator && (!caller.registered(known) || !known.Private && known.Credentials == nil) {
+	if app.restricts && caller.Role < auth.Curator && (!registered(caller, known) || !known.Private && known.Credentials == nil) {
 		return result, fault.Errorf(fault.Conflict, "this card is listed already; only a curator can give it credentials")
 	}
 	poll, err := r.startRefresh(ctx, caller, known)
@@ -61,7 +63,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 
 // couldFetch reports whether an agent's card is fetched with no more than the applicant's own rights.
 func (a application) couldFetch(record *store.Record) bool {
-	return record.Credentials == nil && a.caller.knows(record) && (a.privateNetwork || !record.PrivateNetwork)
+	return record.Credentials == nil && knows(a.caller, record) && (a.privateNetwork || !record.PrivateNetwork)
 }
 
 // respells reports whether the application gives a known card URL in a form that a poll would not try.
@@ -85,7 +87,7 @@ func (r *Registry) fetchAgain(ctx context.Context, app application, poll store.P
 
 // reapply makes the changes that registering an agent again asks for, beyond the refresh.
 func (tx *txn) reapply(ctx context.Context, app application, record *store.Record, seen *observation) error {
-	if !app.caller.knows(record) {
+	if !knows(app.caller, record) {
 		return errDeletedMeanwhile // hidden during the fetch
 	}
 	if len(record.Crawl.Problem) > 0 {
@@ -95,7 +97,7 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 		return nil
 	}
 	// A stranger cannot overrule a publisher's own catalogue. Another domain's has no such say.
-	if app.listAtOnce || app.caller.owns(record) || !card.IsWithin(record.Domain, hostName(record.Catalog)) {
+	if app.listAtOnce || owns(app.caller, record) || !card.IsWithin(record.Domain, hostName(record.Catalog)) {
 		record.Catalog, record.Withdrawn = "", false
 	}
 	if app.restricts {
@@ -112,15 +114,15 @@ func (tx *txn) reapply(ctx context.Context, app application, record *store.Recor
 			return err
 		}
 	}
-	if record.Delisted && app.caller.owns(record) {
+	if record.Delisted && owns(app.caller, record) {
 		record.Delisted = false
 		tx.audit("agent.relist", record.ID, record.CardURL, "")
 		if err := tx.SetDelisted(ctx, record.Identity, false); err != nil {
 			return err
 		}
 	}
-	if record.Status == card.Rejected && record.Waiting.State == store.VersionWaiting {
-		record.Status, record.Reason = card.Pending, ""
+	if record.Status == wire.Rejected && record.Waiting.State == store.VersionWaiting {
+		record.Status, record.Reason = wire.Pending, ""
 		tx.audit("agent.resubmit", record.ID, record.Waiting.SHA256, "")
 	}
 	tx.acceptRegistered(app, record, seen)
@@ -132,7 +134,7 @@ func (tx *txn) acceptRegistered(app application, record *store.Record, seen *obs
 	if waitsForSecret(record) {
 		return
 	}
-	if app.listAtOnce && record.Status == card.Pending && record.Crawl.Ticket == seen.poll.Ticket && record.Crawl.Failures == 0 {
+	if app.listAtOnce && record.Status == wire.Pending && record.Crawl.Ticket == seen.poll.Ticket && record.Crawl.Failures == 0 {
 		tx.audit("agent.approve", record.ID, record.Waiting.SHA256, "registered by a curator")
 		accept(record)
 	}

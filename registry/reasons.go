@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -39,7 +40,7 @@ func (r *Registry) reasonsOfMode(record *store.Record, next *store.Version) []ca
 	mode := r.config.Review
 	if record.Accepted == nil {
 		exempt := mode == ReviewNone || r.config.ListProven && record.Rules.Verified
-		if exempt && record.Status == card.Pending && (record.Private || !record.PrivateTwin) {
+		if exempt && record.Status == wire.Pending && (record.Private || !record.PrivateTwin) {
 			return nil
 		}
 		return []card.Reason{reasonNewAgent}

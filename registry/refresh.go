@@ -5,7 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -19,36 +20,36 @@ var errRefreshedRecently = &fault.Error{
 }
 
 // Refresh fetches an agent's card now. A fetch that fails is no error: it shows in the agent's crawl state.
-func (r *Registry) Refresh(ctx context.Context, caller Caller, id string) (card.Agent, error) {
+func (r *Registry) Refresh(ctx context.Context, caller auth.Caller, id string) (wire.Agent, error) {
 	ctx, end := r.budgets.requests.Begin(ctx)
 	defer end()
 	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	poll, err := r.startRefresh(ctx, caller, record)
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: true})
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	if record, err = r.conclude(ctx, caller, seen, nil); err != nil {
-		return card.Agent{}, orNotFound(err, errNoAgent)
+		return wire.Agent{}, orNotFound(err, errNoAgent)
 	}
-	if !caller.knows(record) {
-		return card.Agent{}, errNoAgent // hidden during the fetch
+	if !knows(caller, record) {
+		return wire.Agent{}, errNoAgent // hidden during the fetch
 	}
 	return r.view(caller, record), nil
 }
 
-func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *store.Record) (store.Poll, error) {
+func (r *Registry) startRefresh(ctx context.Context, caller auth.Caller, record *store.Record) (store.Poll, error) {
 	if record.Rules.Block != "" {
 		return store.Poll{}, blocked(record.Domain, record.Rules)
 	}
 	gap, refusal := anonymousRefreshGap, errRefreshedRecently
-	if caller.Role > Anonymous || caller.owns(record) {
+	if caller.Role > auth.Anonymous || owns(caller, record) {
 		gap, refusal = 0, errNoAgent
 	}
 	poll, err := r.store.StartRefresh(ctx, record.Seq, gap)
@@ -61,7 +62,7 @@ func (r *Registry) startRefresh(ctx context.Context, caller Caller, record *stor
 
 // conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.
 // then, which may be nil, sees the decided record before it is saved, and can refuse the whole.
-func (r *Registry) conclude(ctx context.Context, caller Caller, seen *observation, then func(*txn, *store.Record) error) (*store.Record, error) {
+func (r *Registry) conclude(ctx context.Context, caller auth.Caller, seen *observation, then func(*txn, *store.Record) error) (*store.Record, error) {
 	if !seen.reserved {
 		if err := r.reserve(ctx, seen.poll.Seq, seen.newBytes()); err != nil {
 			return nil, err

@@ -5,39 +5,16 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 )
 
-// Registration asks for a domain, or one card's URL, to be listed.
-type Registration struct {
-	URL string `json:"url"`
-	// Private is true by default where there are Groups or Credentials.
-	Private     *bool        `json:"private,omitempty"`
-	Groups      []string     `json:"groups,omitempty"`
-	Credentials *Credentials `json:"credentials,omitempty"`
-}
-
-// Registered is the result of a registration.
-type Registered struct {
-	Domain string       `json:"domain"`
-	Agents []card.Agent `json:"agents"`
-	// Skipped holds the cards of the domain that were not registered, where others were.
-	Skipped []Skipped `json:"skipped,omitempty"`
-	// Created is set where any agent is new.
-	Created bool `json:"-"`
-}
-
-// Skipped is a card that was not registered, and why.
-type Skipped struct {
-	URL    string `json:"url"`
-	Reason string `json:"reason"`
-}
-
 // application is one card URL on its way into the registry.
 type application struct {
-	caller Caller
+	caller auth.Caller
 	target card.Target
 	// listAtOnce skips review, and unlimited the quota.
 	listAtOnce, unlimited bool
@@ -65,39 +42,39 @@ func (a application) identity() string {
 
 // Register fetches a domain's cards, or the one at a URL, and lists them or queues them for review.
 // For a card that is known it is a refresh.
-func (r *Registry) Register(ctx context.Context, caller Caller, request Registration) (Registered, error) {
+func (r *Registry) Register(ctx context.Context, caller auth.Caller, request wire.Registration) (wire.Registered, error) {
 	app, err := r.application(caller, request)
 	if err != nil {
-		return Registered{}, err
+		return wire.Registered{}, err
 	}
 	if app.credentials != nil {
 		if err := r.checkKey(ctx); err != nil {
-			return Registered{}, err
+			return wire.Registered{}, err
 		}
 	}
-	result := Registered{Domain: app.target.Host, Agents: []card.Agent{}}
+	result := wire.Registered{Domain: app.target.Host, Agents: []wire.Agent{}}
 	own, err := r.admit(ctx, app)
 	if err == nil {
-		result.add(r.view(caller, own.record), own.created)
+		addAgent(&result, r.view(caller, own.record), own.created)
 	}
 	if !app.target.IsDomain || app.restricts || !own.hostAnswered || err == nil && own.record.Private {
 		return result, err
 	}
 	if failed := r.registerCatalog(ctx, app, &result); failed != nil {
-		return Registered{}, failed
+		return wire.Registered{}, failed
 	}
 	if err != nil && len(result.Agents) == 0 {
-		return Registered{}, withSkipped(err, result.Skipped)
+		return wire.Registered{}, withSkipped(err, result.Skipped)
 	}
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && own.hadCard {
-		result.Skipped = append(result.Skipped, Skipped{URL: app.target.URL.String(), Reason: refusal.Message})
+		result.Skipped = append(result.Skipped, wire.Skipped{URL: app.target.URL.String(), Reason: refusal.Message})
 	}
 	return result, nil
 }
 
-func (result *Registered) add(agent card.Agent, created bool) {
+func addAgent(result *wire.Registered, agent wire.Agent, created bool) {
 	result.Created = result.Created || created
-	if i := slices.IndexFunc(result.Agents, func(a card.Agent) bool { return a.ID == agent.ID }); i >= 0 {
+	if i := slices.IndexFunc(result.Agents, func(a wire.Agent) bool { return a.ID == agent.ID }); i >= 0 {
 		result.Agents[i] = agent
 	} else {
 		result.Agents = append(result.Agents, agent)
@@ -105,7 +82,7 @@ func (result *Registered) add(agent card.Agent, created bool) {
 }
 
 // withSkipped tells a publisher whose catalogue gave no agent why that was.
-func withSkipped(err error, skipped []Skipped) error {
+func withSkipped(err error, skipped []wire.Skipped) error {
 	refusal, ok := errors.AsType[*fault.Error](err)
 	if !ok || len(skipped) == 0 {
 		return err
@@ -115,7 +92,7 @@ func withSkipped(err error, skipped []Skipped) error {
 	return &explained
 }
 
-func (r *Registry) application(caller Caller, request Registration) (application, error) {
+func (r *Registry) application(caller auth.Caller, request wire.Registration) (application, error) {
 	target, err := card.ParseTarget(request.URL)
 	// Only the owner's token lifts a delisting, so a private registry takes it for its own domain.
 	if closed := r.admitRegistrant(caller); closed != nil && (err != nil || caller.Domain != target.Host) {
@@ -125,8 +102,8 @@ func (r *Registry) application(caller Caller, request Registration) (application
 		return application{}, &fault.Error{Kind: fault.Refused, Message: err.Error()}
 	}
 	app := application{
-		caller: caller, target: target, listAtOnce: caller.Role >= Curator, unlimited: caller.Role >= Curator,
-		privateNetwork: caller.usesPrivateNetwork(), groups: request.Groups,
+		caller: caller, target: target, listAtOnce: caller.Role >= auth.Curator, unlimited: caller.Role >= auth.Curator,
+		privateNetwork: caller.UsesPrivateNetwork(), groups: request.Groups,
 	}
 	if app.private, err = isPrivate(request.Private, request.Groups, request.Credentials != nil); err != nil {
 		return application{}, err
@@ -134,11 +111,11 @@ func (r *Registry) application(caller Caller, request Registration) (application
 	if app.restricts = app.private || request.Credentials != nil; !app.restricts {
 		return app, nil
 	}
-	if err := caller.need(Publisher); err != nil {
+	if err := caller.Need(auth.Publisher); err != nil {
 		return application{}, err
 	}
 	for _, group := range app.groups {
-		if caller.Role < Curator && !slices.Contains(caller.Groups, group) {
+		if caller.Role < auth.Curator && !slices.Contains(caller.Groups, group) {
 			return application{}, fault.Errorf(fault.Forbidden, "%s is not in the group %q, so cannot list an agent for it", caller.Subject, group)
 		}
 	}
@@ -149,9 +126,9 @@ func (r *Registry) application(caller Caller, request Registration) (application
 }
 
 // admitRegistrant keeps a private registry's readers from writing to it.
-func (r *Registry) admitRegistrant(caller Caller) error {
+func (r *Registry) admitRegistrant(caller auth.Caller) error {
 	if r.config.Private {
-		return caller.need(Publisher)
+		return caller.Need(auth.Publisher)
 	}
 	return nil
 }

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -32,7 +34,7 @@ func TestHostCanHaveManyAgentsAndTheirBytesAreKept(t *testing.T) {
 	for _, name := range []string{"a", "b"} {
 		body := append([]byte("\ufeff \r\n"), with(simhost.Card(acme, name, "nul\x00tag"), `{"description": "a\u0000b", "x": 1.50}`)...)
 		r.Network.Host(acme).SetFile("/"+name, body)
-		agent := r.registered(r.Admin, registry.Registration{URL: acme + "/" + name})
+		agent := r.registered(r.Admin, wire.Registration{URL: acme + "/" + name})
 		same(t, "the bytes", must(r.Card(t.Context(), anonymous, agent.ID, "")).Body, body)
 	}
 	r.shows(anonymous, "domain="+acme, "a", "b")
@@ -48,7 +50,7 @@ func TestOddCardsAreListed(t *testing.T) {
 		`{"skills": [{"id": "s", "name": "S", "examples": [{"input": "hi"}]}]}`,
 	} {
 		host := fmt.Sprintf("odd%d.test", i)
-		same(t, members, r.Publish(host, with(simhost.Card(host, "Odd"), members)).Status, card.Listed)
+		same(t, members, r.Publish(host, with(simhost.Card(host, "Odd"), members)).Status, wire.Listed)
 	}
 }
 
@@ -72,13 +74,13 @@ func TestRefusedRegistrationNamesTheCauseAndStoresNothing(t *testing.T) {
 func TestPrivateAddressesAreFetchedForPublishersAndTheirAgentsAlone(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewNone})
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Inside"))
-	for _, caller := range []registry.Caller{anonymous, r.caller(registry.Reader), r.owner(acme)} {
+	for _, caller := range []auth.Caller{anonymous, r.caller(auth.Reader), r.owner(acme)} {
 		r.fails(errOf(r.register(caller, intranet)), fault.Refused, "--allow-private")
 		same(t, "a check finds a card", must(r.Check(t.Context(), caller, registry.CheckRequest{URL: intranet})).IsCard, false)
 	}
 	same(t, "requests", len(r.Network.Host(intranet).Requests()), 0)
 
-	agent := r.Submit(r.caller(registry.Publisher), intranet, simhost.Card(intranet, "Inside"))
+	agent := r.Submit(r.caller(auth.Publisher), intranet, simhost.Card(intranet, "Inside"))
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Polled"))
 	r.poll()
 	r.shows(anonymous, "", "Polled")
@@ -119,7 +121,7 @@ func TestAnonymousRefreshesAreLimitedToOneAMinute(t *testing.T) {
 	r.fails(errOf(r.Refresh(t.Context(), anonymous, agent.ID)), fault.TooMany)
 	same(t, "registering again", must(r.register(anonymous, acme)).Agents[0].ID, agent.ID)
 	same(t, "fetches", len(r.requests(acme, card.WellKnownPath)), 2)
-	must(r.Refresh(t.Context(), r.caller(registry.Reader), agent.ID))
+	must(r.Refresh(t.Context(), r.caller(auth.Reader), agent.ID))
 	r.exec(`UPDATE crawls SET refreshed_at = now() - interval '61 seconds'`)
 	must(r.Refresh(t.Context(), anonymous, agent.ID))
 }
@@ -129,14 +131,14 @@ func TestRegistrationsAtOnceMakeOneAgentWhichTheCuratorLists(t *testing.T) {
 	arrived, release := hold(r.Network.Host(acme), card.WellKnownPath, simhost.Card(acme, "A"))
 	var (
 		tasks   sync.WaitGroup
-		curated registry.Registered
+		curated wire.Registered
 	)
 	tasks.Go(func() { curated = must(r.register(r.Admin, acme)) })
 	<-arrived
 	pending := r.Submit(anonymous, acme, simhost.Card(acme, "A"))
 	release()
 	tasks.Wait()
-	same(t, "the curator's result", []any{curated.Agents[0].ID, curated.Agents[0].Status, r.count("versions")}, []any{pending.ID, card.Listed, 1})
+	same(t, "the curator's result", []any{curated.Agents[0].ID, curated.Agents[0].Status, r.count("versions")}, []any{pending.ID, wire.Listed, 1})
 }
 
 func TestQuotaCountsByRegistrableDomain(t *testing.T) {
@@ -172,10 +174,10 @@ func TestCardThatMovedToAnotherSpellingIsFollowedWhenRegisteredAgain(t *testing.
 	host := r.Network.Host(acme)
 	host.SetFile("/card", simhost.Card(acme, "A"))
 	host.SetFile("/card/", simhost.Card(acme, "B"))
-	agent := r.registered(r.Admin, registry.Registration{URL: acme + "/card"})
-	same(t, "while the first works", r.registered(r.Admin, registry.Registration{URL: acme + "/card/"}).Name, "A")
+	agent := r.registered(r.Admin, wire.Registration{URL: acme + "/card"})
+	same(t, "while the first works", r.registered(r.Admin, wire.Registration{URL: acme + "/card/"}).Name, "A")
 	host.Remove("/card")
-	again := r.registered(r.Admin, registry.Registration{URL: acme + "/card/"})
+	again := r.registered(r.Admin, wire.Registration{URL: acme + "/card/"})
 	same(t, "id, name, URL", []string{again.ID, again.Name, again.CardURL}, []string{agent.ID, "B", "https://acme.test/card/"})
 }
 

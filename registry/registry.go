@@ -11,7 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
@@ -62,7 +63,7 @@ type Config struct {
 	// AdminToken is accepted beside the stored tokens.
 	AdminToken string
 	// Identify reads a bearer JWT of the OIDC issuer; nil where there is none.
-	Identify func(ctx context.Context, jwt string) (Caller, error)
+	Identify func(ctx context.Context, jwt string) (auth.Caller, error)
 	// CredentialsKey is the secret that fetch credentials, webhooks and shared secrets are encrypted with.
 	CredentialsKey string
 	// OldCredentialsKey is the key that EncryptSecrets moves away from.
@@ -76,7 +77,7 @@ type Config struct {
 	FeedRetention time.Duration
 
 	// OnCheck is told how each check of a public agent's card ended, and OnPrivateCheck of a private one's.
-	OnCheck, OnPrivateCheck func(card.Outcome)
+	OnCheck, OnPrivateCheck func(wire.Outcome)
 	Log                     *slog.Logger
 }
 
@@ -106,10 +107,10 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	config.FeedRetention = cmp.Or(config.FeedRetention, DefaultFeedRetention)
 	config.Log = cmp.Or(config.Log, slog.Default())
 	if config.OnCheck == nil {
-		config.OnCheck = func(card.Outcome) {}
+		config.OnCheck = func(wire.Outcome) {}
 	}
 	if config.OnPrivateCheck == nil {
-		config.OnPrivateCheck = func(card.Outcome) {}
+		config.OnPrivateCheck = func(wire.Outcome) {}
 	}
 	if !slices.Contains([]Review{ReviewRisky, ReviewAll, ReviewNew, ReviewNone}, config.Review) {
 		return nil, fmt.Errorf("the review mode %q is unknown: use risky, all, new or none", config.Review)

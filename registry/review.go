@@ -5,54 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-// Worklist names a set of agents that curators look after.
-type Worklist = store.Worklist
-
-// Worklists holds each of them: waiting, failing, suspended, rejected, gone and delisted.
-var Worklists = store.Worklists
-
-// AgentPage is one page of a worklist, with each agent in detail, and abridged where it is large.
-type AgentPage struct {
-	Agents     []card.Agent `json:"agents"`
-	Total      int          `json:"total"`
-	NextCursor string       `json:"nextCursor,omitempty"`
-}
-
-// ReviewItem is a version that waits: the agent as it stands, and what would change.
-type ReviewItem struct {
-	Agent card.Agent `json:"agent"`
-	card.Waiting
-	// New is set for an agent that was never listed. Changes then holds its whole card.
-	New bool `json:"new"`
-	// Number is the waiting version's, in the agent's history.
-	Number int `json:"number"`
-	Diff
-	Findings []card.Finding `json:"findings"`
-}
-
-// ReviewPage is one page of the review queue.
-type ReviewPage struct {
-	Reviews    []ReviewItem `json:"reviews"`
-	Total      int          `json:"total"`
-	NextCursor string       `json:"nextCursor,omitempty"`
-}
-
-func (r *Registry) worklist(ctx context.Context, caller Caller, list Worklist, page Page) (records []*store.Record, total int, next string, err error) {
+func (r *Registry) worklist(ctx context.Context, caller auth.Caller, list wire.Worklist, page Page) (records []*store.Record, total int, next string, err error) {
 	var after int64
 	scope := "worklist:" + string(list)
 	limit, err := page.start(scope, &after)
-	if err := firstOf(caller.need(Curator), err); err != nil {
+	if err := firstOf(caller.Need(auth.Curator), err); err != nil {
 		return nil, 0, "", err
 	}
-	if !slices.Contains(Worklists, list) {
-		return nil, 0, "", fault.Errorf(fault.Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), validate.MaxName), Worklists)
+	if !slices.Contains(wire.Worklists, list) {
+		return nil, 0, "", fault.Errorf(fault.Invalid, "the list %q is unknown: use one of %v", card.Cut(string(list), validate.MaxName), wire.Worklists)
 	}
 	found, err := r.store.WorklistPage(ctx, list, after, limit)
 	if found.Next != 0 {
@@ -62,9 +32,9 @@ func (r *Registry) worklist(ctx context.Context, caller Caller, list Worklist, p
 }
 
 // Worklist returns the agents of one worklist. It is for curators.
-func (r *Registry) Worklist(ctx context.Context, caller Caller, list Worklist, page Page) (AgentPage, error) {
+func (r *Registry) Worklist(ctx context.Context, caller auth.Caller, list wire.Worklist, page Page) (wire.AgentPage, error) {
 	records, total, next, err := r.worklist(ctx, caller, list, page)
-	result := AgentPage{Agents: []card.Agent{}, Total: total, NextCursor: next}
+	result := wire.AgentPage{Agents: []wire.Agent{}, Total: total, NextCursor: next}
 	for _, record := range records {
 		result.Agents = append(result.Agents, r.agent(record).Abridged())
 	}
@@ -72,9 +42,9 @@ func (r *Registry) Worklist(ctx context.Context, caller Caller, list Worklist, p
 }
 
 // Reviews returns the new agents and the changes that wait. It is for curators.
-func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (ReviewPage, error) {
-	records, total, next, err := r.worklist(ctx, caller, store.WorklistWaiting, page)
-	result := ReviewPage{Reviews: []ReviewItem{}, Total: total, NextCursor: next}
+func (r *Registry) Reviews(ctx context.Context, caller auth.Caller, page Page) (wire.ReviewPage, error) {
+	records, total, next, err := r.worklist(ctx, caller, wire.WorklistWaiting, page)
+	result := wire.ReviewPage{Reviews: []wire.ReviewItem{}, Total: total, NextCursor: next}
 	for _, record := range records {
 		agent := r.agent(record).Abridged()
 		if agent.Waiting == nil {
@@ -84,9 +54,9 @@ func (r *Registry) Reviews(ctx context.Context, caller Caller, page Page) (Revie
 		if record.Accepted != nil {
 			before = record.Accepted.Reading
 		}
-		item := ReviewItem{
+		item := wire.ReviewItem{
 			Agent: agent, Waiting: *agent.Waiting, New: record.Accepted == nil, Number: record.Waiting.Number,
-			Diff: Diff{Changes: card.Diff(before, record.Waiting.Reading)}.abridged(), Findings: record.Waiting.Reading.Findings,
+			Diff: wire.Diff{Changes: card.Diff(before, record.Waiting.Reading)}.Abridged(), Findings: record.Waiting.Reading.Findings,
 		}
 		if item.New && record.PrivateTwin && !record.Private {
 			item.Reasons = append(slices.Clone(item.Reasons), reasonPrivateTwin)
@@ -110,28 +80,28 @@ func waitingVersion(record *store.Record, sha256 string) (*store.Version, error)
 }
 
 // needCuratorOrOwner lets an owner's token through to the check against the agent's domain.
-func (c Caller) needCuratorOrOwner() error {
+func needCuratorOrOwner(c auth.Caller) error {
 	if c.Domain != "" {
 		return nil
 	}
-	return c.need(Curator)
+	return c.Need(auth.Curator)
 }
 
 // Approve accepts the waiting version with this hash. It is for curators, and for the
 // domain's owner where it is a change that is newer than their proof.
-func (r *Registry) Approve(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
-	if err := firstOf(caller.needCuratorOrOwner(), validate.Text("reason", reason, validate.MaxReason)); err != nil {
-		return card.Agent{}, err
+func (r *Registry) Approve(ctx context.Context, caller auth.Caller, id, sha256, reason string) (wire.Agent, error) {
+	if err := firstOf(needCuratorOrOwner(caller), validate.Text("reason", reason, validate.MaxReason)); err != nil {
+		return wire.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
-		if caller.Role < Curator && !caller.owns(record) {
+		if caller.Role < auth.Curator && !owns(caller, record) {
 			return notOwner(caller)
 		}
 		version, err := waitingVersion(record, sha256)
 		if err != nil {
 			return err
 		}
-		if caller.Role < Curator {
+		if caller.Role < auth.Curator {
 			if err := r.ownerMayApprove(caller, record); err != nil {
 				return err
 			}
@@ -146,16 +116,16 @@ func (r *Registry) Approve(ctx context.Context, caller Caller, id, sha256, reaso
 	})
 }
 
-func (r *Registry) ownerMayApprove(owner Caller, record *store.Record) error {
+func (r *Registry) ownerMayApprove(owner auth.Caller, record *store.Record) error {
 	switch {
 	case record.Accepted == nil:
 		return fault.Errorf(fault.Forbidden, "a new agent needs a curator's approval")
 	case r.config.Review == ReviewAll:
 		return fault.Errorf(fault.Forbidden, "in this registry every change needs a curator's approval")
-	case !owner.provenAt.Before(record.Waiting.SeenAt):
+	case !owner.ProvenAt.Before(record.Waiting.SeenAt):
 		return fault.Errorf(fault.Forbidden, "the proof of %s is newer than this change, so a curator must approve it", owner.Domain)
 	// Whoever takes over a lapsed domain can prove it first and publish a card after.
-	case record.Gone && !owner.provenAt.Before(*record.Accepted.AcceptedAt):
+	case record.Gone && !owner.ProvenAt.Before(*record.Accepted.AcceptedAt):
 		return fault.Errorf(fault.Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
 	case repeatsRejected(record):
 		return fault.Errorf(fault.Forbidden, "a curator has rejected a change with the same risk, so a curator must approve this one")
@@ -172,9 +142,9 @@ func repeatsRejected(record *store.Record) bool {
 }
 
 // Reject turns down the waiting version with this hash. It does not wait again when it is fetched again.
-func (r *Registry) Reject(ctx context.Context, caller Caller, id, sha256, reason string) (card.Agent, error) {
-	if err := firstOf(caller.need(Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
-		return card.Agent{}, err
+func (r *Registry) Reject(ctx context.Context, caller auth.Caller, id, sha256, reason string) (wire.Agent, error) {
+	if err := firstOf(caller.Need(auth.Curator), validate.Required("reason", reason, validate.MaxReason)); err != nil {
+		return wire.Agent{}, err
 	}
 	return r.act(ctx, caller, id, func(tx *txn, record *store.Record) error {
 		version, err := waitingVersion(record, sha256)
@@ -183,7 +153,7 @@ func (r *Registry) Reject(ctx context.Context, caller Caller, id, sha256, reason
 		}
 		version.State, version.Decision, record.Crawl.SettledRevision = store.VersionRejected, reason, 0
 		if record.Accepted == nil {
-			record.Status, record.Reason = card.Rejected, reason
+			record.Status, record.Reason = wire.Rejected, reason
 		} else {
 			record.Waiting, record.Behind = nil, true
 		}

@@ -7,11 +7,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 func TestReviewModeDecidesWhatWaits(t *testing.T) {
@@ -24,7 +25,7 @@ func TestReviewModeDecidesWhatWaits(t *testing.T) {
 	} {
 		t.Run(string(mode), func(t *testing.T) {
 			r := start(t, registry.Config{Review: mode})
-			stranger := r.Submit(r.caller(registry.Publisher), "new.test", simhost.Card("new.test", "New"))
+			stranger := r.Submit(r.caller(auth.Publisher), "new.test", simhost.Card("new.test", "New"))
 			agent := r.Publish(acme, simhost.Card(acme, "A"))
 			got := [][]string{reasons(stranger), reasons(r.Change(agent, simhost.Card(acme, "B"))), reasons(r.Change(agent, risky("C")))}
 			same(t, "reasons for a new agent, a plain change and a risky one", got, want)
@@ -40,8 +41,8 @@ func TestNewAgentIsHiddenUntilApprovedAndItsRegistrantSeesWhy(t *testing.T) {
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.SHA256, "say what it does"))
 	r.poll()
 	standing := must(r.Standing(t.Context(), anonymous, agent.ID))
-	same(t, "standing", []any{standing.Status, standing.Reason, r.worklist(store.WorklistRejected)}, []any{card.Rejected, "say what it does", []string{"A"}})
-	same(t, "the same card again", r.Submit(r.caller(registry.Reader), acme, simhost.Card(acme, "A")).Status, card.Rejected)
+	same(t, "standing", []any{standing.Status, standing.Reason, r.worklist(wire.WorklistRejected)}, []any{wire.Rejected, "say what it does", []string{"A"}})
+	same(t, "the same card again", r.Submit(r.caller(auth.Reader), acme, simhost.Card(acme, "A")).Status, wire.Rejected)
 
 	mended := r.Submit(anonymous, acme, simhost.Card(acme, "B"))
 	item := must(r.Reviews(t.Context(), r.Admin, registry.Page{})).Reviews[0]
@@ -86,7 +87,7 @@ func TestRejectedChangeDoesNotReturnUntilRestored(t *testing.T) {
 	r.poll()
 	r.Change(agent, simhost.Card(acme, "A"))
 	again := r.Change(agent, risky("B"))
-	same(t, "behind, queue, states", []any{again.Behind, r.worklist(store.WorklistWaiting), r.states(r.Admin, agent)},
+	same(t, "behind, queue, states", []any{again.Behind, r.worklist(wire.WorklistWaiting), r.states(r.Admin, agent)},
 		[]any{true, []string{}, []string{"rejected", "accepted"}})
 	same(t, "rejection", must(r.Standing(t.Context(), anonymous, agent.ID)).Rejection, "unknown host")
 	same(t, "restored", must(r.Restore(t.Context(), r.Admin, agent.ID, "")).Waiting.SHA256, agent.Waiting.SHA256)
@@ -136,16 +137,16 @@ func TestCuratorRacingTheCrawlerApprovesNoUnseenVersion(t *testing.T) {
 
 func TestEachActOfACuratorIsAudited(t *testing.T) {
 	r := start(t, registry.Config{})
-	curator, agent := r.caller(registry.Curator), r.Publish(acme, simhost.Card(acme, "A", "own"))
+	curator, agent := r.caller(auth.Curator), r.Publish(acme, simhost.Card(acme, "A", "own"))
 	r.fails(errOf(r.Suspend(t.Context(), curator, agent.ID, " ")), fault.Invalid, "reason")
 	r.fails(errOf(r.Restore(t.Context(), curator, agent.ID, "")), fault.Conflict)
 	must(r.Suspend(t.Context(), curator, agent.ID, "abuse"))
-	same(t, "a registration while suspended", r.Submit(curator, acme, simhost.Card(acme, "A", "own")).Status, card.Suspended)
+	same(t, "a registration while suspended", r.Submit(curator, acme, simhost.Card(acme, "A", "own")).Status, wire.Suspended)
 	r.shows(anonymous, "")
 	must(r.Restore(t.Context(), curator, agent.ID, "resolved"))
 
-	must(r.Curate(t.Context(), curator, agent.ID, registry.Curation{Featured: new(true), Tags: &[]string{"Staff Pick"}, Note: new("Tried it.")}))
-	r.fails(errOf(r.Curate(t.Context(), curator, agent.ID, registry.Curation{Note: new("bell\a")})), fault.Invalid)
+	must(r.Curate(t.Context(), curator, agent.ID, wire.Curation{Featured: new(true), Tags: &[]string{"Staff Pick"}, Note: new("Tried it.")}))
+	r.fails(errOf(r.Curate(t.Context(), curator, agent.ID, wire.Curation{Note: new("bell\a")})), fault.Invalid)
 	changed := r.Change(agent, simhost.Card(acme, "B", "own"))
 	same(t, "tags and note", []any{changed.Tags, changed.CuratorTags, changed.CuratorNote}, []any{[]string{"own"}, []string{"Staff Pick"}, "Tried it."})
 	r.shows(anonymous, "tag=staff-pick&featured=true", "B")
@@ -175,7 +176,7 @@ func TestBlockedDomainIsOffShowOutOfTheQueueAndNotContacted(t *testing.T) {
 	r.Submit(anonymous, acme, simhost.Card(acme, "pending"))
 	r.ok(r.Block(t.Context(), r.Admin, acme, "malware"))
 	r.shows(anonymous, "", "notacme")
-	same(t, "waiting, suspended", [][]string{r.worklist(store.WorklistWaiting), r.worklist(store.WorklistSuspended)}, [][]string{nil, {"sub.acme", "pending"}})
+	same(t, "waiting, suspended", [][]string{r.worklist(wire.WorklistWaiting), r.worklist(wire.WorklistSuspended)}, [][]string{nil, {"sub.acme", "pending"}})
 
 	before := len(r.Network.Host(sub).Requests())
 	r.fails(errOf(r.register(r.Admin, sub+"/other")), fault.Forbidden, "malware")
@@ -188,7 +189,7 @@ func TestBlockedDomainIsOffShowOutOfTheQueueAndNotContacted(t *testing.T) {
 	r.fails(r.Unblock(t.Context(), r.Admin, sub), fault.NotFound)
 	r.ok(r.Unblock(t.Context(), r.Admin, acme))
 	r.shows(anonymous, "", "notacme", "sub.acme")
-	same(t, "waiting", r.worklist(store.WorklistWaiting), []string{"pending"})
+	same(t, "waiting", r.worklist(wire.WorklistWaiting), []string{"pending"})
 	same(t, "acts", r.acts(acme), []string{"domain.block by admin-token: malware", "domain.unblock by admin-token"})
 }
 

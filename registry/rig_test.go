@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -31,7 +33,7 @@ const (
 	intranet = "agents.corp.test"
 )
 
-var anonymous registry.Caller
+var anonymous auth.Caller
 
 // rig is a registry, with a connection of its own to the database and a copy of the log.
 type rig struct {
@@ -170,21 +172,21 @@ func (r *rig) weekPasses() {
 	r.exec(`UPDATE crawls SET good_at = good_at - interval '8 days', failing_for = '8 days'`)
 }
 
-func (r *rig) caller(role registry.Role, groups ...string) registry.Caller {
+func (r *rig) caller(role auth.Role, groups ...string) auth.Caller {
 	_, caller := r.Token(role, groups...)
 	return caller
 }
 
-func (r *rig) owner(domain string) registry.Caller {
+func (r *rig) owner(domain string) auth.Caller {
 	_, caller := r.Owner(domain)
 	return caller
 }
 
-func (r *rig) register(caller registry.Caller, url string) (registry.Registered, error) {
-	return r.Register(r.t.Context(), caller, registry.Registration{URL: url})
+func (r *rig) register(caller auth.Caller, url string) (wire.Registered, error) {
+	return r.Register(r.t.Context(), caller, wire.Registration{URL: url})
 }
 
-func (r *rig) registered(caller registry.Caller, request registry.Registration) card.Agent {
+func (r *rig) registered(caller auth.Caller, request wire.Registration) wire.Agent {
 	r.t.Helper()
 	result, err := r.Register(r.t.Context(), caller, request)
 	r.ok(err)
@@ -192,14 +194,14 @@ func (r *rig) registered(caller registry.Caller, request registry.Registration) 
 }
 
 // now returns an agent as the admin sees it at present.
-func (r *rig) now(agent card.Agent) card.Agent {
+func (r *rig) now(agent wire.Agent) wire.Agent {
 	r.t.Helper()
 	agent, err := r.Agent(r.t.Context(), r.Admin, agent.ID)
 	r.ok(err)
 	return agent
 }
 
-func (r *rig) refresh(agent card.Agent) card.Agent {
+func (r *rig) refresh(agent wire.Agent) wire.Agent {
 	r.t.Helper()
 	agent, err := r.Refresh(r.t.Context(), r.Admin, agent.ID)
 	r.ok(err)
@@ -207,12 +209,12 @@ func (r *rig) refresh(agent card.Agent) card.Agent {
 }
 
 // states returns those of an agent's versions, newest first.
-func (r *rig) states(caller registry.Caller, agent card.Agent) []string {
-	return each(must(r.Versions(r.t.Context(), caller, agent.ID, registry.Page{})).Versions, func(v registry.Version) string { return v.State })
+func (r *rig) states(caller auth.Caller, agent wire.Agent) []string {
+	return each(must(r.Versions(r.t.Context(), caller, agent.ID, registry.Page{})).Versions, func(v wire.Version) string { return v.State })
 }
 
 // shows demands that both indexes give a caller the agents with these names, for a query string.
-func (r *rig) shows(caller registry.Caller, query string, names ...string) {
+func (r *rig) shows(caller auth.Caller, query string, names ...string) {
 	r.t.Helper()
 	filter := filterOf(query)
 	sorted := func(summaries [][]byte) []string {
@@ -235,7 +237,7 @@ func (r *rig) acts(subject string) []string {
 	return acts
 }
 
-func (r *rig) worklist(list registry.Worklist) []string {
+func (r *rig) worklist(list wire.Worklist) []string {
 	return each(must(r.Worklist(r.t.Context(), r.Admin, list, registry.Page{})).Agents, nameOf)
 }
 
@@ -257,20 +259,22 @@ func each[T, U any](items []T, pick func(T) U) []U {
 	return picked
 }
 
-func nameOf(agent card.Agent) string { return agent.Name }
+func nameOf(agent wire.Agent) string { return agent.Name }
 
-func filterOf(query string) card.Filter { return must(card.ParseFilter(must(card.ParseQuery(query)))) }
+func filterOf(query string) search.Filter {
+	return must(search.ParseFilter(must(search.ParseQuery(query))))
+}
 
-func summaryOf(summary []byte) (agent card.Agent) {
+func summaryOf(summary []byte) (agent wire.Agent) {
 	must(0, json.Unmarshal(summary, &agent))
 	return agent
 }
 
-func problems(agent card.Agent) []string {
+func problems(agent wire.Agent) []string {
 	return each(agent.Crawl.Problem, func(f card.Finding) string { return f.Code })
 }
 
-func reasons(agent card.Agent) []string {
+func reasons(agent wire.Agent) []string {
 	if agent.Waiting == nil {
 		return nil
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -91,7 +93,7 @@ func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Rec
 			return fault.Errorf(fault.Forbidden, "the registry holds the limit of %d agents; a curator can delete some", maxAgents)
 		}
 	}
-	if record.Status != card.Pending || app.caller.Role > Anonymous || app.unlimited {
+	if record.Status != wire.Pending || app.caller.Role > auth.Anonymous || app.unlimited {
 		return nil
 	}
 	usage, err := tx.LockQueue(ctx)

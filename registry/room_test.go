@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -58,7 +60,7 @@ func TestHostsWithNoPublicSuffixShareNoQuota(t *testing.T) {
 		options.AllowPrivate = must(egress.ParseAllowlist([]string{"*.svc.cluster.local"}))
 	})
 	r.serveAnyURL()
-	publisher := r.caller(registry.Publisher)
+	publisher := r.caller(auth.Publisher)
 	must(r.register(publisher, "pay.finance.svc.cluster.local/card"))
 	must(r.register(publisher, "sandbox.interns.svc.cluster.local/card"))
 	r.fails(errOf(r.register(publisher, "sandbox.interns.svc.cluster.local/other")), fault.Forbidden, "quota of 1")
@@ -67,10 +69,10 @@ func TestHostsWithNoPublicSuffixShareNoQuota(t *testing.T) {
 func TestPrivateQuotaTellsNothingOfOtherRegistrants(t *testing.T) {
 	r := start(t, registry.Config{Quota: 1})
 	r.serveAnyURL()
-	private := func(caller registry.Caller, url string) error {
-		return errOf(r.Register(t.Context(), caller, registry.Registration{URL: url, Private: new(true)}))
+	private := func(caller auth.Caller, url string) error {
+		return errOf(r.Register(t.Context(), caller, wire.Registration{URL: url, Private: new(true)}))
 	}
-	first, second := r.caller(registry.Publisher), r.caller(registry.Publisher)
+	first, second := r.caller(auth.Publisher), r.caller(auth.Publisher)
 	r.ok(private(first, "a.acme.test/card"))
 	r.ok(private(second, "b.acme.test/card"))
 	r.fails(private(second, "c.acme.test/card"), fault.Forbidden, "quota of 1")
@@ -81,7 +83,7 @@ func TestOwnerCannotPileUpDelistedAgents(t *testing.T) {
 	owner := r.owner(acme)
 	r.Network.Host(acme).SetFile("/card", simhost.Card(acme, "A"))
 	for i := range 10 {
-		agent := r.registered(owner, registry.Registration{URL: fmt.Sprint(acme, "/card?n=", i)})
+		agent := r.registered(owner, wire.Registration{URL: fmt.Sprint(acme, "/card?n=", i)})
 		must(r.Delist(t.Context(), owner, agent.ID, ""))
 		must(r.Delist(t.Context(), owner, agent.ID, ""))
 	}
@@ -100,7 +102,7 @@ func TestQueueOfStrangersIsBounded(t *testing.T) {
 	same(t, "agents", r.count("agents"), 3)
 	r.fails(errOf(r.register(anonymous, "late.test/card")), fault.TooMany, "limit of 3")
 
-	must(r.register(r.caller(registry.Publisher), "known.test/card"))
+	must(r.register(r.caller(auth.Publisher), "known.test/card"))
 	for i := range 3 {
 		must(r.register(anonymous, fmt.Sprintf("real%d.test", i)))
 	}
@@ -113,7 +115,7 @@ func TestQueueOfStrangersIsBounded(t *testing.T) {
 func TestStrangersPendingAgentExpires(t *testing.T) {
 	r := start(t, registry.Config{PendingExpiry: time.Hour, FeedRetention: 50 * time.Millisecond})
 	stranger := r.Submit(anonymous, "stranger.test", simhost.Card("stranger.test", "Stranger"))
-	r.Submit(r.caller(registry.Publisher), "known.test", simhost.Card("known.test", "Known"))
+	r.Submit(r.caller(auth.Publisher), "known.test", simhost.Card("known.test", "Known"))
 	approved := r.Submit(anonymous, "approved.test", simhost.Card("approved.test", "Approved"))
 	// However old an agent is, its time begins when housekeeping first sees it.
 	r.exec(`UPDATE agents SET created_at = now() - interval '1 year'`)
@@ -179,26 +181,26 @@ func TestFullRegistryRefusesANewAgent(t *testing.T) {
 	first := f.Publish("a.test", simhost.Card("a.test", "A"))
 	f.Publish("b.test", simhost.Card("b.test", "B"))
 	f.Network.Host("c.test").SetCard(simhost.Card("c.test", "C"))
-	_, err := f.Register(t.Context(), f.Admin, registry.Registration{URL: "c.test"})
+	_, err := f.Register(t.Context(), f.Admin, wire.Registration{URL: "c.test"})
 	same(t, "refusal", fmt.Sprint(err), "the registry holds the limit of 2 agents; a curator can delete some")
 	must(0, f.Delete(t.Context(), f.Admin, first.ID, ""))
-	must(f.Register(t.Context(), f.Admin, registry.Registration{URL: "c.test"}))
+	must(f.Register(t.Context(), f.Admin, wire.Registration{URL: "c.test"}))
 }
 
 // A change that waits for its site must hold no agent meanwhile, or it deadlocks with one that has the site and wants the agent.
 func TestSiteIsLockedBeforeItsAgent(t *testing.T) {
-	for name, change := range map[string]func(*rig, card.Agent) error{
-		"curating": func(r *rig, agent card.Agent) error {
-			return errOf(r.Curate(r.t.Context(), r.Admin, agent.ID, registry.Curation{Private: new(false)}))
+	for name, change := range map[string]func(*rig, wire.Agent) error{
+		"curating": func(r *rig, agent wire.Agent) error {
+			return errOf(r.Curate(r.t.Context(), r.Admin, agent.ID, wire.Curation{Private: new(false)}))
 		},
-		"moving": func(r *rig, agent card.Agent) error {
+		"moving": func(r *rig, agent wire.Agent) error {
 			return errOf(r.Move(r.t.Context(), r.Admin, anonymous, agent.ID, "b.acme.test/card"))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, registry.Config{})
 			r.serveAnyURL()
-			agent := r.registered(r.Admin, registry.Registration{URL: "a.acme.test/card", Private: new(true)})
+			agent := r.registered(r.Admin, wire.Registration{URL: "a.acme.test/card", Private: new(true)})
 			db := must(store.Open(t.Context(), r.DatabaseURL))
 			defer db.Close()
 			done := make(chan error, 1)
@@ -230,7 +232,7 @@ func TestOwnersMovesCountAgainstTheQuota(t *testing.T) {
 	move := func(path string) error {
 		r.Network.Host("a.test").SetFile(path, simhost.Card("a.test", path))
 		r.Network.Host("b.test").SetFile(path, simhost.Card("b.test", path))
-		agent := r.registered(from, registry.Registration{URL: "a.test" + path})
+		agent := r.registered(from, wire.Registration{URL: "a.test" + path})
 		return errOf(r.Move(t.Context(), from, to, agent.ID, "b.test"+path))
 	}
 	r.ok(move("/first"))

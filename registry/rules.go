@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
@@ -31,7 +32,7 @@ type rulesChange struct {
 }
 
 // changeRules writes a change and republishes the agents that it reaches, in one transaction.
-func (r *Registry) changeRules(ctx context.Context, caller Caller, change rulesChange) error {
+func (r *Registry) changeRules(ctx context.Context, caller auth.Caller, change rulesChange) error {
 	selection := store.ByDomain(change.domain)
 	if change.subdomains {
 		selection = store.Under(change.domain)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -69,7 +70,7 @@ func TestAddressWithASecretIsRefusedAtEveryWayIn(t *testing.T) {
 		r.lacksSecret(path, registerErr, moveErr, report, checkErr)
 	}
 	r.keptNowhere(planted)
-	r.registered(r.Admin, registry.Registration{URL: "https://" + acme + "/card.json?agent=billing"})
+	r.registered(r.Admin, wire.Registration{URL: "https://" + acme + "/card.json?agent=billing"})
 }
 
 func TestRedirectToAPresignedAddressIsFollowedAndNeverRepeated(t *testing.T) {
@@ -80,9 +81,9 @@ func TestRedirectToAPresignedAddressIsFollowedAndNeverRepeated(t *testing.T) {
 	host.Handle("/via.json", http.RedirectHandler("/hop?sig="+planted, http.StatusFound))
 	host.Handle("/hop", http.RedirectHandler("/card.json", http.StatusFound))
 	for _, path := range []string{"/moved.json", "/via.json"} {
-		agent := r.registered(r.Admin, registry.Registration{URL: acme + path})
+		agent := r.registered(r.Admin, wire.Registration{URL: acme + path})
 		report := must(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: acme + path}))
-		same(t, "listed and listable", agent.Status == card.Listed && report.Listable, true)
+		same(t, "listed and listable", agent.Status == wire.Listed && report.Listable, true)
 		r.lacksSecret(path, agent, report)
 	}
 	r.keptNowhere(planted)
@@ -112,7 +113,7 @@ func TestLikelySecretWaitsInEveryModeAndForEveryRegistrant(t *testing.T) {
 			body := withBearer(simhost.Card(acme, "Tides"), planted)
 			r.Publish(acme, body)
 			agent := r.Publish(acme, body)
-			same(t, "status", agent.Status, card.Pending)
+			same(t, "status", agent.Status, wire.Pending)
 			if reason := agent.Waiting.Reasons[len(agent.Waiting.Reasons)-1]; reason.Code != card.RiskPossibleCredential || !strings.Contains(reason.Message, "/description") {
 				t.Fatalf("the reason is %+v", reason)
 			}
@@ -151,10 +152,10 @@ func TestUpgradeMasksStoredCardsWithoutAFetch(t *testing.T) {
 func TestStoredAddressWithASecretIsFetchedButNotShownOrKeptAfterDeletion(t *testing.T) {
 	r := start(t, registry.Config{})
 	host, owner := r.Network.Host(acme), r.owner(acme)
-	var agents []card.Agent
+	var agents []wire.Agent
 	for _, name := range []string{"before", "after", "moved"} {
 		host.SetFile("/"+name, simhost.Card(acme, name))
-		agents = append(agents, r.registered(r.Admin, registry.Registration{URL: "https://" + acme + "/" + name + "?api_key=" + harmless}))
+		agents = append(agents, r.registered(r.Admin, wire.Registration{URL: "https://" + acme + "/" + name + "?api_key=" + harmless}))
 		must(r.Delist(t.Context(), owner, agents[len(agents)-1].ID, ""))
 	}
 	before, after, moved := agents[0], agents[1], agents[2]

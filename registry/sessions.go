@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -18,7 +19,7 @@ const maxSessions = 100
 var errNoSession = fault.Errorf(fault.Unauthenticated, "the session has ended: sign in again")
 
 // StartSession signs an authenticated caller in, and returns the secret for its cookie and when it ends.
-func (r *Registry) StartSession(ctx context.Context, caller Caller) (string, time.Time, error) {
+func (r *Registry) StartSession(ctx context.Context, caller auth.Caller) (string, time.Time, error) {
 	if !caller.Authenticated() {
 		return "", time.Time{}, errBadToken
 	}
@@ -27,7 +28,7 @@ func (r *Registry) StartSession(ctx context.Context, caller Caller) (string, tim
 		expires = caller.Expires
 	}
 	secret := newSecret()
-	session := store.Session{TokenHash: caller.tokenHash, Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, ExpiresAt: expires}
+	session := store.Session{TokenHash: caller.TokenHash, Subject: caller.Subject, Role: caller.Role.String(), Groups: caller.Groups, ExpiresAt: expires}
 	if caller.Subject == configuredAdmin {
 		session.TokenHash = r.adminSessionHash(secret)
 	}
@@ -41,13 +42,13 @@ func (r *Registry) adminSessionHash(secret string) []byte {
 }
 
 // SessionCaller returns who a session's secret stands for. A session ends with the token that began it.
-func (r *Registry) SessionCaller(ctx context.Context, secret string) (Caller, error) {
+func (r *Registry) SessionCaller(ctx context.Context, secret string) (auth.Caller, error) {
 	if !IsGenerated(secret) {
-		return Caller{}, errNoSession
+		return auth.Caller{}, errNoSession
 	}
 	session, err := r.store.Session(ctx, hashSecret(secret))
 	if err != nil {
-		return Caller{}, orNotFound(err, errNoSession)
+		return auth.Caller{}, orNotFound(err, errNoSession)
 	}
 	if bytes.Equal(session.TokenHash, r.adminSessionHash(secret)) {
 		return r.Authenticate(ctx, r.config.AdminToken)
@@ -55,8 +56,8 @@ func (r *Registry) SessionCaller(ctx context.Context, secret string) (Caller, er
 	if session.TokenHash != nil {
 		return r.callerByHash(ctx, session.TokenHash)
 	}
-	role, _ := ParseRole(session.Role) // an identity without a role is anonymous
-	return Caller{Subject: session.Subject, Role: role, Groups: session.Groups, Expires: session.ExpiresAt}, nil
+	role, _ := auth.ParseRole(session.Role) // an identity without a role is anonymous
+	return auth.Caller{Subject: session.Subject, Role: role, Groups: session.Groups, Expires: session.ExpiresAt}, nil
 }
 
 // EndSession signs out.

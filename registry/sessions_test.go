@@ -6,12 +6,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-func startSession(t *testing.T, r *registry.Registry, caller registry.Caller) string {
+func startSession(t *testing.T, r *registry.Registry, caller auth.Caller) string {
 	t.Helper()
 	secret, _, err := r.StartSession(t.Context(), caller)
 	if err != nil {
@@ -40,9 +41,9 @@ func TestAdminTokensSessionEndsWithItAndStoresNoHashOfIt(t *testing.T) {
 	secret := startSession(t, f.Registry, f.Admin)
 	db := must(store.Open(ctx, f.DatabaseURL))
 	defer db.Close()
-	for adminToken, want := range map[string]registry.Role{registrytest.AdminToken: registry.Admin, "another": registry.Anonymous, "": registry.Anonymous} {
+	for adminToken, want := range map[string]auth.Role{registrytest.AdminToken: auth.Admin, "another": auth.Anonymous, "": auth.Anonymous} {
 		restarted := must(registry.New(db, f.Egress, registry.Config{AdminToken: adminToken}))
-		if caller, err := restarted.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == registry.Admin) {
+		if caller, err := restarted.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == auth.Admin) {
 			t.Errorf("under the token %q the session gives %+v, %v", adminToken, caller, err)
 		}
 	}

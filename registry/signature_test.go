@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
-	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
@@ -35,10 +36,10 @@ func TestCardSignedAfreshIsNoNewVersion(t *testing.T) {
 	r := start(t, registry.Config{Review: registry.ReviewAll})
 	signer := r.newSigner(acme)
 	r.Network.Host(acme).Handle(card.WellKnownPath, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(signed(signer, "A")) }))
-	agent := r.registered(r.Admin, registry.Registration{URL: acme})
+	agent := r.registered(r.Admin, wire.Registration{URL: acme})
 	r.poll()
 	after := r.refresh(agent)
-	same(t, "verdict, hash, outcome", []any{after.Signature.Status, after.SHA256, after.Crawl.Recent[0].Outcome}, []any{card.Verified, agent.SHA256, card.OutcomeUnchanged})
+	same(t, "verdict, hash, outcome", []any{after.Signature.Status, after.SHA256, after.Crawl.Recent[0].Outcome}, []any{card.Verified, agent.SHA256, wire.OutcomeUnchanged})
 	same(t, "versions, changes", []int{r.count("versions"), r.count("changes")}, []int{1, 1})
 }
 
@@ -73,7 +74,7 @@ func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
 	signer := r.newSigner(acme)
 	agent := r.Publish(acme, signed(signer, "A"))
 	r.Network.Host(acme).SetFile("/b", signed(signer, "B"))
-	sibling := r.registered(r.Admin, registry.Registration{URL: acme + "/b"})
+	sibling := r.registered(r.Admin, wire.Registration{URL: acme + "/b"})
 
 	r.newSigner(acme)
 	r.crawl()
@@ -100,7 +101,7 @@ func TestRefreshSeesAChangedKeySetUnlessItsHostGaveALifetime(t *testing.T) {
 			host.SetFile(keysPath, newKey().KeySet())
 			same(t, "withdrawn", r.refresh(agent).Signature.Status, afterWithdrawal)
 			host.SetFile(keysPath, signer.KeySet())
-			same(t, "published again", r.registered(r.Admin, registry.Registration{URL: acme}).Signature.Status, card.Verified)
+			same(t, "published again", r.registered(r.Admin, wire.Registration{URL: acme}).Signature.Status, card.Verified)
 		})
 	}
 }
@@ -112,7 +113,7 @@ func TestKeyReplacedUnderTheSameIDMakesTheCardUnverifiableNotInvalid(t *testing.
 	usurper.Key.KeyID = signer.Key.KeyID
 	r.Network.Host(acme).SetFile(keysPath, usurper.KeySet())
 	agent = r.refresh(agent)
-	same(t, "status, verdict", []any{agent.Status, agent.Signature.Status}, []any{card.Listed, card.Unverifiable})
+	same(t, "status, verdict", []any{agent.Status, agent.Signature.Status}, []any{wire.Listed, card.Unverifiable})
 }
 
 func TestUnreachableKeySetChangesNoVerdictForADay(t *testing.T) {
@@ -153,7 +154,7 @@ func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
 	trusted, own := newKey(), r.newSigner(acme)
 	agent := r.Publish(acme, signed(trusted, "A"))
 	keys := registry.TrustedKeys{Domain: "ACME.test", KeySet: trusted.KeySet()}
-	r.fails(errOf(r.Trust(t.Context(), r.caller(registry.Curator), keys)), fault.Forbidden)
+	r.fails(errOf(r.Trust(t.Context(), r.caller(auth.Curator), keys)), fault.Forbidden)
 	must(r.Trust(t.Context(), r.Admin, keys))
 	same(t, "key source", r.now(agent).Signature.KeySource, card.KeyTrusted)
 	same(t, "the host's own key", reasons(r.Change(agent, signed(own, "B"))), []string{card.RiskWeakerKeySource})
@@ -169,7 +170,7 @@ func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
 	keys.KeySet = newKey().KeySet()
 	must(r.Trust(t.Context(), r.Admin, keys))
 	r.shows(anonymous, "")
-	same(t, "the suspended", r.worklist(store.WorklistSuspended), []string{"A"})
+	same(t, "the suspended", r.worklist(wire.WorklistSuspended), []string{"A"})
 	r.ok(r.Distrust(t.Context(), r.Admin, acme))
 	r.shows(anonymous, "signature=unverifiable", "A")
 	r.fails(r.Distrust(t.Context(), r.Admin, acme), fault.NotFound)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -23,7 +23,7 @@ func (r *Registry) IndexStats() (IndexStats, bool) {
 		return IndexStats{}, false
 	}
 	index := r.follower.Index()
-	public, err := index.Search(search.Query{Audience: card.Clause{card.Public}, Limit: 1})
+	public, err := index.Search(search.Query{Audience: search.Clause{search.Public}, Limit: 1})
 	return IndexStats{Indexed: index.Len(), Public: public.Total, IndexLag: r.follower.Lag()}, err == nil
 }
 
@@ -39,7 +39,7 @@ func (r *Registry) PublicBacklog(ctx context.Context) (Backlog, error) {
 }
 
 // countCheck reports how a check of a card ended.
-func (r *Registry) countCheck(outcome card.Outcome, private bool) {
+func (r *Registry) countCheck(outcome wire.Outcome, private bool) {
 	if private {
 		r.config.OnPrivateCheck(outcome)
 	} else {

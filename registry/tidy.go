@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -37,7 +37,7 @@ func (r *Registry) expirePending(ctx context.Context) error {
 	for _, seq := range expired {
 		err := r.transact(ctx, system, func(tx *txn) error {
 			record, err := tx.Lock(ctx, store.BySeq(seq))
-			if err != nil || record.Status != card.Pending || record.Private {
+			if err != nil || record.Status != wire.Pending || record.Private {
 				return err
 			}
 			tx.delete(record)

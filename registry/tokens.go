@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
@@ -35,9 +36,9 @@ type TokenRequest struct {
 }
 
 // CreateToken makes a named token. It is for admins.
-func (r *Registry) CreateToken(ctx context.Context, caller Caller, request TokenRequest) (NewToken, error) {
-	_, badRole := ParseRole(request.Role)
-	if err := firstOf(caller.need(Admin), validate.Required("name", request.Name, validate.MaxName), badRole, validate.Names("group", request.Groups)); err != nil {
+func (r *Registry) CreateToken(ctx context.Context, caller auth.Caller, request TokenRequest) (NewToken, error) {
+	_, badRole := auth.ParseRole(request.Role)
+	if err := firstOf(caller.Need(auth.Admin), validate.Required("name", request.Name, validate.MaxName), badRole, validate.Names("group", request.Groups)); err != nil {
 		return NewToken{}, err
 	}
 	if request.ExpiresAt != nil && request.ExpiresAt.Before(store.Now()) {
@@ -99,7 +100,7 @@ func (r *Registry) EnsureAdminToken(ctx context.Context, show func(secret string
 		if tokens, err := tx.Tokens(ctx); err != nil || len(tokens) > 0 {
 			return err
 		}
-		token, err := tx.addToken(ctx, TokenRequest{Name: "admin", Role: Admin.String()})
+		token, err := tx.addToken(ctx, TokenRequest{Name: "admin", Role: auth.Admin.String()})
 		if err == nil {
 			show(token.Secret)
 		}
@@ -112,16 +113,16 @@ func (r *Registry) EnsureAdminToken(ctx context.Context, show func(secret string
 }
 
 // Tokens lists the named tokens. It is for admins.
-func (r *Registry) Tokens(ctx context.Context, caller Caller) ([]Token, error) {
-	if err := caller.need(Admin); err != nil {
+func (r *Registry) Tokens(ctx context.Context, caller auth.Caller) ([]Token, error) {
+	if err := caller.Need(auth.Admin); err != nil {
 		return nil, err
 	}
 	return r.store.Tokens(ctx)
 }
 
 // RevokeToken ends a token and its sessions. It is for admins.
-func (r *Registry) RevokeToken(ctx context.Context, caller Caller, name string) error {
-	if err := firstOf(caller.need(Admin), validate.Text("name", name, validate.MaxName)); err != nil {
+func (r *Registry) RevokeToken(ctx context.Context, caller auth.Caller, name string) error {
+	if err := firstOf(caller.Need(auth.Admin), validate.Text("name", name, validate.MaxName)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {

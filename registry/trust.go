@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
@@ -21,9 +22,9 @@ type TrustedKeys struct {
 }
 
 // Trust sets a host's trusted keys, and verifies its cards again. It is for admins.
-func (r *Registry) Trust(ctx context.Context, caller Caller, keys TrustedKeys) (TrustedKeys, error) {
+func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys TrustedKeys) (TrustedKeys, error) {
 	domain, err := parseDomain(keys.Domain)
-	if err := firstOf(caller.need(Admin), err); err != nil {
+	if err := firstOf(caller.Need(auth.Admin), err); err != nil {
 		return TrustedKeys{}, err
 	}
 	keySet, err := verify.PublicKeySet(keys.KeySet)
@@ -37,9 +38,9 @@ func (r *Registry) Trust(ctx context.Context, caller Caller, keys TrustedKeys) (
 }
 
 // Distrust withdraws a host's trusted keys, and verifies its cards again. It is for admins.
-func (r *Registry) Distrust(ctx context.Context, caller Caller, domain string) error {
+func (r *Registry) Distrust(ctx context.Context, caller auth.Caller, domain string) error {
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.need(Admin), err); err != nil {
+	if err := firstOf(caller.Need(auth.Admin), err); err != nil {
 		return err
 	}
 	return r.changeTrust(ctx, caller, domain, nil, func(tx *txn) error {
@@ -50,7 +51,7 @@ func (r *Registry) Distrust(ctx context.Context, caller Caller, domain string) e
 
 // changeTrust verifies the stored cards under the coming keys first, so that the keys and the verdicts change in one commit.
 // Each agent is then due for a full check, which covers any version that arrived in between.
-func (r *Registry) changeTrust(ctx context.Context, caller Caller, domain string, keySet []byte, change func(*txn) error) error {
+func (r *Registry) changeTrust(ctx context.Context, caller auth.Caller, domain string, keySet []byte, change func(*txn) error) error {
 	verdicts := map[int64]map[int]rederivation{}
 	err := r.store.EachRecord(ctx, store.ByDomain(domain), func(record *store.Record) error {
 		record.Rules.TrustedKeys = keySet
@@ -100,8 +101,8 @@ type TrustedKeysPage struct {
 }
 
 // TrustedKeys lists the trusted keys of each host. It is for curators.
-func (r *Registry) TrustedKeys(ctx context.Context, caller Caller, cursor string) (TrustedKeysPage, error) {
-	if err := caller.need(Curator); err != nil {
+func (r *Registry) TrustedKeys(ctx context.Context, caller auth.Caller, cursor string) (TrustedKeysPage, error) {
+	if err := caller.Need(auth.Curator); err != nil {
 		return TrustedKeysPage{}, err
 	}
 	if err := validate.Text("cursor", cursor, validate.MaxReason); err != nil {

@@ -5,28 +5,30 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/validate"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 const catchUpTimeout = 5 * time.Second
 
 // system is the caller of what the registry does by itself.
-var system = Caller{Subject: "registry"}
+var system = auth.Caller{Subject: "registry"}
 
 // txn is a transaction on behalf of one caller.
 type txn struct {
 	*store.Tx
 	registry *Registry
-	caller   Caller
+	caller   auth.Caller
 	// published is set once what is on show has changed.
 	published bool
 }
 
 // transact runs work, and returns once this process's own search shows the result.
-func (r *Registry) transact(ctx context.Context, caller Caller, work func(*txn) error) error {
+func (r *Registry) transact(ctx context.Context, caller auth.Caller, work func(*txn) error) error {
 	var tx *txn
 	err := r.store.Transact(ctx, func(inner *store.Tx) error {
 		tx = &txn{Tx: inner, registry: r, caller: caller}
@@ -41,7 +43,7 @@ func (r *Registry) transact(ctx context.Context, caller Caller, work func(*txn) 
 }
 
 func (tx *txn) audit(action, subject, detail, reason string) {
-	tx.Audit(store.AuditEntry{Actor: tx.caller.actor(), Action: action, Subject: subject, Detail: detail, Reason: reason})
+	tx.Audit(store.AuditEntry{Actor: tx.caller.Name(), Action: action, Subject: subject, Detail: detail, Reason: reason})
 }
 
 // save writes a record, and with it all that follows from whether it is on show.
@@ -68,7 +70,7 @@ func (tx *txn) save(record *store.Record) error {
 	return nil
 }
 
-func (tx *txn) write(record *store.Record, listing *card.Listing) {
+func (tx *txn) write(record *store.Record, listing *search.Listing) {
 	tx.published = tx.Save(record, listing) || tx.published
 	tx.followKeySets(record)
 }
@@ -80,12 +82,12 @@ func (tx *txn) delete(record *store.Record) {
 }
 
 // act locks an agent that the caller may read, lets change work on it, saves it, and returns the caller's view of it.
-func (r *Registry) act(ctx context.Context, caller Caller, id string, change func(*txn, *store.Record) error) (card.Agent, error) {
+func (r *Registry) act(ctx context.Context, caller auth.Caller, id string, change func(*txn, *store.Record) error) (wire.Agent, error) {
 	return r.actInSite(ctx, caller, "", id, change)
 }
 
 // actInSite is act for a change that needs the site's lock, which always comes before an agent's.
-func (r *Registry) actInSite(ctx context.Context, caller Caller, site, id string, change func(*txn, *store.Record) error) (card.Agent, error) {
+func (r *Registry) actInSite(ctx context.Context, caller auth.Caller, site, id string, change func(*txn, *store.Record) error) (wire.Agent, error) {
 	var record *store.Record
 	err := r.transact(ctx, caller, func(tx *txn) (err error) {
 		if err := tx.lockSiteIfAny(ctx, site); err != nil {
@@ -100,7 +102,7 @@ func (r *Registry) actInSite(ctx context.Context, caller Caller, site, id string
 		return tx.save(record)
 	})
 	if err != nil {
-		return card.Agent{}, err
+		return wire.Agent{}, err
 	}
 	return r.view(caller, record), nil
 }

@@ -5,51 +5,54 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // standing returns an agent's status as callers see it, and the reason where it is not listed.
-func (r *Registry) standing(record *store.Record) (card.Status, string) {
+func (r *Registry) standing(record *store.Record) (wire.Status, string) {
 	switch {
 	case record.Delisted:
-		return card.Delisted, "The domain's owner has delisted it."
+		return wire.Delisted, "The domain's owner has delisted it."
 	case record.Rules.Block != "":
-		return card.Suspended, "Its domain is blocked: " + record.Rules.Block
-	case record.Withdrawn && (record.Status == card.Listed || record.Status == card.Pending):
-		return card.Gone, "The catalogue that it came from no longer names it."
-	case record.Status == card.Pending:
-		return card.Pending, "It waits for a curator's review."
-	case record.Status != card.Listed:
+		return wire.Suspended, "Its domain is blocked: " + record.Rules.Block
+	case record.Withdrawn && (record.Status == wire.Listed || record.Status == wire.Pending):
+		return wire.Gone, "The catalogue that it came from no longer names it."
+	case record.Status == wire.Pending:
+		return wire.Pending, "It waits for a curator's review."
+	case record.Status != wire.Listed:
 		return record.Status, record.Reason
 	case record.Gone && record.Waiting != nil && record.Crawl.Failures == 0:
-		return card.Gone, "It has come back with a different card, which waits for review."
+		return wire.Gone, "It has come back with a different card, which waits for review."
 	case record.Gone:
-		return card.Gone, "Its card has been withdrawn, or has not been fetched for seven days."
+		return wire.Gone, "Its card has been withdrawn, or has not been fetched for seven days."
 	}
 	if cause, unfit := card.FirstError(r.errorsOf(record.Rules, record.Accepted.Reading)); unfit {
-		return card.Suspended, cause.Message
+		return wire.Suspended, cause.Message
 	}
-	return card.Listed, ""
+	return wire.Listed, ""
 }
 
 func (r *Registry) onShow(record *store.Record) bool {
 	status, _ := r.standing(record)
-	return status == card.Listed
+	return status == wire.Listed
 }
 
 // agent returns all that is known of an agent, whoever asks. An address that an earlier release stored may hold a secret, so each is masked.
-func (r *Registry) agent(record *store.Record) card.Agent {
+func (r *Registry) agent(record *store.Record) wire.Agent {
 	version, crawl := record.Shown(), record.Crawl
-	agent := card.Agent{
+	agent := wire.Agent{
 		ID: record.ID, Domain: record.Domain, CardURL: card.Mask(record.CardURL), SHA256: version.SHA256,
 		Card: version.Reading.Card, Signature: version.Reading.Signature, Findings: version.Reading.Findings,
-		DomainVerified: record.Rules.Verified, Health: card.HealthUnknown,
+		DomainVerified: record.Rules.Verified, Health: wire.HealthUnknown,
 		ChangeWaiting: record.Accepted != nil && record.Waiting != nil, Behind: record.Behind,
 		Featured: record.Featured, CuratorTags: record.CuratorTags, CuratorNote: record.CuratorNote,
 		Private: record.Private, Groups: record.Groups, Queries: maskEach(record.Queries),
 		UpdatedAt: *cmp.Or(version.AcceptedAt, &version.SeenAt), CreatedAt: record.CreatedAt,
-		Crawl: &card.Crawl{
+		Crawl: &wire.Crawl{
 			LastCheckedAt: crawl.CheckedAt, LastGoodAt: crawl.GoodAt, NextCheckAt: crawl.NextAt,
 			Failures: crawl.Failures, Problem: maskedProblem(record), Recent: crawl.Recent.Checks(),
 		},
@@ -61,7 +64,7 @@ func (r *Registry) agent(record *store.Record) card.Agent {
 		agent.Health, agent.Probe = probe.Health, &probe
 	}
 	if waiting := record.Waiting; waiting != nil && waiting.State == store.VersionWaiting {
-		agent.Waiting = &card.Waiting{SHA256: waiting.SHA256, Since: waiting.SeenAt, Reasons: waiting.Reasons}
+		agent.Waiting = &wire.Waiting{SHA256: waiting.SHA256, Since: waiting.SeenAt, Reasons: waiting.Reasons}
 	}
 	return agent
 }
@@ -83,9 +86,9 @@ func maskEach(texts []string) []string {
 }
 
 // view returns an agent as one caller may see it.
-func (r *Registry) view(caller Caller, record *store.Record) card.Agent {
+func (r *Registry) view(caller auth.Caller, record *store.Record) wire.Agent {
 	agent := r.agent(record)
-	if caller.manages(record) {
+	if manages(caller, record) {
 		return agent
 	}
 	agent.Groups = nil
@@ -96,12 +99,12 @@ func (r *Registry) view(caller Caller, record *store.Record) card.Agent {
 }
 
 // NewListing returns an agent in the form that the indexes hold.
-func NewListing(record *store.Record, agent card.Agent) (*card.Listing, error) {
+func NewListing(record *store.Record, agent wire.Agent) (*search.Listing, error) {
 	summary, err := json.Marshal(agent.Summary())
-	terms := card.Terms(agent)
+	terms := search.Terms(agent)
 	if record.Private && record.RegisteredBy != "" {
-		terms = append(terms, registrantTerm(record.RegisteredBy))
+		terms = append(terms, auth.RegistrantTerm(record.RegisteredBy))
 		slices.Sort(terms)
 	}
-	return &card.Listing{Seq: record.Seq, Summary: summary, Terms: terms, Text: agent.Text(), UpdatedAt: agent.UpdatedAt}, err
+	return &search.Listing{Seq: record.Seq, Summary: summary, Terms: terms, Text: search.TextOf(agent), UpdatedAt: agent.UpdatedAt}, err
 }

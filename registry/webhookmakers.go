@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -32,8 +33,8 @@ var pauseCauses = map[store.Pause]string{
 }
 
 // AdoptWebhook makes the caller a webhook's maker, so that a paused one goes on from where it stopped. It is for admins.
-func (r *Registry) AdoptWebhook(ctx context.Context, caller Caller, id string) (Webhook, error) {
-	if err := firstOf(caller.need(Admin), validate.Text("id", id, validate.MaxName)); err != nil {
+func (r *Registry) AdoptWebhook(ctx context.Context, caller auth.Caller, id string) (Webhook, error) {
+	if err := firstOf(caller.Need(auth.Admin), validate.Text("id", id, validate.MaxName)); err != nil {
 		return Webhook{}, err
 	}
 	var hook Webhook
@@ -61,7 +62,7 @@ func (tx *txn) becomeMaker(ctx context.Context, id string) (Webhook, error) {
 	if err != nil {
 		return Webhook{}, err
 	}
-	key := tx.caller.tokenHash
+	key := tx.caller.TokenHash
 	if tx.caller.Subject == configuredAdmin {
 		key = signIns.AdminToken
 	}
@@ -69,7 +70,7 @@ func (tx *txn) becomeMaker(ctx context.Context, id string) (Webhook, error) {
 		return Webhook{}, err
 	}
 	// A caller whom this process's flags let in shows that they are in force, whichever replica started last.
-	if tx.caller.Subject == configuredAdmin || tx.caller.tokenHash == nil {
+	if tx.caller.Subject == configuredAdmin || tx.caller.TokenHash == nil {
 		if err := tx.recordSignIns(ctx, signIns); err != nil {
 			return Webhook{}, err
 		}

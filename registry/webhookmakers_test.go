@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -42,41 +43,41 @@ func (got *receiver) heard() int {
 	return len(got.events)
 }
 
-func tokenName(caller registry.Caller) string { return strings.TrimPrefix(caller.Subject, "token:") }
+func tokenName(caller auth.Caller) string { return strings.TrimPrefix(caller.Subject, "token:") }
 
-func noIdentity(context.Context, string) (registry.Caller, error) { return anonymous, nil }
+func noIdentity(context.Context, string) (auth.Caller, error) { return anonymous, nil }
 
-var oidcAdmin = registry.Caller{Subject: "oidc:ada", Role: registry.Admin}
+var oidcAdmin = auth.Caller{Subject: "oidc:ada", Role: auth.Admin}
 
 func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	named := func(r *rig) registry.Caller { return r.caller(registry.Admin) }
-	configured := func(r *rig) registry.Caller { return r.Admin }
-	byOIDC := func(*rig) registry.Caller { return oidcAdmin }
-	restartWith := func(config registry.Config) func(*rig, registry.Caller) {
-		return func(r *rig, _ registry.Caller) { r.process(config) }
+	named := func(r *rig) auth.Caller { return r.caller(auth.Admin) }
+	configured := func(r *rig) auth.Caller { return r.Admin }
+	byOIDC := func(*rig) auth.Caller { return oidcAdmin }
+	restartWith := func(config registry.Config) func(*rig, auth.Caller) {
+		return func(r *rig, _ auth.Caller) { r.process(config) }
 	}
 	for reason, test := range map[string]struct {
-		maker func(*rig) registry.Caller
-		end   func(*rig, registry.Caller)
+		maker func(*rig) auth.Caller
+		end   func(*rig, auth.Caller)
 	}{
-		"token is revoked": {named, func(r *rig, maker registry.Caller) { r.ok(r.RevokeToken(r.t.Context(), r.Admin, tokenName(maker))) }},
-		"token has expired": {named, func(r *rig, maker registry.Caller) {
+		"token is revoked": {named, func(r *rig, maker auth.Caller) { r.ok(r.RevokeToken(r.t.Context(), r.Admin, tokenName(maker))) }},
+		"token has expired": {named, func(r *rig, maker auth.Caller) {
 			r.exec(`UPDATE tokens SET expires_at = now() WHERE name = $1`, tokenName(maker))
 		}},
-		"revoked or has expired": {named, func(r *rig, maker registry.Caller) {
+		"revoked or has expired": {named, func(r *rig, maker auth.Caller) {
 			r.exec(`UPDATE tokens SET hash = 'another token of the same name' WHERE name = $1`, tokenName(maker))
 		}},
 		"--admin-token, which has changed":      {configured, restartWith(registry.Config{AdminToken: "another"})},
 		"--admin-token, which has been removed": {configured, restartWith(registry.Config{})},
 		"--oidc-issuer has been removed":        {byOIDC, restartWith(registry.Config{})},
-		"has not adopted it again": {byOIDC, func(r *rig, _ registry.Caller) {
+		"has not adopted it again": {byOIDC, func(r *rig, _ auth.Caller) {
 			r.exec(`UPDATE webhooks SET expires_at = expires_at - interval '31 days'`)
 		}},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			r := start(t, registry.Config{Identify: noIdentity})
-			maker, heir := test.maker(r), r.caller(registry.Admin)
+			maker, heir := test.maker(r), r.caller(auth.Admin)
 			hook, got := r.subscribeAs(maker, registry.WebhookRequest{URL: "https://hooks.test/in", Groups: []string{"finance"}}, 0)
 			_, witness := r.subscribeAs(heir, registry.WebhookRequest{URL: "https://hooks.test/witness"}, 0)
 			same(t, "maker, paused", []any{hook.CreatedBy, hook.Paused}, []any{maker.Subject, false})
@@ -89,7 +90,7 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 				t.Fatalf("it is listed as %+v", listed)
 			}
 
-			r.fails(errOf(r.AdoptWebhook(t.Context(), r.caller(registry.Curator), hook.ID)), fault.Forbidden)
+			r.fails(errOf(r.AdoptWebhook(t.Context(), r.caller(auth.Curator), hook.ID)), fault.Forbidden)
 			r.fails(errOf(r.AdoptWebhook(t.Context(), heir, "absent")), fault.NotFound)
 			adopted := must(r.AdoptWebhook(t.Context(), heir, hook.ID))
 			same(t, "maker, paused, secret", []any{adopted.CreatedBy, adopted.Paused, adopted.Secret}, []any{heir.Subject, false, ""})
@@ -121,7 +122,7 @@ func TestOIDCWebhookExpiresOnlyWhereItHearsMoreThanThePublic(t *testing.T) {
 
 func TestRevocationStopsABatchThatIsUnderWay(t *testing.T) {
 	r := start(t, registry.Config{})
-	maker := r.caller(registry.Admin)
+	maker := r.caller(auth.Admin)
 	must(r.CreateWebhook(t.Context(), maker, registry.WebhookRequest{URL: "https://hooks.test/in"}))
 	publishMany(r, "a", "b", "c")
 	revoke := sync.OnceValue(func() error { return r.RevokeToken(t.Context(), r.Admin, tokenName(maker)) })

@@ -7,9 +7,11 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -33,18 +35,18 @@ type WebhookRequest struct {
 	Groups []string `json:"groups,omitempty"`
 }
 
-func parseWebhookFilter(query string) (card.Filter, error) {
-	values, err := card.ParseQuery(query)
+func parseWebhookFilter(query string) (search.Filter, error) {
+	values, err := search.ParseQuery(query)
 	if err != nil {
 		return nil, err
 	}
-	return card.ParseFilter(values)
+	return search.ParseFilter(values)
 }
 
 // CreateWebhook adds a subscriber. It is for admins.
-func (r *Registry) CreateWebhook(ctx context.Context, caller Caller, request WebhookRequest) (Webhook, error) {
-	if err := firstOf(caller.need(Admin), validate.Required("url", request.URL, validate.MaxReason),
-		validate.Text("filter", request.Filter, card.MaxQueryLength), validate.Names("group", request.Groups)); err != nil {
+func (r *Registry) CreateWebhook(ctx context.Context, caller auth.Caller, request WebhookRequest) (Webhook, error) {
+	if err := firstOf(caller.Need(auth.Admin), validate.Required("url", request.URL, validate.MaxReason),
+		validate.Text("filter", request.Filter, search.MaxQueryLength), validate.Names("group", request.Groups)); err != nil {
 		return Webhook{}, err
 	}
 	address, err := url.Parse(request.URL)
@@ -94,8 +96,8 @@ func (tx *txn) addWebhook(ctx context.Context, hook Webhook) (Webhook, error) {
 }
 
 // Webhooks lists the subscribers. It is for admins.
-func (r *Registry) Webhooks(ctx context.Context, caller Caller) ([]Webhook, error) {
-	if err := caller.need(Admin); err != nil {
+func (r *Registry) Webhooks(ctx context.Context, caller auth.Caller) ([]Webhook, error) {
+	if err := caller.Need(auth.Admin); err != nil {
 		return nil, err
 	}
 	hooks, err := r.store.Webhooks(ctx)
@@ -106,8 +108,8 @@ func (r *Registry) Webhooks(ctx context.Context, caller Caller) ([]Webhook, erro
 }
 
 // DeleteWebhook removes a subscriber. It is for admins.
-func (r *Registry) DeleteWebhook(ctx context.Context, caller Caller, id string) error {
-	if err := firstOf(caller.need(Admin), validate.Text("id", id, validate.MaxName)); err != nil {
+func (r *Registry) DeleteWebhook(ctx context.Context, caller auth.Caller, id string) error {
+	if err := firstOf(caller.Need(auth.Admin), validate.Text("id", id, validate.MaxName)); err != nil {
 		return err
 	}
 	return r.transact(ctx, caller, func(tx *txn) error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 const (
@@ -18,10 +19,10 @@ const (
 
 // analysis is a listing made ready for the index. Making one needs no lock.
 type analysis struct {
-	card.Listing
+	Listing
 	summary packedSummary
 	queries string
-	name    card.Term
+	name    Term
 	labels  []label
 	tokens  tokens
 	// passages divide the tokens: passagesPerSkill for each skill, then those of the agent itself.
@@ -30,7 +31,7 @@ type analysis struct {
 }
 
 type label struct {
-	term     card.Term
+	term     Term
 	spelling string
 }
 
@@ -45,7 +46,7 @@ const (
 	passagesPerHeading = 2
 )
 
-func analyse(listing card.Listing) *analysis {
+func analyse(listing Listing) *analysis {
 	text := listing.Text
 	a := &analysis{Listing: listing, name: nameTerm(text.Name), summary: packSummary(listing.Summary, text.Domain)}
 	a.queries = keptQueries(text.SampleQueries())
@@ -72,7 +73,7 @@ func analyse(listing card.Listing) *analysis {
 func keptQueries(queries []string) string {
 	size := 0
 	for i, query := range queries {
-		if size += len(query) + 1; size > queryBytes && i >= card.MinSampleQueries {
+		if size += len(query) + 1; size > queryBytes && i >= MinSampleQueries {
 			return strings.Join(queries[:i], "\n")
 		}
 	}
@@ -93,31 +94,31 @@ func (a *analysis) read(f field, texts ...string) {
 func (a *analysis) findLabels() {
 	labelled := make([]bool, len(a.Terms))
 	a.labels = make([]label, 0, len(a.Text.Tags)+1)
-	add := func(key card.Key, spelling string) {
-		term := card.NewTerm(key, spelling)
+	add := func(key wire.Key, spelling string) {
+		term := NewTerm(key, spelling)
 		if i, found := slices.BinarySearch(a.Terms, term); found && !labelled[i] {
 			labelled[i] = true
 			a.labels = append(a.labels, label{term, cut(spelling, maxNameBytes)})
 		}
 	}
-	add(card.KeyProvider, a.Text.Provider)
+	add(wire.KeyProvider, a.Text.Provider)
 	for _, tag := range a.Text.Tags {
-		add(card.KeyTag, tag)
+		add(wire.KeyTag, tag)
 	}
 }
 
 // nameTerm ignores case, accents, separators and enclosing quotes.
-func nameTerm(name string) card.Term {
+func nameTerm(name string) Term {
 	if !isASCII(name) {
 		name = withoutAccents(name)
 	}
-	return card.Term(exactName + cut(card.NormalizeTag(foldCase(unquoted(name))), maxNameBytes))
+	return Term(exactName + cut(card.NormalizeTag(foldCase(unquoted(name))), maxNameBytes))
 }
 
 // domainTerm reads a query as a domain, which may be pasted as the address of a site.
-func domainTerm(query string) card.Term {
+func domainTerm(query string) Term {
 	host := strings.TrimPrefix(strings.TrimPrefix(unquoted(query), "https://"), "http://")
-	return card.NewTerm(card.KeyDomain, strings.TrimSuffix(host, "/"))
+	return NewTerm(wire.KeyDomain, strings.TrimSuffix(host, "/"))
 }
 
 func unquoted(text string) string { return strings.Trim(text, " \t\r\n\"'“”") }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/synth"
 )
 
@@ -22,15 +23,15 @@ var (
 	generator   = sync.OnceValue(func() *synth.Generator { return synth.New(1) })
 )
 
-func synthListing(i, revision int) card.Listing {
+func synthListing(i, revision int) Listing {
 	host, body := generator().Host(i), generator().Card(i, revision)
 	doc, err := card.Parse(body)
 	if err != nil {
 		panic(err)
 	}
-	a := card.Agent{
-		ID: fmt.Sprintf("%026d", i), Status: card.Listed, Domain: host, CardURL: "https://" + host + "/.well-known/agent-card.json",
-		SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Health: card.HealthUnknown, UpdatedAt: time.Unix(int64(1e9+i*7919%1e5+revision*1e5), 0).UTC(),
+	a := wire.Agent{
+		ID: fmt.Sprintf("%026d", i), Status: wire.Listed, Domain: host, CardURL: "https://" + host + "/.well-known/agent-card.json",
+		SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Health: wire.HealthUnknown, UpdatedAt: time.Unix(int64(1e9+i*7919%1e5+revision*1e5), 0).UTC(),
 	}
 	a.Signature.Status = card.Unsigned
 	a.Card = doc.Read(card.Origin{CardURL: &url.URL{Scheme: "https", Host: host}}, a.Signature).Card
@@ -40,10 +41,10 @@ func synthListing(i, revision int) card.Listing {
 // snapshotFeed has no changes.
 type snapshotFeed struct {
 	Feed
-	listing func(i int) card.Listing
+	listing func(i int) Listing
 }
 
-func (f snapshotFeed) EachListing(_ context.Context, visit func(card.Listing) error) (int64, error) {
+func (f snapshotFeed) EachListing(_ context.Context, visit func(Listing) error) (int64, error) {
 	for i := range *benchAgents {
 		if err := visit(f.listing(i)); err != nil {
 			return 0, err
@@ -52,7 +53,7 @@ func (f snapshotFeed) EachListing(_ context.Context, visit func(card.Listing) er
 	return 0, nil
 }
 
-func mustBuild(listing func(i int) card.Listing) *Index {
+func mustBuild(listing func(i int) Listing) *Index {
 	ix, _, err := build(context.Background(), snapshotFeed{listing: listing})
 	if err != nil {
 		panic(err)
@@ -60,10 +61,10 @@ func mustBuild(listing func(i int) card.Listing) *Index {
 	return ix
 }
 
-var benchIndex = sync.OnceValue(func() *Index { return mustBuild(func(i int) card.Listing { return synthListing(i, 0) }) })
+var benchIndex = sync.OnceValue(func() *Index { return mustBuild(func(i int) Listing { return synthListing(i, 0) }) })
 
 func BenchmarkBuild(b *testing.B) {
-	listings, summaries := make([]card.Listing, *benchAgents), 0
+	listings, summaries := make([]Listing, *benchAgents), 0
 	for i := range listings {
 		listings[i] = synthListing(i, 0)
 		summaries += len(listings[i].Summary)
@@ -71,7 +72,7 @@ func BenchmarkBuild(b *testing.B) {
 	before := liveHeap()
 	var ix *Index
 	for b.Loop() {
-		ix = mustBuild(func(i int) card.Listing { return listings[i] })
+		ix = mustBuild(func(i int) Listing { return listings[i] })
 	}
 	b.ReportMetric(float64(liveHeap()-before)/1e6, "live-MB")
 	b.ReportMetric(float64(summaries)/1e6, "summaries-MB")
@@ -83,7 +84,7 @@ func BenchmarkBuild(b *testing.B) {
 
 func BenchmarkSearch(b *testing.B) {
 	g, ix := generator(), benchIndex()
-	tag := func(tag string) card.Filter { return card.Filter{{card.NewTerm(card.KeyTag, tag)}} }
+	tag := func(tag string) Filter { return Filter{{NewTerm(wire.KeyTag, tag)}} }
 	lastPage := func(q Query) Query {
 		for left := mustSearch(b, ix, q).Total - defaultLimit; left > 0; left -= q.Limit {
 			q.Limit = min(left, 1000)
@@ -165,6 +166,6 @@ func BenchmarkLatency(b *testing.B) {
 
 func keepChanging(ctx context.Context, ix *Index) {
 	for r, tick := rand.New(rand.NewPCG(1, 5)), time.Tick(10*time.Millisecond); ctx.Err() == nil; <-tick {
-		ix.apply(card.ListingUpdate{Put: []card.Listing{synthListing(r.IntN(*benchAgents), 2)}})
+		ix.apply(ListingUpdate{Put: []Listing{synthListing(r.IntN(*benchAgents), 2)}})
 	}
 }

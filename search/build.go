@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 const (
@@ -39,7 +37,7 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	}()
 	var batch []*analysis
 	batchBytes := 0
-	position, err := feed.EachListing(ctx, func(listing card.Listing) error {
+	position, err := feed.EachListing(ctx, func(listing Listing) error {
 		next := analyse(listing)
 		batch, batchBytes = append(batch, next), batchBytes+len(next.tokens.data)
 		if len(batch) == buildBatchSize || batchBytes >= buildBatchBytes {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // The data is ToolE (Yue Huang et al., github.com/HowieHwong/MetaTool, MIT): tools, and queries with the right tool for each.
@@ -30,9 +31,9 @@ func readToolE(t *testing.T) (*Index, [][]string) {
 	if err := json.Unmarshal(read("tools.json"), &tools); err != nil {
 		t.Fatal(err)
 	}
-	var agents []card.Agent
+	var agents []wire.Agent
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
-		agents = append(agents, card.Agent{ID: name, Card: card.Card{Name: name, Description: tools[name]}})
+		agents = append(agents, wire.Agent{ID: name, Card: card.Card{Name: name, Description: tools[name]}})
 	}
 	rows, err := csv.NewReader(strings.NewReader(string(read("queries.csv")))).ReadAll()
 	if err != nil {

@@ -3,7 +3,7 @@ package search
 import (
 	"slices"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // With this share of the agents matching, reading each match's terms, or its tags alone,
@@ -14,7 +14,7 @@ const (
 )
 
 // facets counts the commonest values of each key among the matches. Equal counts are in order of value.
-func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]FacetValue {
+func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]FacetValue {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -24,13 +24,13 @@ func (s *searcher) facets(keys []card.Key, limit, total int) map[card.Key][]Face
 			lists[kind] = new(newShortlist(limit, nil))
 		}
 	}
-	tagsOnly := len(keys) == 1 && keys[0] == card.KeyTag
+	tagsOnly := len(keys) == 1 && keys[0] == wire.KeyTag
 	if total*fewMatchesShare < len(s.agents) || tagsOnly && total*fewMatchesTagShare < len(s.agents) {
 		s.countByAgent(lists, tagsOnly)
 	} else {
 		s.countByTerm(lists, total)
 	}
-	facets := make(map[card.Key][]FacetValue, len(keys))
+	facets := make(map[wire.Key][]FacetValue, len(keys))
 	for kind, best := range lists {
 		if best != nil {
 			facets[FacetKeys[kind]] = s.facetValues(best.sorted())

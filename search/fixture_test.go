@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-var anonymous = card.Clause{card.Public}
+var anonymous = Clause{Public}
 
-func listingOf(seq int64, a card.Agent) card.Listing {
+func listingOf(seq int64, a wire.Agent) Listing {
 	if a.ID == "" {
 		a.ID = strconv.FormatInt(seq, 10)
 	}
@@ -23,20 +24,20 @@ func listingOf(seq int64, a card.Agent) card.Listing {
 	if err != nil {
 		panic(err)
 	}
-	return card.Listing{Seq: seq, Summary: summary, Terms: card.Terms(a), Text: a.Text(), UpdatedAt: a.UpdatedAt}
+	return Listing{Seq: seq, Summary: summary, Terms: Terms(a), Text: TextOf(a), UpdatedAt: a.UpdatedAt}
 }
 
-func described(name, description string, tags ...string) card.Agent {
-	return card.Agent{Domain: "host.test", Card: card.Card{Name: name, Description: description, Tags: tags}}
+func described(name, description string, tags ...string) wire.Agent {
+	return wire.Agent{Domain: "host.test", Card: card.Card{Name: name, Description: description, Tags: tags}}
 }
 
-func hidden(a card.Agent, groups ...string) card.Agent {
+func hidden(a wire.Agent, groups ...string) wire.Agent {
 	a.Private, a.Groups = true, groups
 	return a
 }
 
 // indexOf gives the agents the ids "1", "2" and so on.
-func indexOf(agents ...card.Agent) *Index {
+func indexOf(agents ...wire.Agent) *Index {
 	ix := newIndex()
 	for i, a := range agents {
 		put(ix, int64(i+1), a)
@@ -44,8 +45,8 @@ func indexOf(agents ...card.Agent) *Index {
 	return ix
 }
 
-func put(ix *Index, seq int64, a card.Agent) {
-	ix.apply(card.ListingUpdate{Put: []card.Listing{listingOf(seq, a)}})
+func put(ix *Index, seq int64, a wire.Agent) {
+	ix.apply(ListingUpdate{Put: []Listing{listingOf(seq, a)}})
 }
 
 func mustSearch(t testing.TB, ix *Index, q Query) Result {
@@ -75,7 +76,7 @@ var errFeedDown = errors.New("the feed is down")
 // memoryFeed is a change feed that can fail and forget.
 type memoryFeed struct {
 	mu        sync.Mutex
-	listings  map[int64]card.Listing
+	listings  map[int64]Listing
 	changes   []int64 // Seqs
 	forgotten int64
 	down      bool
@@ -84,7 +85,7 @@ type memoryFeed struct {
 	afterRead func()
 }
 
-func newMemoryFeed() *memoryFeed { return &memoryFeed{listings: map[int64]card.Listing{}} }
+func newMemoryFeed() *memoryFeed { return &memoryFeed{listings: map[int64]Listing{}} }
 
 func (m *memoryFeed) with(change func()) {
 	m.mu.Lock()
@@ -92,7 +93,7 @@ func (m *memoryFeed) with(change func()) {
 	change()
 }
 
-func (m *memoryFeed) put(seq int64, a card.Agent) {
+func (m *memoryFeed) put(seq int64, a wire.Agent) {
 	m.with(func() { m.listings[seq], m.changes = listingOf(seq, a), append(m.changes, seq) })
 }
 
@@ -120,8 +121,8 @@ func (m *memoryFeed) read(look func()) error {
 	return err
 }
 
-func (m *memoryFeed) EachListing(_ context.Context, visit func(card.Listing) error) (position int64, err error) {
-	var snapshot map[int64]card.Listing
+func (m *memoryFeed) EachListing(_ context.Context, visit func(Listing) error) (position int64, err error) {
+	var snapshot map[int64]Listing
 	if err := m.read(func() { snapshot, position = maps.Clone(m.listings), int64(len(m.changes)) }); err != nil {
 		return 0, err
 	}
@@ -133,10 +134,10 @@ func (m *memoryFeed) EachListing(_ context.Context, visit func(card.Listing) err
 	return position, nil
 }
 
-func (m *memoryFeed) ListingsSince(_ context.Context, position int64, limit int) (update card.ListingUpdate, err error) {
+func (m *memoryFeed) ListingsSince(_ context.Context, position int64, limit int) (update ListingUpdate, err error) {
 	err = m.read(func() {
 		end := min(int(position)+limit, len(m.changes))
-		update = card.ListingUpdate{Position: int64(end), More: end < len(m.changes), Lost: position < m.forgotten}
+		update = ListingUpdate{Position: int64(end), More: end < len(m.changes), Lost: position < m.forgotten}
 		for _, seq := range m.changes[position:end] {
 			if listing, listed := m.listings[seq]; listed {
 				update.Put = append(update.Put, listing)

@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"sync/atomic"
 	"time"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 const (
@@ -20,9 +18,9 @@ const (
 // Feed is where listings come from. The index keeps a listing for a while, so its memory must not be reused.
 type Feed interface {
 	// EachListing visits one snapshot in Seq order, and returns the position that it reflects.
-	EachListing(ctx context.Context, visit func(card.Listing) error) (position int64, err error)
+	EachListing(ctx context.Context, visit func(Listing) error) (position int64, err error)
 	// ListingsSince returns what changed after a position, from at most limit changes.
-	ListingsSince(ctx context.Context, position int64, limit int) (card.ListingUpdate, error)
+	ListingsSince(ctx context.Context, position int64, limit int) (ListingUpdate, error)
 }
 
 // Follower keeps an Index in step with a Feed.

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -133,7 +131,7 @@ func TestCallersShareAReadThatBeganAfterThem(t *testing.T) {
 // silentFeed is a connection that has died without a word.
 type silentFeed struct{ Feed }
 
-func (silentFeed) EachListing(ctx context.Context, _ func(card.Listing) error) (int64, error) {
+func (silentFeed) EachListing(ctx context.Context, _ func(Listing) error) (int64, error) {
 	<-ctx.Done()
 	return 0, ctx.Err()
 }

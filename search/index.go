@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Index holds the agents on show. It is safe for concurrent use.
@@ -63,7 +64,7 @@ func (ix *Index) Len() int {
 }
 
 // apply locks for one agent at a time, so that searches never wait for a whole batch.
-func (ix *Index) apply(update card.ListingUpdate) {
+func (ix *Index) apply(update ListingUpdate) {
 	for _, seq := range update.Removed {
 		ix.replace(seq, nil)
 	}
@@ -116,9 +117,9 @@ func (ix *Index) occupy(a *analysis) uint32 {
 }
 
 func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audience) {
-	public := slices.Contains(a.Terms, card.Public)
+	public := slices.Contains(a.Terms, Public)
 	ids, text := make([]uint32, 0, 64), make([]byte, 0, 128)
-	attach := func(term card.Term) uint32 {
+	attach := func(term Term) uint32 {
 		text = append(text[:0], term...)
 		id := ix.terms.attach(text, slot, public, len(ix.agents))
 		ids = append(ids, id)
@@ -127,7 +128,7 @@ func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audienc
 	}
 	attachKind := func(tags bool) {
 		for _, term := range a.Terms {
-			if key, _ := term.Split(); (key == card.KeyTag) == tags {
+			if key, _ := term.Split(); (key == wire.KeyTag) == tags {
 				attach(term)
 			}
 		}

@@ -42,7 +42,7 @@ func TestMemoryStaysFlatWhileEveryWordIsReplaced(t *testing.T) {
 			a, fresh := w.agent(), fmt.Sprint(1e6+seq)
 			a.Name, a.Domain, a.Tags = "Agent "+fresh, fresh+".test", append(a.Tags, "Tag"+fresh, fmt.Sprint("Batch", seq/100))
 			a.Description += fmt.Sprint(" word", fresh, " pair", seq/2, " batch", seq/100)
-			ix.apply(card.ListingUpdate{Put: []card.Listing{listingOf(seq, a)}, Removed: []int64{seq - agents}})
+			ix.apply(ListingUpdate{Put: []Listing{listingOf(seq, a)}, Removed: []int64{seq - agents}})
 		}
 		return liveHeap()
 	}
@@ -69,7 +69,7 @@ func TestHugeCardCostsInProportionAndLeavesNothing(t *testing.T) {
 	if got := mustSearch(t, ix, Query{Text: "w999x100"}); got.Total != 1 || got.Hits[0].MatchedSkills[0] != "999" {
 		t.Errorf("the last skill's word gives %d hits", got.Total)
 	}
-	ix.apply(card.ListingUpdate{Removed: []int64{1}})
+	ix.apply(ListingUpdate{Removed: []int64{1}})
 	assertEmpty(t, ix)
 	put(ix, 2, a)
 	if got := mustSearch(t, ix, Query{Text: "w0x0"}).Total; got != 1 {

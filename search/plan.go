@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 const (
@@ -79,7 +77,7 @@ type weightedWord struct{ id, weight uint32 }
 func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 	p := plan{ceiling: weightScale * maxImpact}
 	firstPage := mark.after == nil
-	agents := int(s.terms.heads[s.terms.idOf(card.Public)].count)
+	agents := int(s.terms.heads[s.terms.idOf(Public)].count)
 	var unknown []int
 	for i, word := range words {
 		id := s.words.find(word.stem)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // world draws agents and queries from few enough values that they collide, with both common and rare ones.
@@ -30,7 +31,7 @@ func (w world) words(most int) string {
 	return strings.Join(words, " ")
 }
 
-func (w world) agent() card.Agent {
+func (w world) agent() wire.Agent {
 	a := described(w.words(2)+" agent", w.words(8))
 	a.Domain, a.UpdatedAt = w.skewed("host", 500)+".test", time.Unix(w.Int64N(50), 0)
 	a.Provider.Organization, a.Capabilities.Streaming = w.skewed("Maker ", 30), w.IntN(2) == 0
@@ -47,15 +48,15 @@ func (w world) agent() card.Agent {
 
 func (w world) query() Query {
 	q := Query{Facets: FacetKeys, FacetLimit: 1 + w.IntN(8), Limit: 1 + w.IntN(60), Sort: []Sort{"", "", SortName, SortUpdated}[w.IntN(4)]}
-	q.Audience = []card.Clause{nil, anonymous, {card.Public, card.GroupTerm("red")}, {card.GroupTerm("blue")}}[w.IntN(4)]
+	q.Audience = []Clause{nil, anonymous, {Public, GroupTerm("red")}, {GroupTerm("blue")}}[w.IntN(4)]
 	if w.IntN(3) > 0 {
 		q.Text = w.words(5)
 	}
 	for range w.IntN(3) {
-		q.Filter = append(q.Filter, []card.Clause{
-			{card.Term(w.skewed("tag:tag-", 70))},
-			{card.Term(w.skewed("tag:tag-", 70)), card.Term(w.skewed("tag:tag-", 9))},
-			{card.NewTerm(card.KeyCapability, "streaming")},
+		q.Filter = append(q.Filter, []Clause{
+			{Term(w.skewed("tag:tag-", 70))},
+			{Term(w.skewed("tag:tag-", 70)), Term(w.skewed("tag:tag-", 9))},
+			{NewTerm(wire.KeyCapability, "streaming")},
 		}[w.IntN(3)])
 	}
 	return q
@@ -63,12 +64,12 @@ func (w world) query() Query {
 
 // scanned is an agent as the naive scan sees it.
 type scanned struct {
-	card.Listing
+	Listing
 	impacts map[string]int64
 	score   int64
 }
 
-func scannedOf(listing card.Listing) scanned {
+func scannedOf(listing Listing) scanned {
 	a, usages, start := analyse(listing), map[string]usage{}, 0
 	for _, p := range a.passages {
 		for data := a.tokens.data[start:p.end]; len(data) > 0; {
@@ -89,7 +90,7 @@ func scannedOf(listing card.Listing) scanned {
 
 // scan answers a query by looking at every agent.
 func scan(agents []scanned, q Query) (matches []scanned) {
-	public := slices.DeleteFunc(slices.Clone(agents), func(a scanned) bool { return !slices.Contains(a.Terms, card.Public) })
+	public := slices.DeleteFunc(slices.Clone(agents), func(a scanned) bool { return !slices.Contains(a.Terms, Public) })
 	weights := map[string]int64{}
 	for word := range strings.FieldsSeq(q.Text) {
 		having := slices.DeleteFunc(slices.Clone(public), func(a scanned) bool { return a.impacts[word] == 0 })
@@ -100,7 +101,7 @@ func scan(agents []scanned, q Query) (matches []scanned) {
 		for word, weight := range weights {
 			a.score += weight * a.impacts[word]
 		}
-		if (q.Text == "" || a.score > 0) && q.Filter.Matches(a.Terms) && (q.Audience == nil || card.Filter{q.Audience}.Matches(a.Terms)) {
+		if (q.Text == "" || a.score > 0) && q.Filter.Matches(a.Terms) && (q.Audience == nil || Filter{q.Audience}.Matches(a.Terms)) {
 			matches = append(matches, a)
 		}
 	}
@@ -114,7 +115,7 @@ func scan(agents []scanned, q Query) (matches []scanned) {
 	return matches
 }
 
-func scanFacet(matches []scanned, key card.Key) []FacetValue {
+func scanFacet(matches []scanned, key wire.Key) []FacetValue {
 	counts := map[string]int{}
 	for _, a := range matches {
 		for _, term := range a.Terms {
@@ -195,12 +196,12 @@ func TestIndexAgreesWithAScanAndAReplicaUnderRandomUpdates(t *testing.T) {
 					q := w.query()
 					checkAgainstScan(t, follower.Index(), replica.Index(), agents, q)
 					tags, err := follower.Index().Tags(TagQuery{Audience: q.Audience, Limit: 100})
-					if want := scanFacet(scan(agents, Query{Audience: q.Audience}), card.KeyTag); err != nil || !sameCounts(tags.Tags, want) {
+					if want := scanFacet(scan(agents, Query{Audience: q.Audience}), wire.KeyTag); err != nil || !sameCounts(tags.Tags, want) {
 						t.Fatalf("tags for %v are %v, %v; want %v", q.Audience, tags, err, want)
 					}
 				}
 			}
-			follower.Index().apply(card.ListingUpdate{Removed: slices.Collect(maps.Keys(feed.listings))})
+			follower.Index().apply(ListingUpdate{Removed: slices.Collect(maps.Keys(feed.listings))})
 			assertEmpty(t, follower.Index())
 		})
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Sort is the order of a result.
@@ -22,9 +22,9 @@ const (
 )
 
 // FacetKeys are the keys whose values can be counted.
-var FacetKeys = []card.Key{
-	card.KeyTag, card.KeyCapability, card.KeyBinding, card.KeyProtocolVersion, card.KeyAuth, card.KeySignature, card.KeyProvider,
-	card.KeyInputMode, card.KeyOutputMode, card.KeyDomainVerified, card.KeyHealth, card.KeyDomain, card.KeyVersion, card.KeySkill,
+var FacetKeys = []wire.Key{
+	wire.KeyTag, wire.KeyCapability, wire.KeyBinding, wire.KeyProtocolVersion, wire.KeyAuth, wire.KeySignature, wire.KeyProvider,
+	wire.KeyInputMode, wire.KeyOutputMode, wire.KeyDomainVerified, wire.KeyHealth, wire.KeyDomain, wire.KeyVersion, wire.KeySkill,
 }
 
 const (
@@ -36,10 +36,10 @@ const (
 type Query struct {
 	// Text is plain words, of which an agent needs any one. Blank text matches every agent.
 	Text   string
-	Filter card.Filter
+	Filter Filter
 	// Audience holds the audience terms of which an agent needs one. Nil sees everything.
-	Audience card.Clause
-	Facets   []card.Key
+	Audience Clause
+	Facets   []wire.Key
 	// FacetLimit is the number of values in each facet; 0 means 20.
 	FacetLimit int
 	// Sort is SortRelevance if empty.
@@ -58,7 +58,7 @@ type Hit struct {
 	Score   float64
 	// MatchedSkills holds the ids of the five skills, at most, that match the text best.
 	MatchedSkills []string
-	// Queries holds the first few of card.Text.SampleQueries, where the query asks for them.
+	// Queries holds the first few of Text.SampleQueries, where the query asks for them.
 	Queries []string
 }
 
@@ -75,7 +75,7 @@ type FacetValue struct {
 type Result struct {
 	Hits       []Hit
 	Total      int
-	Facets     map[card.Key][]FacetValue
+	Facets     map[wire.Key][]FacetValue
 	NextCursor string
 	// MaxScore is the best score of the whole query, on every page.
 	MaxScore float64

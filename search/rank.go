@@ -5,8 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 // An exact match outranks any sum of words. A domain outranks a name, since anyone can take any name.
@@ -70,7 +68,7 @@ func (s *searcher) match(p plan, text string) ranking {
 	return r
 }
 
-func (r *ranking) addExact(term card.Term, score uint32) {
+func (r *ranking) addExact(term Term, score uint32) {
 	entries := r.terms.list(r.terms.idOf(term)).sparse()
 	for _, e := range entries {
 		r.tally[e.slot()] += score

@@ -9,13 +9,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 func TestTextFindsItsAgent(t *testing.T) {
-	skilled := func(s card.Skill) card.Agent { return card.Agent{Card: card.Card{Name: "X", Skills: []card.Skill{s}}} }
-	saying := func(text string) card.Agent { return described("X", text) }
+	skilled := func(s card.Skill) wire.Agent { return wire.Agent{Card: card.Card{Name: "X", Skills: []card.Skill{s}}} }
+	saying := func(text string) wire.Agent { return described("X", text) }
 	for name, tc := range map[string]struct {
-		agent card.Agent
+		agent wire.Agent
 		query string
 	}{
 		"name":                {described("Ledger Keeper", ""), "ledger"},
@@ -24,9 +25,9 @@ func TestTextFindsItsAgent(t *testing.T) {
 		"skill description":   {skilled(card.Skill{Description: "Keeps a ledger"}), "ledger"},
 		"skill tag":           {skilled(card.Skill{Tags: []string{"ledger"}}), "ledger"},
 		"example":             {skilled(card.Skill{Examples: []string{"Show my ledger"}}), "ledger"},
-		"publisher's query":   {card.Agent{Queries: []string{"Show my ledger"}}, "ledger"},
-		"provider":            {card.Agent{Card: card.Card{Provider: card.Provider{Organization: "Acme Labs"}}}, "acme"},
-		"domain":              {card.Agent{Domain: "agents.acme.test"}, "acme"},
+		"publisher's query":   {wire.Agent{Queries: []string{"Show my ledger"}}, "ledger"},
+		"provider":            {wire.Agent{Card: card.Card{Provider: card.Provider{Organization: "Acme Labs"}}}, "acme"},
+		"domain":              {wire.Agent{Domain: "agents.acme.test"}, "acme"},
 		"case":                {saying("STRASSE"), "straße"},
 		"accent in the card":  {saying("Résumé"), "resume"},
 		"accent in the query": {saying("lodz"), "Łódź"},
@@ -116,7 +117,7 @@ func TestBetterAgentComesFirst(t *testing.T) {
 	onDomain.Domain = "acme.test"
 	for name, tc := range map[string]struct {
 		query         string
-		worse, better card.Agent
+		worse, better wire.Agent
 	}{
 		"name over description":   {"ledger", described("Book Keeper", "Ledger tool"), described("Ledger Tool", "Book keeper")},
 		"more words":              {words, described("X", "expense report"), described("X", "expense policy")},

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/agentdex-project/agentdex/card"
 )
 
 // searcher holds the state of one query, and working memory that later queries reuse.
@@ -28,7 +26,7 @@ type searcher struct {
 
 var searchers = sync.Pool{New: func() any { return new(searcher) }}
 
-func (ix *Index) newSearcher(sees card.Clause) *searcher {
+func (ix *Index) newSearcher(sees Clause) *searcher {
 	s := searchers.Get().(*searcher)
 	s.Index = ix
 	s.tally = extended(s.tally, max(len(ix.agents), ix.words.limit(), ix.spellings.limit(), ix.terms.limit()))
@@ -48,7 +46,7 @@ func (s *searcher) release() {
 }
 
 // require drops the matches that do not meet a clause, and leaves the clause's term ids in s.ids.
-func (s *searcher) require(clause card.Clause) {
+func (s *searcher) require(clause Clause) {
 	s.ids = s.ids[:0]
 	metByAll := false
 	for _, term := range clause {

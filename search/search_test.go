@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 )
 
@@ -24,12 +24,12 @@ func TestBadQueryIsRefusedByName(t *testing.T) {
 		want  string
 	}{
 		"long text":        {Query{Text: strings.Repeat("é", 4097)}, "4,096 characters"},
-		"unknown facet":    {Query{Facets: []card.Key{card.KeyAudience}}, `"audience" is not a facet`},
+		"unknown facet":    {Query{Facets: []wire.Key{wire.KeyAudience}}, `"audience" is not a facet`},
 		"unknown sort":     {Query{Sort: "best"}, `"best" is not a sort order`},
 		"no cursor at all": {Query{Cursor: "!.!"}, "cursor"},
 		"other text":       {Query{Text: "journal", Cursor: ranked}, "cursor"},
 		"other sort":       {Query{Text: "ledger", Sort: SortName, Cursor: ranked}, "cursor"},
-		"other filter":     {Query{Text: "ledger", Filter: card.Filter{{"tag:x"}}, Cursor: ranked}, "cursor"},
+		"other filter":     {Query{Text: "ledger", Filter: Filter{{"tag:x"}}, Cursor: ranked}, "cursor"},
 		"altered name":     {Query{Sort: SortName, Cursor: named + "AA"}, "cursor"},
 		"weight too great": {Query{Text: "ledger", Cursor: cursor.Encode(Query{Text: "ledger"}.scope(), 0, 0, 0, 1<<40)}, "cursor"},
 	} {
@@ -42,10 +42,10 @@ func TestBadQueryIsRefusedByName(t *testing.T) {
 }
 
 func TestHiddenAgentsLeaveNoTrace(t *testing.T) {
-	public := []card.Agent{described("Payroll", "merges salary data", "hr"), described("Salary", "data", "Pay")}
+	public := []wire.Agent{described("Payroll", "merges salary data", "hr"), described("Salary", "data", "Pay")}
 	secret := hidden(described("Merger", "salary takeover", "HR", "takeover"), "board")
 	without, with := indexOf(public...), indexOf(append(public, secret, secret, hidden(secret))...)
-	for _, sees := range []card.Clause{anonymous, {card.Public, card.GroupTerm("staff")}} {
+	for _, sees := range []Clause{anonymous, {Public, GroupTerm("staff")}} {
 		for _, text := range []string{"", "salary", "merger", "merg", "takeover", "takeo", "takeovre", "payroll takeover"} {
 			q := Query{Text: text, Audience: sees, Facets: FacetKeys, Limit: 1}
 			if diff := cmp.Diff(mustSearch(t, without, q), mustSearch(t, with, q), cmpopts.IgnoreUnexported(Result{})); diff != "" {
@@ -58,7 +58,7 @@ func TestHiddenAgentsLeaveNoTrace(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"takeover", "takeo"} {
-		for want, sees := range map[int]card.Clause{0: {}, 2: {card.Public, card.GroupTerm("board")}, 3: nil} {
+		for want, sees := range map[int]Clause{0: {}, 2: {Public, GroupTerm("board")}, 3: nil} {
 			if got := mustSearch(t, with, Query{Text: text, Audience: sees}).Total; got != want {
 				t.Errorf("%v finds %d agents for %q, want %d", sees, got, text, want)
 			}
@@ -109,7 +109,7 @@ func TestPagesHoldStillWhileOthersChange(t *testing.T) {
 				newcomer += 2
 				put(ix, newcomer, described("Agent 3", "newcomer journal"))
 			}
-			ix.apply(card.ListingUpdate{Removed: []int64{newcomer - 4}})
+			ix.apply(ListingUpdate{Removed: []int64{newcomer - 4}})
 		}
 		got = slices.DeleteFunc(got, func(h Hit) bool { return strings.Contains(string(h.Summary), "newcomer") })
 		if !cmp.Equal(whole.Hits, got) {
@@ -125,7 +125,7 @@ func TestResultEncodesAsJSON(t *testing.T) {
 			`"facets":{"tag":[{"value":"v,","label":"\\�","count":2}],"auth":[]},"corrections":{"a":"b","c":"d"}}`: {
 			Hits:  []Hit{{Summary: []byte(`{"id":"a"}`), Score: 1.5, MatchedSkills: []string{"x\"\n", "y"}}, {Summary: []byte("{\"id\":\"b\"}\n")}},
 			Total: 3, NextCursor: "c", Corrections: map[string]string{"c": "d", "a": "b"},
-			Facets: map[card.Key][]FacetValue{card.KeyAuth: nil, card.KeyTag: {{"v,", "\\\xff", 2}}},
+			Facets: map[wire.Key][]FacetValue{wire.KeyAuth: nil, wire.KeyTag: {{"v,", "\\\xff", 2}}},
 		},
 	} {
 		if got := result.AppendJSON(nil); string(got) != want || !json.Valid(got) {
@@ -146,7 +146,7 @@ func FuzzAnyTextCanBeIndexedAndSought(f *testing.F) {
 		if result, err := ix.Search(Query{Text: query, Facets: FacetKeys}); err == nil && !json.Valid(result.AppendJSON(nil)) {
 			t.Errorf("not JSON: %s", result.AppendJSON(nil))
 		}
-		ix.apply(card.ListingUpdate{Removed: []int64{1}})
+		ix.apply(ListingUpdate{Removed: []int64{1}})
 		assertEmpty(t, ix)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // TagQuery asks for one page of tags.
@@ -12,7 +13,7 @@ type TagQuery struct {
 	// Prefix is normalised as a tag is.
 	Prefix string
 	// Audience, Limit and Cursor are as in Query.
-	Audience card.Clause
+	Audience Clause
 	Limit    int
 	Cursor   string
 }
@@ -40,7 +41,7 @@ func (ix *Index) Tags(q TagQuery) (TagPage, error) {
 	s := ix.newSearcher(q.Audience)
 	var page TagPage
 	best, visible := newShortlist(limit+1, mark.after), s.matches.count()
-	for _, id := range ix.terms.commonest[kindOf(card.Term(card.KeyTag))] {
+	for _, id := range ix.terms.commonest[kindOf(Term(wire.KeyTag))] {
 		if !bytes.HasPrefix(ix.terms.value(id), prefix) {
 			continue
 		}

@@ -1,141 +1,132 @@
 package search
 
 import (
-	"bytes"
-	"encoding/binary"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
-	"sort"
+	"strconv"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// termKind is a term's place in FacetKeys, or one of the kinds below.
-type termKind uint8
+const maxTermBytes = 200
 
-const (
-	kindGroup termKind = 254 + iota
-	kindOther
-)
-
-// termIndex finds agents by filter term, and keeps what facets need.
-type termIndex struct {
-	postings
-	details []termDetail // by id
-	// commonest holds the terms of each facet by falling number of agents.
-	commonest [][]uint32
-	// labels are publishers' spellings, each behind the id of its term.
-	labels spellings
+// enumerations holds every value of the keys that have a closed set.
+var enumerations = map[wire.Key][]string{
+	wire.KeyCapability:     {card.CapabilityStreaming, card.CapabilityPush, card.CapabilityExtended},
+	wire.KeyAuth:           asStrings(card.AuthTypes...),
+	wire.KeySignature:      asStrings(card.Verified, card.Partial, card.Unsigned, card.Invalid, card.Unverifiable),
+	wire.KeyHealth:         asStrings(wire.HealthReachable, wire.HealthProtected, wire.HealthNotA2A, wire.HealthUnreachable, wire.HealthUnknown),
+	wire.KeyDomainVerified: {"true", "false"},
+	wire.KeyFeatured:       {"true", "false"},
 }
 
-type termDetail struct {
-	rank uint32 // in commonest
-	kind termKind
-}
-
-const labelPrefixSize = 4
-
-func newTermIndex() termIndex {
-	return termIndex{
-		postings:  newPostings(64, false),
-		details:   make([]termDetail, 1),
-		commonest: make([][]uint32, len(FacetKeys)),
-		labels:    newSpellings(),
+// NewTerm normalises a value, whether it comes from a card or from a request.
+func NewTerm(key wire.Key, value string) Term {
+	term := string(key) + ":" + normalizeValue(key, value)
+	if len(term) > maxTermBytes {
+		sum := sha256.Sum256([]byte(term))
+		term = fmt.Sprintf("%s~%x", strings.ToValidUTF8(term[:maxTermBytes-33], ""), sum[:16])
 	}
+	return Term(term)
 }
 
-func kindOf(term card.Term) termKind {
-	key, _ := term.Split()
-	if facet := slices.Index(FacetKeys, key); facet >= 0 {
-		return termKind(facet)
+func normalizeValue(key wire.Key, value string) string {
+	if key == wire.KeyTag || key == wire.KeySkill {
+		return card.NormalizeTag(value)
 	}
-	if key == card.KeyAudience && term != card.Public {
-		return kindGroup
+	value = card.Plain(value)
+	switch key {
+	case wire.KeyInputMode, wire.KeyOutputMode:
+		return spacesAsPlus(card.NormalizeMode(value))
+	case wire.KeyBinding:
+		if standard, ok := card.StandardBinding(value); ok {
+			return standard
+		}
+		return spacesAsPlus(card.Fold(value))
+	case wire.KeyProtocolVersion:
+		return cmp.Or(card.MajorMinor(value), value)
+	case wire.KeyVersion:
+		return spacesAsPlus(card.Fold(value))
+	case wire.KeyExtension:
+		return spacesAsPlus(value)
+	case wire.KeyDomain:
+		return cmp.Or(card.HostOf(value), card.Fold(value))
+	case wire.KeyAudience:
+		return value
 	}
-	return kindOther
-}
-
-func (t *termIndex) idOf(term card.Term) uint32 { return t.find([]byte(term)) }
-
-// value is a facet term without its key.
-func (t *termIndex) value(id uint32) []byte {
-	return t.text(id)[len(FacetKeys[t.details[id].kind])+1:]
-}
-
-func (t *termIndex) attach(term []byte, slot uint32, public bool, slots int) uint32 {
-	id, added := t.intern(term)
-	if added {
-		t.details = extended(t.details, t.limit())
-		kind := kindOf(card.Term(term))
-		t.details[id] = termDetail{kind: kind}
-		if kind < kindGroup {
-			t.details[id].rank = uint32(len(t.commonest[kind]))
-			t.commonest[kind] = append(t.commonest[kind], id)
+	for _, canonical := range enumerations[key] {
+		if card.SameName(value, canonical) {
+			return canonical
 		}
 	}
-	// A term that moves to the front of its equals can gain an agent without breaking the order.
-	if d, count := t.details[id], t.heads[id].count; d.kind < kindGroup {
-		if above := t.commonest[d.kind][:d.rank]; len(above) > 0 && t.heads[above[len(above)-1]].count == count {
-			t.swapRank(id, t.firstWithAtMost(above, count))
+	return card.Fold(value)
+}
+
+// spacesAsPlus makes a value match whichever of the two a query string's "+" stood for.
+func spacesAsPlus(value string) string { return strings.ReplaceAll(value, " ", "+") }
+
+// Terms returns everything that an agent can be filtered by, sorted and distinct.
+func Terms(a wire.Agent) []Term {
+	terms := make([]Term, 0, 24+len(a.Tags)+len(a.Skills))
+	add := func(key wire.Key, values ...string) {
+		for _, value := range values {
+			if term := NewTerm(key, value); len(term) > len(key)+1 {
+				terms = append(terms, term)
+			}
 		}
 	}
-	t.add(id, newEntry(slot, 0), public, slots)
-	return id
-}
-
-func (t *termIndex) detach(id, slot uint32, public bool, slots int) {
-	if kind, count := t.details[id].kind, t.heads[id].count; kind < kindGroup {
-		last := t.firstWithAtMost(t.commonest[kind], count-1) - 1
-		t.swapRank(id, last)
-		if count == 1 {
-			t.commonest[kind] = t.commonest[kind][:last]
+	add(wire.KeyTag, a.Tags...)
+	add(wire.KeyTag, a.CuratorTags...)
+	add(wire.KeyInputMode, a.InputModes...)
+	add(wire.KeyOutputMode, a.OutputModes...)
+	for _, skill := range a.Skills {
+		add(wire.KeySkill, skill.ID)
+		add(wire.KeyTag, skill.Tags...)
+		add(wire.KeyInputMode, ownModes(skill.InputModes, a.InputModes)...)
+		add(wire.KeyOutputMode, ownModes(skill.OutputModes, a.OutputModes)...)
+	}
+	for _, endpoint := range a.Interfaces {
+		add(wire.KeyBinding, endpoint.Binding)
+		add(wire.KeyProtocolVersion, endpoint.ProtocolVersion)
+	}
+	for _, extension := range a.Capabilities.Extensions {
+		add(wire.KeyExtension, extension.URI)
+	}
+	add(wire.KeyCapability, a.Capabilities.Names()...)
+	add(wire.KeyAuth, asStrings(a.Auth.Types...)...)
+	add(wire.KeyProvider, a.Provider.Organization)
+	add(wire.KeyDomain, a.Domain)
+	add(wire.KeyVersion, a.Version)
+	add(wire.KeySignature, string(cmp.Or(a.Signature.Status, card.Unsigned)))
+	add(wire.KeyHealth, string(cmp.Or(a.Health, wire.HealthUnknown)))
+	add(wire.KeyDomainVerified, strconv.FormatBool(a.DomainVerified))
+	add(wire.KeyFeatured, strconv.FormatBool(a.Featured))
+	if a.Private {
+		for _, group := range a.Groups {
+			terms = append(terms, GroupTerm(group))
 		}
+	} else {
+		terms = append(terms, Public)
 	}
-	t.remove(id, slot, public, slots)
+	return sortedSet(terms)
 }
 
-func (t *termIndex) firstWithAtMost(ranked []uint32, count int32) int {
-	return sort.Search(len(ranked), func(i int) bool { return t.heads[ranked[i]].count <= count })
-}
-
-func (t *termIndex) swapRank(id uint32, rank int) {
-	d := &t.details[id]
-	ranked := t.commonest[d.kind]
-	other := ranked[rank]
-	ranked[rank], ranked[d.rank] = id, other
-	t.details[other].rank, d.rank = d.rank, uint32(rank)
-}
-
-func (t *termIndex) acquireLabel(term uint32, spelling string, by audience) uint32 {
-	key := append(binary.BigEndian.AppendUint32(make([]byte, 0, 64), term), spelling...)
-	id, added := t.labels.acquire(key, by)
-	if added {
-		t.labels.setOwner(id, term)
+// ownModes spares normalising the card's modes again for each skill that inherits them.
+func ownModes(modes, defaults []string) []string {
+	if slices.Equal(modes, defaults) {
+		return nil
 	}
-	return id
+	return modes
 }
 
-// label is the spelling of a term that most agents in the caller's sight use.
-func (t *termIndex) label(term uint32, to audience) []byte {
-	best, most := t.value(term), int32(0)
-	for id := range t.labels.of(term) {
-		spelling, uses := t.labels.text(id)[labelPrefixSize:], t.labels.visibleUses(id, to)
-		if uses > most || uses > 0 && uses == most && bytes.Compare(spelling, best) < 0 {
-			best, most = spelling, uses
-		}
+func asStrings[T ~string](values ...T) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
 	}
-	return best
-}
-
-// audienceOf reads an audience from term ids.
-func (t *termIndex) audienceOf(ids []uint32) audience {
-	var a audience
-	public := t.idOf(card.Public)
-	for _, id := range ids {
-		if id != 0 && id == public {
-			a.public = true
-		} else if t.details[id].kind == kindGroup {
-			a.groups = append(a.groups, id)
-		}
-	}
-	return a
+	return texts
 }

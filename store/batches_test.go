@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 func TestManyAgentsAreLockedInBatchesAndCommitTogether(t *testing.T) {
 	s := open(t)
 	var want []int64
 	for i := range 7 {
-		want = append(want, add(t, s, fmt.Sprint(i, ".big.test"), card.Public))
+		want = append(want, add(t, s, fmt.Sprint(i, ".big.test"), search.Public))
 	}
 	ok(t, s.exec(t.Context(), `UPDATE versions SET body = $1`, make([]byte, card.MaxBytes)))
 	same(t, "batches", len(must(s.batches(t.Context(), Under("big.test")))), 4)
@@ -32,7 +33,7 @@ func TestManyAgentsAreLockedInBatchesAndCommitTogether(t *testing.T) {
 
 func TestRejectedVersionIsReadOnlyWhileItIsLive(t *testing.T) {
 	s := open(t)
-	seq := add(t, s, "a", card.Public)
+	seq := add(t, s, "a", search.Public)
 	reading := card.Reading{Card: card.Card{Description: strings.Repeat("x", 1000)}, Signature: card.Signature{KeyID: "k"}}
 	change := func(work func(*Tx, *Record)) {
 		ok(t, s.Transact(t.Context(), func(tx *Tx) error {

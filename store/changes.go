@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const changesChannel = "agentdex_changes"
@@ -20,7 +20,7 @@ type Change struct {
 	AgentID string
 	SHA256  string
 	// Before and After are the listing's terms, and nil where there was or is no listing.
-	Before, After []card.Term
+	Before, After []search.Term
 }
 
 // changeRow is a Change as it is stored.
@@ -29,17 +29,17 @@ type changeRow struct {
 	public        bool
 	before, after storedTerms
 	// gained is set where before holds only the terms that were lost.
-	gained []card.Term
+	gained []search.Term
 	// parts are those of both lists.
-	parts map[partID][]card.Term
+	parts map[partID][]search.Term
 	// size is what the row and its new parts add to the feed, in bytes.
 	size int
 }
 
 func newChangeRow(c Change) changeRow {
 	row := changeRow{
-		Change: c, public: slices.Contains(c.Before, card.Public) || slices.Contains(c.After, card.Public),
-		parts: map[partID][]card.Term{},
+		Change: c, public: slices.Contains(c.Before, search.Public) || slices.Contains(c.After, search.Public),
+		parts: map[partID][]search.Term{},
 	}
 	row.before = storeTerms(c.Seq, c.Before, row.parts)
 	earlierParts := partBytes(row.parts)

@@ -11,20 +11,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // churnTerms are the terms that churn chooses from, and padding makes a list long enough to be stored in parts.
 var (
-	churnTerms = []card.Term{card.GroupTerm("finance"), card.Public, "tag:0", "tag:1", "tag:2", "tag:3", "tag:4", "tag:5"}
+	churnTerms = []search.Term{search.GroupTerm("finance"), search.Public, "tag:0", "tag:1", "tag:2", "tag:3", "tag:4", "tag:5"}
 	padding    = manyTerms("skill:", 400)
 	everyTerm  = slices.Sorted(slices.Values(slices.Concat(churnTerms, padding)))
 )
 
-func manyTerms(prefix string, n int) []card.Term {
-	terms := make([]card.Term, n)
+func manyTerms(prefix string, n int) []search.Term {
+	terms := make([]search.Term, n)
 	for i := range terms {
-		terms[i] = card.Term(fmt.Sprintf("%s%x", prefix, sha256.Sum256(fmt.Append(nil, prefix, i)))[:len(prefix)+16])
+		terms[i] = search.Term(fmt.Sprintf("%s%x", prefix, sha256.Sum256(fmt.Append(nil, prefix, i)))[:len(prefix)+16])
 	}
 	return terms
 }
@@ -36,10 +36,10 @@ func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (chan
 		if err != nil {
 			return err
 		}
-		var listing *card.Listing
+		var listing *search.Listing
 		if choice := random.IntN(4); choice > 0 {
-			audience := []card.Term{card.GroupTerm("finance"), card.Public, card.Public}[choice-1]
-			terms := []card.Term{audience, churnTerms[2+random.IntN(6)], churnTerms[2+random.IntN(6)]}
+			audience := []search.Term{search.GroupTerm("finance"), search.Public, search.Public}[choice-1]
+			terms := []search.Term{audience, churnTerms[2+random.IntN(6)], churnTerms[2+random.IntN(6)]}
 			listing = listingOf(record, append(terms, padding[:[]int{0, 20, 399, 400}[random.IntN(4)]]...)...)
 		}
 		changed = tx.Save(record, listing)
@@ -53,7 +53,7 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 	const agents, writers, writes = 12, 8, 60
 	s := open(t)
 	for i := range agents {
-		add(t, s, fmt.Sprint("host", i), card.Public)
+		add(t, s, fmt.Sprint("host", i), search.Public)
 	}
 	var (
 		group   errgroup.Group
@@ -77,7 +77,7 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 	go func() { done <- group.Wait() }()
 
 	var position, read int64
-	replayed := map[string][]card.Term{}
+	replayed := map[string][]search.Term{}
 	for finished, head := false, int64(0); !finished || position < head; {
 		finished = len(done) > 0
 		query := FeedQuery{After: position, Limit: 7, Budget: 20_000}
@@ -105,7 +105,7 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 		total += n
 	}
 	same(t, "changes read", read, total)
-	must(s.EachListing(t.Context(), func(listing card.Listing) error {
+	must(s.EachListing(t.Context(), func(listing search.Listing) error {
 		same(t, "the replayed terms", replayed[string(listing.Summary)], listing.Terms)
 		return nil
 	}))
@@ -117,7 +117,7 @@ func TestFeedReaderMissesNothingOfConcurrentWritersAndCountsStayExact(t *testing
 func TestPruningKeepsRecentChangesAndTellsOlderReaders(t *testing.T) {
 	s := open(t)
 	for _, host := range []string{"a", "b", "c"} {
-		add(t, s, host, card.Public)
+		add(t, s, host, search.Public)
 	}
 	at := positions(t, s)
 	ok(t, s.exec(t.Context(), `UPDATE changes SET at = now() - interval '2 days' WHERE position < $1`, at[2]))
@@ -138,11 +138,11 @@ func TestListenerWakesAtACommitAndAfterItsConnectionIsCut(t *testing.T) {
 	defer cancel()
 	for _, cause := range []func(){
 		func() { go s.Listen(ctx) },
-		func() { add(t, s, "a", card.Public) },
+		func() { add(t, s, "a", search.Public) },
 		func() {
 			ok(t, s.exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`))
 		},
-		func() { add(t, s, "b", card.Public) },
+		func() { add(t, s, "b", search.Public) },
 	} {
 		changed := s.Changed()
 		cause()
@@ -156,7 +156,7 @@ func TestListenerWakesAtACommitAndAfterItsConnectionIsCut(t *testing.T) {
 
 func TestDeadlockedTransactionRunsAgain(t *testing.T) {
 	s := open(t)
-	seqs := []int64{add(t, s, "a", card.Public), add(t, s, "b", card.Public)}
+	seqs := []int64{add(t, s, "a", search.Public), add(t, s, "b", search.Public)}
 	holding := []chan struct{}{make(chan struct{}, deadlockRetries), make(chan struct{}, deadlockRetries)}
 	var (
 		group    errgroup.Group

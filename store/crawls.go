@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Crawl is the state of polling one agent.
@@ -123,7 +124,7 @@ func (s *Store) PostponeIdlePoll(ctx context.Context, seq int64, at time.Time) e
 type Unchanged struct {
 	Poll   Poll
 	Served Served
-	Check  card.Check
+	Check  wire.Check
 	NextAt time.Time
 }
 

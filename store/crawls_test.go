@@ -8,14 +8,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 func TestTakersShareTheDueWorkAndPassOverBusyHosts(t *testing.T) {
 	s := open(t)
 	var want []int64
 	for i := range 120 {
-		want = append(want, add(t, s, fmt.Sprint("host", i), card.Public))
+		want = append(want, add(t, s, fmt.Sprint("host", i), search.Public))
 	}
 	var (
 		takers sync.WaitGroup
@@ -37,12 +38,12 @@ func TestTakersShareTheDueWorkAndPassOverBusyHosts(t *testing.T) {
 }
 
 func unchanged(poll Poll, etag string) []Unchanged {
-	return []Unchanged{{Poll: poll, Served: Served{ETag: etag}, Check: card.Check{At: Now(), Outcome: card.OutcomeNotModified}, NextAt: Now().Add(time.Hour)}}
+	return []Unchanged{{Poll: poll, Served: Served{ETag: etag}, Check: wire.Check{At: Now(), Outcome: wire.OutcomeNotModified}, NextAt: Now().Add(time.Hour)}}
 }
 
 func TestResultOfAnExpiredLeaseNeverOverwritesANewerOne(t *testing.T) {
 	s := open(t)
-	seq := add(t, s, "a", card.Public)
+	seq := add(t, s, "a", search.Public)
 	expired, current := must(s.LeasePolls(t.Context(), Lease{Limit: 1})), must(s.LeasePolls(t.Context(), Lease{Limit: 1, For: time.Hour}))
 	ok(t, s.SaveUnchanged(t.Context(), unchanged(current[0], "newer")))
 	ok(t, s.SaveUnchanged(t.Context(), unchanged(expired[0], "older")))
@@ -53,7 +54,7 @@ func TestResultOfAnExpiredLeaseNeverOverwritesANewerOne(t *testing.T) {
 func TestUnchangedResultYieldsToADecisionMadeDuringItsFetch(t *testing.T) {
 	s := open(t)
 	for _, decision := range []string{`idle = true`, `live_version = 2`, `settled_revision = 0`} {
-		seq := add(t, s, decision, card.Public)
+		seq := add(t, s, decision, search.Public)
 		poll := must(s.StartRefresh(t.Context(), seq, 0))
 		ok(t, s.exec(t.Context(), `UPDATE crawls SET `+decision+` WHERE agent = $1`, seq))
 		ok(t, s.SaveUnchanged(t.Context(), unchanged(poll, "late")))
@@ -63,7 +64,7 @@ func TestUnchangedResultYieldsToADecisionMadeDuringItsFetch(t *testing.T) {
 
 func TestOnlyTheLatestChecksAreKept(t *testing.T) {
 	s := open(t)
-	seq := add(t, s, "a", card.Public)
+	seq := add(t, s, "a", search.Public)
 	for i := range KeptChecks + 3 {
 		result := unchanged(must(s.StartRefresh(t.Context(), seq, 0)), "")
 		result[0].Check.Millis = i
@@ -77,7 +78,7 @@ func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
 	s := open(t)
 	must(s.AddWebhook(t.Context(), Webhook{ID: "hook"}))
 	same(t, "leased at the head of the feed", len(must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))), 0)
-	add(t, s, "a", card.Public)
+	add(t, s, "a", search.Public)
 	expiredHook, hook := must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0]
 	ok(t, s.AdvanceWebhook(t.Context(), hook, 0))
 	same(t, "the webhook's is refused", errors.Is(s.AdvanceWebhook(t.Context(), expiredHook, 0), ErrNotFound), true)

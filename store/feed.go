@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // Extent is the positions after Pruned, up to Head.
@@ -59,20 +59,20 @@ type Entry struct {
 	RegisteredBy string
 
 	before, after storedTerms
-	gained        []card.Term
-	parts         map[partID][]card.Term
+	gained        []search.Term
+	parts         map[partID][]search.Term
 	// rowCost and partCost are the bytes that it takes to read the row, and at most one of its parts.
 	rowCost, partCost int
 }
 
 // Terms returns which of some terms the listing had before and after, in their order, and nil where there was or is
 // no listing. The query must have wanted them.
-func (e *Entry) Terms(among []card.Term) (before, after []card.Term) {
+func (e *Entry) Terms(among []search.Term) (before, after []search.Term) {
 	if e.before.inline != nil {
-		before = []card.Term{}
+		before = []search.Term{}
 	}
 	if e.after.inline != nil {
-		after = []card.Term{}
+		after = []search.Term{}
 	}
 	for _, term := range among {
 		has := e.after.has(term, e.parts)
@@ -92,7 +92,7 @@ type FeedQuery struct {
 	After      int64
 	PublicOnly bool
 	// Wanted are the terms that the reader will ask about, and nil for any.
-	Wanted []card.Term
+	Wanted []search.Term
 	Limit  int
 	// Budget is in bytes of stored terms. The change that spends the last of it is still read.
 	Budget int
@@ -173,9 +173,9 @@ func scanEntry(row pgx.CollectableRow) (Entry, error) {
 }
 
 // afford returns the first entries that the budget covers, and the parts that they need, which are yet to be loaded.
-func (q FeedQuery) afford(entries []Entry) (Span, map[partID][]card.Term) {
+func (q FeedQuery) afford(entries []Entry) (Span, map[partID][]search.Term) {
 	var span Span
-	parts, wanted := map[partID][]card.Term{}, q.wantedParts()
+	parts, wanted := map[partID][]search.Term{}, q.wantedParts()
 	for _, entry := range entries {
 		if span.Cost >= q.Budget {
 			break

@@ -8,7 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
@@ -48,15 +49,15 @@ func count(t *testing.T, s *Store, from string) int {
 	return must(scalar[int](t.Context(), s.queries, `SELECT count(*) FROM `+from))
 }
 
-func listingOf(record *Record, terms ...card.Term) *card.Listing {
-	record.Private = !slices.Contains(terms, card.Public)
-	return &card.Listing{Seq: record.Seq, Summary: []byte(record.ID), Terms: slices.Compact(slices.Sorted(slices.Values(terms)))}
+func listingOf(record *Record, terms ...search.Term) *search.Listing {
+	record.Private = !slices.Contains(terms, search.Public)
+	return &search.Listing{Seq: record.Seq, Summary: []byte(record.ID), Terms: slices.Compact(slices.Sorted(slices.Values(terms)))}
 }
 
 // add stores a settled agent that is due for a poll. Its id is its host's name.
-func add(t *testing.T, s *Store, host string, terms ...card.Term) int64 {
+func add(t *testing.T, s *Store, host string, terms ...search.Term) int64 {
 	record := &Record{
-		Seq: must(s.NextSeq(t.Context())), ID: host, Identity: host, Domain: host, Site: host, Status: card.Listed,
+		Seq: must(s.NextSeq(t.Context())), ID: host, Identity: host, Domain: host, Site: host, Status: wire.Listed,
 		Accepted: &Version{Body: []byte("{}"), State: VersionAccepted},
 		Crawl:    Crawl{Host: host, LiveVersion: 1, SettledRevision: 1, Recent: Recent{}},
 	}

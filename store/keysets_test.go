@@ -5,8 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/migrations"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // migrateSchedulesAgain leaves the rows as the migration that added key sets and failing_for makes them of older ones.
@@ -29,11 +30,11 @@ func TestOlderRowsGetTheFailureThatTheirChecksShow(t *testing.T) {
 		"steady failures":            {[]time.Duration{1, 3, 23, 46}, 45},
 		"downtime between failures":  {[]time.Duration{1, 2, 300}, 25},
 	} {
-		seq, last := add(t, s, name, card.Public), good
-		recent := Recent(nil).With(card.Check{At: good.Add(-time.Hour), Outcome: card.OutcomeFailed}).With(card.Check{At: good, Outcome: card.OutcomeUnchanged})
+		seq, last := add(t, s, name, search.Public), good
+		recent := Recent(nil).With(wire.Check{At: good.Add(-time.Hour), Outcome: wire.OutcomeFailed}).With(wire.Check{At: good, Outcome: wire.OutcomeUnchanged})
 		for _, hours := range test.failedAfterHours {
 			last = good.Add(hours * time.Hour)
-			recent = recent.With(card.Check{At: last, Outcome: card.OutcomeFailed})
+			recent = recent.With(wire.Check{At: last, Outcome: wire.OutcomeFailed})
 		}
 		ok(t, s.exec(t.Context(), `UPDATE crawls SET good_at = $2, checked_at = $3, recent = $4 WHERE agent = $1`, seq, good, last, []byte(recent)))
 		migrateSchedulesAgain(t, s)
@@ -46,10 +47,10 @@ func TestKeySetsOfOlderRowsAreFollowedOnceEach(t *testing.T) {
 	const url = "https://keys.test:8443/jwks?for=all"
 	var seqs []int64
 	for _, host := range []string{"a.test", "b.test", "in.blocked.test"} {
-		seqs = append(seqs, add(t, s, host, card.Public))
+		seqs = append(seqs, add(t, s, host, search.Public))
 	}
 	ok(t, s.exec(t.Context(), `UPDATE crawls SET key_sets = $1`, map[string]string{url: "old"}))
-	add(t, s, "unsigned.test", card.Public)
+	add(t, s, "unsigned.test", search.Public)
 	ok(t, s.PutBlock(t.Context(), "blocked.test", "abuse"))
 	migrateSchedulesAgain(t, s)
 	ok(t, s.Transact(t.Context(), func(tx *Tx) error {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // ListQuery asks for one page of the listings that meet a filter.
 type ListQuery struct {
-	Filter card.Filter
-	// Audience is nil to see everything. Otherwise it holds card.Public and the viewer's groups.
-	Audience card.Clause
+	Filter search.Filter
+	// Audience is nil to see everything. Otherwise it holds search.Public and the viewer's groups.
+	Audience search.Clause
 	After    int64
 	Limit    int
 }
@@ -127,7 +127,7 @@ func (b *listSQL) arg(value any) string {
 	return fmt.Sprintf("$%d", len(b.args))
 }
 
-func (b *listSQL) meets(table string, clause card.Clause) string {
+func (b *listSQL) meets(table string, clause search.Clause) string {
 	if len(clause) == 1 {
 		return table + `.term = ` + b.arg(string(clause[0]))
 	}
@@ -137,7 +137,7 @@ func (b *listSQL) meets(table string, clause card.Clause) string {
 // maxJoins bounds planning, which grows steeply with the joins. OFFSET makes a further clause a test of each row instead.
 const maxJoins = 5
 
-func (b *listSQL) also(clause card.Clause) string {
+func (b *listSQL) also(clause search.Clause) string {
 	sql := `EXISTS (SELECT FROM listing_terms other WHERE other.agent = t.agent AND ` + b.meets("other", clause)
 	if b.joins++; b.joins > maxJoins {
 		sql += ` OFFSET 0`
@@ -146,8 +146,8 @@ func (b *listSQL) also(clause card.Clause) string {
 }
 
 // seesPrivate is the condition under which the audience sees the private listing t.
-func (b *listSQL) seesPrivate(audience card.Clause) string {
-	groups := slices.DeleteFunc(slices.Clone(audience), func(term card.Term) bool { return term == card.Public })
+func (b *listSQL) seesPrivate(audience search.Clause) string {
+	groups := slices.DeleteFunc(slices.Clone(audience), func(term search.Term) bool { return term == search.Public })
 	switch {
 	case audience == nil:
 		return `true`
@@ -160,7 +160,7 @@ func (b *listSQL) seesPrivate(audience card.Clause) string {
 
 func (q ListQuery) statement(items pageItems) (string, []any) {
 	var b listSQL
-	source, counted := `listings t WHERE true`, `'`+string(card.Public)+`'`
+	source, counted := `listings t WHERE true`, `'`+string(search.Public)+`'`
 	if len(q.Filter) > 0 {
 		conditions := []string{b.meets("t", q.Filter[0])}
 		for _, clause := range q.Filter[1:] {

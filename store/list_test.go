@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 func TestTagAndSkillQueriesUseTheTermIndex(t *testing.T) {
@@ -18,16 +18,16 @@ func TestTagAndSkillQueriesUseTheTermIndex(t *testing.T) {
 		INSERT INTO term_counts SELECT term, count(*) FROM listing_terms GROUP BY term;
 		ANALYZE`))
 	for name, test := range map[string]struct {
-		filter card.Filter
+		filter search.Filter
 		total  int
 	}{
-		"a tag":         {card.Filter{{"tag:7"}}, 25},
-		"a skill":       {card.Filter{{"skill:7"}}, 10},
-		"either tag":    {card.Filter{{"tag:7", "tag:8"}}, 50},
-		"tag and skill": {card.Filter{{"tag:7"}, {"skill:7"}}, 5},
-		"common first":  {card.Filter{{"auth:none"}, {"tag:7"}}, 25},
+		"a tag":         {search.Filter{{"tag:7"}}, 25},
+		"a skill":       {search.Filter{{"skill:7"}}, 10},
+		"either tag":    {search.Filter{{"tag:7", "tag:8"}}, 50},
+		"tag and skill": {search.Filter{{"tag:7"}, {"skill:7"}}, 5},
+		"common first":  {search.Filter{{"auth:none"}, {"tag:7"}}, 25},
 	} {
-		for _, audience := range []card.Clause{nil, {card.Public}, {card.Public, card.GroupTerm("finance")}} {
+		for _, audience := range []search.Clause{nil, {search.Public}, {search.Public, search.GroupTerm("finance")}} {
 			query := ListQuery{Filter: test.filter, Audience: audience, Limit: 20}
 			same(t, name, must(s.List(t.Context(), query)).Total, test.total)
 			sql, args := query.statement(summaryItems)
@@ -41,11 +41,11 @@ func TestTagAndSkillQueriesUseTheTermIndex(t *testing.T) {
 
 func TestSnapshotThatFailsHalfWayLeavesNoConnectionInATransaction(t *testing.T) {
 	s := open(t)
-	add(t, s, "a.test", card.Public)
+	add(t, s, "a.test", search.Public)
 	for range 3 {
 		failed := s.snapshot(t.Context(), func(batch *pgx.Batch) { batch.Queue(`SELECT 1 / (head - head) FROM feed`) })
 		same(t, "the state", sqlState(failed), "22012")
-		_, stopped := s.EachListing(t.Context(), func(card.Listing) error { return pgx.ErrTooManyRows })
+		_, stopped := s.EachListing(t.Context(), func(search.Listing) error { return pgx.ErrTooManyRows })
 		same(t, "the visitor's error", stopped != nil, true)
 		for _, conn := range s.pool.AcquireAllIdle(t.Context()) {
 			status := conn.Conn().PgConn().TxStatus()
@@ -53,5 +53,5 @@ func TestSnapshotThatFailsHalfWayLeavesNoConnectionInATransaction(t *testing.T) 
 			same(t, "the status of a pooled connection", status, 'I')
 		}
 	}
-	add(t, s, "b.test", card.Public)
+	add(t, s, "b.test", search.Public)
 }

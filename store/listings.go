@@ -6,16 +6,16 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const listingColumns = `l.agent, l.updated_at, l.summary, l.terms, l.text`
 
-func eachListing(rows pgx.Rows, visit func(card.Listing) error) error {
+func eachListing(rows pgx.Rows, visit func(search.Listing) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		var (
-			listing card.Listing
+			listing search.Listing
 			terms   []string
 		)
 		if err := rows.Scan(&listing.Seq, &listing.UpdatedAt, &listing.Summary, &terms, &listing.Text); err != nil {
@@ -29,13 +29,13 @@ func eachListing(rows pgx.Rows, visit func(card.Listing) error) error {
 	return rows.Err()
 }
 
-func toTerms(texts []string) []card.Term {
+func toTerms(texts []string) []search.Term {
 	if texts == nil {
 		return nil
 	}
-	terms := make([]card.Term, len(texts))
+	terms := make([]search.Term, len(texts))
 	for i, text := range texts {
-		terms[i] = card.Term(text)
+		terms[i] = search.Term(text)
 	}
 	return terms
 }
@@ -50,7 +50,7 @@ func (s *Store) snapshot(ctx context.Context, queue func(*pgx.Batch)) error {
 }
 
 // EachListing streams every listing in order, and returns the position of the feed that they add up to.
-func (s *Store) EachListing(ctx context.Context, visit func(card.Listing) error) (int64, error) {
+func (s *Store) EachListing(ctx context.Context, visit func(search.Listing) error) (int64, error) {
 	feed, err := s.readFeed(ctx, func(batch *pgx.Batch) {
 		// A sort of the whole table would spill to disk, and hold back the first row until its end.
 		batch.Queue(`SET LOCAL enable_sort = off`)
@@ -75,9 +75,9 @@ const changedAgents = `WITH next AS (SELECT position, agent FROM changes WHERE p
 	SELECT agent, max(position) AS position FROM next WHERE (position >= (SELECT position FROM too_much)) IS NOT TRUE GROUP BY agent`
 
 // ListingsSince returns the present state of the agents in the next changes after position: limit at most, and fewer where they are large.
-func (s *Store) ListingsSince(ctx context.Context, position int64, limit int) (card.ListingUpdate, error) {
+func (s *Store) ListingsSince(ctx context.Context, position int64, limit int) (search.ListingUpdate, error) {
 	var (
-		update = card.ListingUpdate{Position: position}
+		update = search.ListingUpdate{Position: position}
 		kept   bool
 	)
 	feed, err := s.readFeed(ctx, func(batch *pgx.Batch) {
@@ -87,19 +87,19 @@ func (s *Store) ListingsSince(ctx context.Context, position int64, limit int) (c
 			Query(func(rows pgx.Rows) error { return readUpdate(rows, &update) })
 	})
 	if err != nil {
-		return card.ListingUpdate{}, err
+		return search.ListingUpdate{}, err
 	}
 	if !feed.reaches(position, kept, false) {
-		return card.ListingUpdate{Lost: true}, nil
+		return search.ListingUpdate{Lost: true}, nil
 	}
 	update.More = update.Position < feed.Head
 	return update, nil
 }
 
-func readUpdate(rows pgx.Rows, update *card.ListingUpdate) error {
+func readUpdate(rows pgx.Rows, update *search.ListingUpdate) error {
 	for rows.Next() {
 		var (
-			listing   card.Listing
+			listing   search.Listing
 			position  int64
 			updatedAt *time.Time
 			terms     []string

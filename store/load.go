@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // Selection picks agents: a condition on the agents table, as a, and its arguments.
@@ -189,7 +190,7 @@ func (l *loader) readVersions(rows pgx.Rows) error {
 }
 
 func (l *loader) readListings(rows pgx.Rows) error {
-	return eachListing(rows, func(listing card.Listing) error {
+	return eachListing(rows, func(listing search.Listing) error {
 		if record := l.bySeq[listing.Seq]; record != nil {
 			record.published = &listing
 		}

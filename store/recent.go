@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // KeptChecks is how many of an agent's latest checks are remembered.
@@ -27,10 +27,10 @@ const (
 )
 
 // packedOutcomes is stored by position: add to its end only.
-var packedOutcomes = []card.Outcome{card.OutcomeNotModified, card.OutcomeUnchanged, card.OutcomeChanged, card.OutcomeRefused, card.OutcomeFailed}
+var packedOutcomes = []wire.Outcome{wire.OutcomeNotModified, wire.OutcomeUnchanged, wire.OutcomeChanged, wire.OutcomeRefused, wire.OutcomeFailed}
 
 // With returns r with one more check, and without the oldest where it is full.
-func (r Recent) With(check card.Check) Recent {
+func (r Recent) With(check wire.Check) Recent {
 	packed, _ := binary.Append(nil, binary.BigEndian, packedCheck{ // a struct of fixed size always encodes
 		UnixSeconds: uint32(check.At.Unix()),
 		Millis:      uint16(min(check.Millis, math.MaxUint16)),
@@ -40,12 +40,12 @@ func (r Recent) With(check card.Check) Recent {
 }
 
 // Checks unpacks r.
-func (r Recent) Checks() []card.Check {
+func (r Recent) Checks() []wire.Check {
 	packed := make([]packedCheck, len(r)/packedCheckSize)
 	_, _ = binary.Decode(r, binary.BigEndian, packed) // sized to fit
-	checks := make([]card.Check, len(packed))
+	checks := make([]wire.Check, len(packed))
 	for i, p := range packed {
-		checks[i] = card.Check{At: time.Unix(int64(p.UnixSeconds), 0).UTC(), Outcome: packedOutcomes[p.Outcome], Millis: int(p.Millis)}
+		checks[i] = wire.Check{At: time.Unix(int64(p.UnixSeconds), 0).UTC(), Outcome: packedOutcomes[p.Outcome], Millis: int(p.Millis)}
 	}
 	return checks
 }

@@ -3,7 +3,8 @@ package store
 import (
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // Record is all that is stored about one agent. The registry locks it, changes it and saves it.
@@ -15,7 +16,7 @@ type Record struct {
 	Domain   string
 	Site     string
 	// Status is the curators' decision: pending, listed, rejected or suspended.
-	Status card.Status
+	Status wire.Status
 	Reason string
 	Gone   bool
 	Behind bool
@@ -37,7 +38,7 @@ type Record struct {
 	Withdrawn bool
 	Queries   []string
 
-	Probe     *card.Probe
+	Probe     *wire.Probe
 	CreatedAt time.Time
 
 	// Accepted and Waiting are among Versions. At least one of them is set.
@@ -52,7 +53,7 @@ type Record struct {
 	PrivateTwin bool
 
 	acceptedNumber, waitingNumber, lastNumber int
-	published                                 *card.Listing
+	published                                 *search.Listing
 	usesKeySets                               bool
 }
 

@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 func TestFeedWaitsForARestoreToFinish(t *testing.T) {
 	s := open(t)
-	add(t, s, "a", card.Public)
+	add(t, s, "a", search.Public)
 	old := must(s.Feed(t.Context())).Head
 	ok(t, s.exec(t.Context(), `UPDATE feed SET home = 'elsewhere'; ALTER TABLE listings DROP CONSTRAINT listings_pkey`))
-	_, err := s.EachListing(t.Context(), func(card.Listing) error { return nil })
+	_, err := s.EachListing(t.Context(), func(search.Listing) error { return nil })
 	same(t, "refused, as an outage", []bool{errors.Is(err, ErrRestoring), IsUnavailable(err)}, []bool{true, true})
 
 	ok(t, s.exec(t.Context(), `ALTER TABLE listings ADD PRIMARY KEY (agent)`))
@@ -24,7 +24,7 @@ func TestFeedWaitsForARestoreToFinish(t *testing.T) {
 
 func TestRestoreOutdatesWhatAPausedWorkerHolds(t *testing.T) {
 	s := open(t)
-	seq := add(t, s, "a", card.Public)
+	seq := add(t, s, "a", search.Public)
 	must(s.Feed(t.Context()))
 	ok(t, s.exec(t.Context(), `SELECT setval('tickets', 5000), setval('agent_seq', 5000)`))
 	held := must(s.LeasePolls(t.Context(), Lease{Limit: 1, For: time.Minute}))[0]
@@ -38,12 +38,12 @@ func TestRestoreOutdatesWhatAPausedWorkerHolds(t *testing.T) {
 // A copy of the data folder is the same cluster, so nothing marks it as restored.
 func TestPositionOfAnUndoneHistoryIsLostEvenOnceTheFeedHasPassedIt(t *testing.T) {
 	s := open(t)
-	add(t, s, "a", card.Public)
-	add(t, s, "b", card.Public)
+	add(t, s, "a", search.Public)
+	add(t, s, "b", search.Public)
 	at := positions(t, s)
 	ok(t, s.exec(t.Context(), `WITH undone AS (DELETE FROM changes WHERE position > $1) UPDATE feed SET head = $1`, at[0]))
-	add(t, s, "c", card.Public)
-	add(t, s, "d", card.Public)
+	add(t, s, "c", search.Public)
+	add(t, s, "d", search.Public)
 	same(t, "lost", must(s.Changes(t.Context(), FeedQuery{After: at[1], Limit: 10, Budget: 1000})).Lost, true)
 }
 

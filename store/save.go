@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // KeptVersions is how many of an agent's latest versions stay, beside the accepted, waiting and live ones.
@@ -31,7 +31,7 @@ func (q queries) NextSeq(ctx context.Context) (int64, error) {
 
 // Save writes a new or locked record. listing is how it is on show, or nil where it is not.
 // It reports whether that changes what is on show.
-func (tx *Tx) Save(r *Record, listing *card.Listing) bool {
+func (tx *Tx) Save(r *Record, listing *search.Listing) bool {
 	r.acceptedNumber, r.waitingNumber = r.Accepted.number(), r.Waiting.number()
 	tx.writes.Queue(upsertAgent, r.fields()...)
 	tx.writes.Queue(upsertCrawl, append([]any{r.Seq}, r.Crawl.fields()...)...)
@@ -66,7 +66,7 @@ func (tx *Tx) saveVersion(r *Record, version *Version) {
 }
 
 // publish brings the listing, its index rows and the feed into line with a record.
-func (tx *Tx) publish(r *Record, next *card.Listing) bool {
+func (tx *Tx) publish(r *Record, next *search.Listing) bool {
 	last := r.published
 	if sameListing(last, next) {
 		return false
@@ -89,7 +89,7 @@ func (tx *Tx) publish(r *Record, next *card.Listing) bool {
 
 var upsertListing = upsert("listings", []string{"agent", "private", "updated_at", "summary", "terms", "text"})
 
-func sameListing(a, b *card.Listing) bool {
+func sameListing(a, b *search.Listing) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -97,14 +97,14 @@ func sameListing(a, b *card.Listing) bool {
 }
 
 // sameText compares texts as they are stored, where an empty list is the same as none.
-func sameText(a, b card.Text) bool {
+func sameText(a, b search.Text) bool {
 	storedA, errA := marshalJSON(a)
 	storedB, errB := marshalJSON(b)
 	return errA == nil && errB == nil && bytes.Equal(storedA, storedB)
 }
 
-func (tx *Tx) reindex(seq int64, before, after []card.Term) {
-	wasPublic, isPublic := slices.Contains(before, card.Public), slices.Contains(after, card.Public)
+func (tx *Tx) reindex(seq int64, before, after []search.Term) {
+	wasPublic, isPublic := slices.Contains(before, search.Public), slices.Contains(after, search.Public)
 	removed, added := before, after
 	if wasPublic == isPublic {
 		removed, added = without(before, after), without(after, before)
@@ -123,19 +123,19 @@ func (tx *Tx) reindex(seq int64, before, after []card.Term) {
 	}
 }
 
-func (tx *Tx) count(terms []card.Term, step int32) {
+func (tx *Tx) count(terms []search.Term, step int32) {
 	for _, term := range terms {
 		tx.termCounts[term] += step
 	}
 }
 
 // without returns the terms that the sorted list others lacks.
-func without(terms, others []card.Term) []card.Term {
-	return slices.DeleteFunc(slices.Clone(terms), func(term card.Term) bool { return hasTerm(others, term) })
+func without(terms, others []search.Term) []search.Term {
+	return slices.DeleteFunc(slices.Clone(terms), func(term search.Term) bool { return hasTerm(others, term) })
 }
 
 // termStrings spares pgx its reflection over a slice of a named type.
-func termStrings(terms []card.Term) []string {
+func termStrings(terms []search.Term) []string {
 	if terms == nil {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 // A long list of terms is split by each term's hash, and a part is stored once under the hash of its content.
@@ -23,26 +23,26 @@ const (
 
 type partID [partIDSize]byte
 
-func partOf(term card.Term) int { return int(xxhash.Sum64String(string(term)) % partCount) }
+func partOf(term search.Term) int { return int(xxhash.Sum64String(string(term)) % partCount) }
 
 // storedTerms is a sorted list of terms, held either in a change's row or in parts.
 type storedTerms struct {
 	// inline is nil where there is no listing, and empty where the terms are in parts.
-	inline  []card.Term
+	inline  []search.Term
 	partIDs []byte
 }
 
 // storeTerms adds the parts of a long list to parts.
-func storeTerms(seq int64, terms []card.Term, parts map[partID][]card.Term) storedTerms {
+func storeTerms(seq int64, terms []search.Term, parts map[partID][]search.Term) storedTerms {
 	if termBytes(terms) <= maxInlineBytes {
 		return storedTerms{inline: terms}
 	}
-	var split [partCount][]card.Term
+	var split [partCount][]search.Term
 	for _, term := range terms {
 		i := partOf(term)
 		split[i] = append(split[i], term)
 	}
-	stored := storedTerms{inline: []card.Term{}}
+	stored := storedTerms{inline: []search.Term{}}
 	for _, part := range split {
 		// Agents share no part, so their writers never wait for each other here.
 		sum := sha256.Sum256(fmt.Appendf(nil, "%d %q", seq, part))
@@ -56,20 +56,20 @@ func (s storedTerms) size() int { return termBytes(s.inline) + len(s.partIDs) }
 
 func (s storedTerms) part(i int) partID { return partID(s.partIDs[i*partIDSize:]) }
 
-func (s storedTerms) has(term card.Term, parts map[partID][]card.Term) bool {
+func (s storedTerms) has(term search.Term, parts map[partID][]search.Term) bool {
 	if s.partIDs == nil {
 		return hasTerm(s.inline, term)
 	}
 	return hasTerm(parts[s.part(partOf(term))], term)
 }
 
-func hasTerm(sorted []card.Term, term card.Term) bool {
+func hasTerm(sorted []search.Term, term search.Term) bool {
 	_, found := slices.BinarySearch(sorted, term)
 	return found
 }
 
 // termBytes is about what terms take in a text array.
-func termBytes(terms []card.Term) int {
+func termBytes(terms []search.Term) int {
 	const lengthSize = 4
 	size := 0
 	for _, term := range terms {
@@ -78,7 +78,7 @@ func termBytes(terms []card.Term) int {
 	return size
 }
 
-func partBytes(parts map[partID][]card.Term) int {
+func partBytes(parts map[partID][]search.Term) int {
 	size := 0
 	for _, terms := range parts {
 		size += termBytes(terms)
@@ -86,7 +86,7 @@ func partBytes(parts map[partID][]card.Term) int {
 	return size
 }
 
-func largestPart(parts map[partID][]card.Term) int {
+func largestPart(parts map[partID][]search.Term) int {
 	largest := 0
 	for _, terms := range parts {
 		largest = max(largest, termBytes(terms))
@@ -94,7 +94,7 @@ func largestPart(parts map[partID][]card.Term) int {
 	return largest
 }
 
-func idsOf(parts map[partID][]card.Term) [][]byte {
+func idsOf(parts map[partID][]search.Term) [][]byte {
 	ids := make([][]byte, 0, len(parts))
 	for id := range parts {
 		ids = append(ids, id[:])
@@ -103,7 +103,7 @@ func idsOf(parts map[partID][]card.Term) [][]byte {
 }
 
 // queueParts stores the parts that are new, and locks the others against pruning.
-func (tx *Tx) queueParts(parts map[partID][]card.Term) {
+func (tx *Tx) queueParts(parts map[partID][]search.Term) {
 	for id, terms := range parts {
 		tx.writes.Queue(`INSERT INTO term_parts VALUES ($1, 0, coalesce($2::text[], '{}')) ON CONFLICT (id) DO UPDATE SET last_used = 0`,
 			id[:], termStrings(terms))
@@ -111,7 +111,7 @@ func (tx *Tx) queueParts(parts map[partID][]card.Term) {
 }
 
 // loadParts fills in the parts whose ids are given, reduced to the wanted terms. It reports whether all still exist.
-func (s *Store) loadParts(ctx context.Context, parts map[partID][]card.Term, wanted []card.Term) (bool, error) {
+func (s *Store) loadParts(ctx context.Context, parts map[partID][]search.Term, wanted []search.Term) (bool, error) {
 	if len(parts) == 0 {
 		return true, nil
 	}
@@ -134,7 +134,7 @@ func wantedOf(column string) string {
 		ELSE ARRAY (SELECT term FROM (SELECT unnest(` + column + `) AS term) t WHERE (term IN (SELECT unnest($1))) IS TRUE) END`
 }
 
-func sortedTerms(texts []string) []card.Term {
+func sortedTerms(texts []string) []search.Term {
 	terms := toTerms(texts)
 	slices.Sort(terms)
 	return terms

@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store/schema"
 )
 
@@ -29,7 +29,7 @@ type Tx struct {
 	queries
 	writes     pgx.Batch
 	changes    []Change
-	termCounts map[card.Term]int32
+	termCounts map[search.Term]int32
 }
 
 // Transact runs work in a transaction, and runs it again after a deadlock.
@@ -50,7 +50,7 @@ func (s *Store) transactOnce(ctx context.Context, work func(*Tx) error) error {
 	if _, err := conn.Exec(ctx, `BEGIN`); err != nil {
 		return err
 	}
-	tx := &Tx{queries: queries{conn}, termCounts: map[card.Term]int32{}}
+	tx := &Tx{queries: queries{conn}, termCounts: map[search.Term]int32{}}
 	if err = work(tx); err == nil {
 		// The feed is locked and released within one round trip, so a stalled process holds up no other writer.
 		tx.queueChanges()

@@ -1,22 +1,10 @@
 package store
 
-import "context"
+import (
+	"context"
 
-// Worklist names a set of agents that curators look after.
-type Worklist string
-
-// The worklists.
-const (
-	WorklistWaiting   Worklist = "waiting"
-	WorklistFailing   Worklist = "failing"
-	WorklistSuspended Worklist = "suspended"
-	WorklistRejected  Worklist = "rejected"
-	WorklistGone      Worklist = "gone"
-	WorklistDelisted  Worklist = "delisted"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
-
-// Worklists holds every worklist.
-var Worklists = []Worklist{WorklistWaiting, WorklistFailing, WorklistSuspended, WorklistRejected, WorklistGone, WorklistDelisted}
 
 const isDelisted = `(NOT w.private AND EXISTS (SELECT FROM delistings d WHERE d.identity = w.identity))`
 
@@ -24,19 +12,19 @@ const isDelisted = `(NOT w.private AND EXISTS (SELECT FROM delistings d WHERE d.
 const offShow = `w.seq IN (SELECT agent FROM crawls WHERE idle)`
 
 // worklistSQL holds conditions on the agents table, as w.
-var worklistSQL = map[Worklist]string{
-	WorklistWaiting: `w.waiting_version > 0 AND w.status IN ('pending', 'listed') AND NOT w.withdrawn AND NOT ` + isDelisted + ` AND NOT ` + isBlocked("w.domain"),
-	WorklistFailing: `w.seq IN (SELECT agent FROM crawls WHERE failures > 0)`,
+var worklistSQL = map[wire.Worklist]string{
+	wire.WorklistWaiting: `w.waiting_version > 0 AND w.status IN ('pending', 'listed') AND NOT w.withdrawn AND NOT ` + isDelisted + ` AND NOT ` + isBlocked("w.domain"),
+	wire.WorklistFailing: `w.seq IN (SELECT agent FROM crawls WHERE failures > 0)`,
 	// A block or a demand for a signature suspends an agent too.
-	WorklistSuspended: offShow + ` AND (w.status = 'suspended' OR w.status = 'listed' AND NOT w.gone AND NOT w.withdrawn
+	wire.WorklistSuspended: offShow + ` AND (w.status = 'suspended' OR w.status = 'listed' AND NOT w.gone AND NOT w.withdrawn
 		OR w.status = 'pending' AND ` + isBlocked("w.domain") + `) AND NOT ` + isDelisted,
-	WorklistRejected: offShow + ` AND w.status = 'rejected'`,
-	WorklistGone:     offShow + ` AND (w.gone OR w.withdrawn)`,
-	WorklistDelisted: offShow + ` AND ` + isDelisted,
+	wire.WorklistRejected: offShow + ` AND w.status = 'rejected'`,
+	wire.WorklistGone:     offShow + ` AND (w.gone OR w.withdrawn)`,
+	wire.WorklistDelisted: offShow + ` AND ` + isDelisted,
 }
 
 // WorklistPage reads up to limit agents of a worklist, in order of registration.
-func (s *Store) WorklistPage(ctx context.Context, list Worklist, after int64, limit int) (ListPage[*Record], error) {
+func (s *Store) WorklistPage(ctx context.Context, list wire.Worklist, after int64, limit int) (ListPage[*Record], error) {
 	type found struct {
 		Total int
 		// Seqs has one more than the limit where the list goes on. Fitting counts those that the page has room for.

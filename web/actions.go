@@ -1,8 +1,8 @@
 package web
 
 import (
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // confirmations are named in the address that a form leads to, so no link can make a page say anything else.
@@ -52,7 +52,7 @@ func (s *site) act(v *visit) (err error) {
 	case "delete":
 		err = s.Registry.Delete(ctx, v.caller, id, reason)
 	case "curate":
-		change := registry.Curation{Featured: new(v.field("featured") != ""), Tags: new(v.listField("tags")), Note: new(v.field("note"))}
+		change := wire.Curation{Featured: new(v.field("featured") != ""), Tags: new(v.listField("tags")), Note: new(v.field("note"))}
 		_, err = s.Registry.Curate(ctx, v.caller, id, change)
 	default:
 		err = fault.Errorf(fault.Invalid, "the form names no action: press one of its buttons")

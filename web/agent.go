@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -23,14 +24,14 @@ const (
 
 // profile is what the pages that describe an agent have in common, whether or not it is registered.
 type profile struct {
-	card.Agent
+	wire.Agent
 	Monogram monogram
 	Marks    marks
 	// SkillCount includes the skills that were cut.
 	SkillCount int
 }
 
-func newProfile(agent card.Agent) profile {
+func newProfile(agent wire.Agent) profile {
 	agent.Name = cmp.Or(agent.Name, agent.Domain, "Unnamed agent")
 	return profile{Agent: agent.Abridged(), SkillCount: len(agent.Skills), Monogram: newMonogram(agent.Name, agent.Domain), Marks: marksOf(agent)}
 }
@@ -44,11 +45,11 @@ type agentView struct {
 	Chart    chart
 	Examples examples
 	// Versions are the latest of VersionCount.
-	Versions     []registry.Version
+	Versions     []wire.Version
 	VersionCount int
 	Pager        pager
 	// Change is the version that waits, for those who may see it.
-	Change  *registry.Version
+	Change  *wire.Version
 	RawCard string
 	IsOwner bool
 	Badge   badgeSnippet

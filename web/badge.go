@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
@@ -18,7 +19,7 @@ const badgeTemplate = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" hei
 
 // badge shows what the public sees, whoever asks, so that it can be cached. A hidden agent looks like an absent one.
 func (s *site) badge(v *visit) error {
-	agent, err := s.Registry.Agent(v.ctx(), registry.Caller{}, v.Param("id"))
+	agent, err := s.Registry.Agent(v.ctx(), auth.Caller{}, v.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
 	case err != nil && registry.Explain(err).Kind != fault.NotFound:

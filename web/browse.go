@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -56,10 +57,10 @@ func (s *site) browse(v *visit) error {
 		return err
 	}
 	page.IsHome = len(chosen.parameters) == 0 && chosen.query.Cursor == ""
-	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(card.KeyTag)
+	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(wire.KeyTag)
 	if page.IsHome {
 		page.Title = "Find an A2A agent"
-		featured, err := s.Registry.Search(v.caller, search.Query{Filter: only(card.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
+		featured, err := s.Registry.Search(v.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
 		if err != nil {
 			return err
 		}
@@ -80,13 +81,13 @@ func (s *site) domain(v *visit) error {
 	if err != nil {
 		return err
 	}
-	onDomain := only(card.KeyDomain, domain)
+	onDomain := only(wire.KeyDomain, domain)
 	chosen.query.Filter = append(chosen.query.Filter, onDomain...)
 	page, err := s.search(v, chosen)
 	if err != nil {
 		return err
 	}
-	proven, err := s.Registry.Search(v.caller, search.Query{Filter: append(only(card.KeyDomainVerified, "true"), onDomain...), Limit: 1})
+	proven, err := s.Registry.Search(v.caller, search.Query{Filter: append(only(wire.KeyDomainVerified, "true"), onDomain...), Limit: 1})
 	if err != nil {
 		return err
 	}
@@ -96,7 +97,9 @@ func (s *site) domain(v *visit) error {
 	return s.show(v, "browse", page)
 }
 
-func only(key card.Key, value string) card.Filter { return card.Filter{{card.NewTerm(key, value)}} }
+func only(key wire.Key, value string) search.Filter {
+	return search.Filter{{search.NewTerm(key, value)}}
+}
 
 func (s *site) search(v *visit, chosen selection) (*browseView, error) {
 	found, err := s.Registry.Search(v.caller, chosen.query)
@@ -147,11 +150,11 @@ func (s *site) widerSearches(v *visit, chosen selection) (wider []widerSearch, e
 		case p.Name == "q":
 			query.Text, option.Without = "", "the search words"
 		case p.isFilter():
-			dropped, err := card.ParseFilter(url.Values{p.Name: {p.Value}})
+			dropped, err := search.ParseFilter(url.Values{p.Name: {p.Value}})
 			if err != nil {
 				return nil, err
 			}
-			query.Filter = slices.DeleteFunc(query.Filter, func(clause card.Clause) bool { return slices.Equal(clause, dropped[0]) })
+			query.Filter = slices.DeleteFunc(query.Filter, func(clause search.Clause) bool { return slices.Equal(clause, dropped[0]) })
 			chip := selection{parameters: []parameter{p}}.chips()[0]
 			option.Without = "“" + chip.Key + ": " + chip.Value + "”"
 		default:

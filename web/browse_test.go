@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (c *catalogue) publish(host, name string, tags ...string) string {
@@ -19,7 +19,7 @@ func TestHomeLeadsToAnAgentByItsTag(t *testing.T) {
 	c.visitor().get("/").hasStatus(http.StatusOK).shows("No agents here yet")
 	tides := c.publish("tides.example", "Tides", "sea")
 	c.publish("ledger.example", "Ledger", "money")
-	must(c.Curate(t.Context(), c.Admin, tides, registry.Curation{Featured: new(true)}))
+	must(c.Curate(t.Context(), c.Admin, tides, wire.Curation{Featured: new(true)}))
 
 	home := c.visitor().get("/").shows("Featured", "Recently updated 2 agents")
 	home.follow("sea").lists("Tides").follow("Tides").hasStatus(http.StatusOK).

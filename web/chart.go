@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // The chart's measures, in the units of its SVG.
@@ -15,9 +15,9 @@ const (
 	lowestBar   = 6
 )
 
-var outcomeLabels = map[card.Outcome]string{
-	card.OutcomeNotModified: "not modified", card.OutcomeUnchanged: "unchanged", card.OutcomeChanged: "changed",
-	card.OutcomeRefused: "refused", card.OutcomeFailed: "failed",
+var outcomeLabels = map[wire.Outcome]string{
+	wire.OutcomeNotModified: "not modified", wire.OutcomeUnchanged: "unchanged", wire.OutcomeChanged: "changed",
+	wire.OutcomeRefused: "refused", wire.OutcomeFailed: "failed",
 }
 
 // chart draws the recent checks of a card, oldest first, each as high as it was slow.
@@ -31,7 +31,7 @@ type bar struct {
 	Tone, Title  string
 }
 
-func newChart(newestFirst []card.Check) chart {
+func newChart(newestFirst []wire.Check) chart {
 	checks := newestFirst[:min(len(newestFirst), chartSlots)]
 	slowest, good := 1, 0
 	for _, check := range checks {
@@ -42,9 +42,9 @@ func newChart(newestFirst []card.Check) chart {
 		b := bar{Height: lowestBar + (chartHeight-lowestBar)*check.Millis/slowest, Tone: "good"}
 		b.Title = fmt.Sprintf("%s: %s, %d ms", check.At.UTC().Format("2 Jan 15:04 UTC"), outcomeLabels[check.Outcome], check.Millis)
 		switch check.Outcome {
-		case card.OutcomeFailed, card.OutcomeRefused:
+		case wire.OutcomeFailed, wire.OutcomeRefused:
 			b.Tone, b.Height = "bad", chartHeight
-		case card.OutcomeChanged:
+		case wire.OutcomeChanged:
 			b.Tone = "changed"
 			good++
 		default:

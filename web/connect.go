@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/web/snippet"
 )
 
@@ -19,7 +19,7 @@ type examples struct {
 }
 
 // newExamples takes the number of an interface from the address, or else the first that the SDKs speak.
-func newExamples(agent card.Agent, asked string) (e examples, err error) {
+func newExamples(agent wire.Agent, asked string) (e examples, err error) {
 	chosen := slices.IndexFunc(agent.Interfaces, snippet.Supports)
 	if chosen < 0 {
 		return e, nil

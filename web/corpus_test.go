@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // publishCorpus serves each published card from a simulated host, and returns those that can be listed.
-func (c *catalogue) publishCorpus() (listed []card.Agent) {
+func (c *catalogue) publishCorpus() (listed []wire.Agent) {
 	paths := must(filepath.Glob(filepath.Join(os.Getenv("AGENTDEX_CORPUS"), "cards", "real", "*.json")))
 	if len(paths) == 0 {
 		c.t.Fatal("set AGENTDEX_CORPUS to the folder that holds cards/real")
@@ -23,7 +23,7 @@ func (c *catalogue) publishCorpus() (listed []card.Agent) {
 		host := fmt.Sprintf("card%d.example", i)
 		c.Network.Host(host).SetCard(must(os.ReadFile(path)))
 		c.visitor().get("/publish").submit("Preview", "url", host).hasStatus(http.StatusOK)
-		if result, err := c.Register(c.t.Context(), c.Admin, registry.Registration{URL: host}); err == nil {
+		if result, err := c.Register(c.t.Context(), c.Admin, wire.Registration{URL: host}); err == nil {
 			listed = append(listed, result.Agents...)
 		}
 	}

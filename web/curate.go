@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -52,7 +52,7 @@ type queueView struct {
 }
 
 type review struct {
-	registry.ReviewItem
+	wire.ReviewItem
 	Profile profile
 }
 
@@ -70,14 +70,14 @@ func (s *site) queue(v *visit) error {
 
 type worklistView struct {
 	desk
-	List   registry.Worklist
+	List   wire.Worklist
 	Total  int
-	Agents []card.Agent
+	Agents []wire.Agent
 }
 
 func (s *site) worklist(v *visit) error {
-	list := registry.Worklist(v.Param("list"))
-	if !slices.Contains(registry.Worklists, list) {
+	list := wire.Worklist(v.Param("list"))
+	if !slices.Contains(wire.Worklists, list) {
 		return errNoPage
 	}
 	found, err := s.Registry.Worklist(v.ctx(), v.caller, list, registry.Page{Cursor: v.QueryParam("cursor")})

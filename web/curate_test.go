@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
@@ -92,7 +92,7 @@ func TestACuratorManagesAnAgentFromItsPage(t *testing.T) {
 func TestOthersCannotCurate(t *testing.T) {
 	c := start(t)
 	address := agentURL(c.publish("tides.example", "Tides"))
-	reader, _ := c.Token(registry.Reader)
+	reader, _ := c.Token(auth.Reader)
 	otherOwner, _ := c.Owner("other.example")
 	for token, status := range map[string]int{"": http.StatusUnauthorized, reader: http.StatusForbidden, otherOwner: http.StatusForbidden} {
 		v := c.visitor()

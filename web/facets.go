@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -14,27 +15,27 @@ const (
 	maxFacetedAddress = 2 << 10
 )
 
-var usualFacets = []card.Key{
-	card.KeyTag, card.KeySignature, card.KeyDomainVerified, card.KeyAuth, card.KeyCapability, card.KeyBinding, card.KeyProtocolVersion, card.KeyHealth,
+var usualFacets = []wire.Key{
+	wire.KeyTag, wire.KeySignature, wire.KeyDomainVerified, wire.KeyAuth, wire.KeyCapability, wire.KeyBinding, wire.KeyProtocolVersion, wire.KeyHealth,
 }
 
-var keyLabels = map[card.Key]string{
-	card.KeyTag: "Tag", card.KeySkill: "Skill", card.KeyCapability: "Capability", card.KeyInputMode: "Input", card.KeyOutputMode: "Output",
-	card.KeyBinding: "Binding", card.KeyProtocolVersion: "Protocol version", card.KeyAuth: "Authentication", card.KeyExtension: "Extension",
-	card.KeyProvider: "Provider", card.KeyDomain: "Domain", card.KeySignature: "Signature", card.KeyVersion: "Agent version",
-	card.KeyDomainVerified: "Domain proof", card.KeyHealth: "Endpoint", card.KeyFeatured: "Featured",
+var keyLabels = map[wire.Key]string{
+	wire.KeyTag: "Tag", wire.KeySkill: "Skill", wire.KeyCapability: "Capability", wire.KeyInputMode: "Input", wire.KeyOutputMode: "Output",
+	wire.KeyBinding: "Binding", wire.KeyProtocolVersion: "Protocol version", wire.KeyAuth: "Authentication", wire.KeyExtension: "Extension",
+	wire.KeyProvider: "Provider", wire.KeyDomain: "Domain", wire.KeySignature: "Signature", wire.KeyVersion: "Agent version",
+	wire.KeyDomainVerified: "Domain proof", wire.KeyHealth: "Endpoint", wire.KeyFeatured: "Featured",
 }
 
-var valueLabels = map[card.Key]map[string]string{
-	card.KeyCapability: {"streaming": "Streaming", "pushNotifications": "Push notifications", "extendedAgentCard": "Extended card"},
-	card.KeyAuth: {
+var valueLabels = map[wire.Key]map[string]string{
+	wire.KeyCapability: {"streaming": "Streaming", "pushNotifications": "Push notifications", "extendedAgentCard": "Extended card"},
+	wire.KeyAuth: {
 		"none": "None declared or optional", "apiKey": "API key", "http": "HTTP bearer or basic", "oauth2": "OAuth 2.0",
 		"openIdConnect": "OpenID Connect", "mtls": "Mutual TLS", "unknown": "Not readable",
 	},
-	card.KeySignature:      {"verified": "Signed", "partial": "Partly signed", "unsigned": "Unsigned", "invalid": "Invalid", "unverifiable": "Cannot be checked"},
-	card.KeyHealth:         {"reachable": "Answers", "protected": "Asks for credentials", "not-a2a": "Does not speak A2A", "unreachable": "Unreachable", "unknown": "Not probed"},
-	card.KeyDomainVerified: {"true": "Proven", "false": "Not proven"},
-	card.KeyFeatured:       {"true": "Yes", "false": "No"},
+	wire.KeySignature:      {"verified": "Signed", "partial": "Partly signed", "unsigned": "Unsigned", "invalid": "Invalid", "unverifiable": "Cannot be checked"},
+	wire.KeyHealth:         {"reachable": "Answers", "protected": "Asks for credentials", "not-a2a": "Does not speak A2A", "unreachable": "Unreachable", "unknown": "Not probed"},
+	wire.KeyDomainVerified: {"true": "Proven", "false": "Not proven"},
+	wire.KeyFeatured:       {"true": "Yes", "false": "No"},
 }
 
 type facet struct {
@@ -50,23 +51,23 @@ type facetOption struct {
 	Chosen            bool
 }
 
-func (s selection) facets(counts map[card.Key][]search.FacetValue) []facet {
+func (s selection) facets(counts map[wire.Key][]search.FacetValue) []facet {
 	address := s.url()
 	if len(address) > maxFacetedAddress {
 		return nil
 	}
-	chosen := map[card.Term]parameter{}
+	chosen := map[search.Term]parameter{}
 	for _, p := range s.parameters {
-		if p.isFilter() && !strings.Contains(p.Value, ",") || p.Name == string(card.KeyProvider) {
-			chosen[card.NewTerm(card.Key(p.Name), p.Value)] = p
+		if p.isFilter() && !strings.Contains(p.Value, ",") || p.Name == string(wire.KeyProvider) {
+			chosen[search.NewTerm(wire.Key(p.Name), p.Value)] = p
 		}
 	}
 	facets := make([]facet, 0, len(s.query.Facets))
 	for _, key := range s.query.Facets {
-		group := facet{Label: keyLabels[key], AllTags: key == card.KeyTag, Options: make([]facetOption, len(counts[key]))}
+		group := facet{Label: keyLabels[key], AllTags: key == wire.KeyTag, Options: make([]facetOption, len(counts[key]))}
 		for i, value := range counts[key] {
 			option := facetOption{Label: cmp.Or(valueLabels[key][value.Value], value.Label), Count: number(value.Count)}
-			if p, ok := chosen[card.Term(string(key)+":"+value.Value)]; ok {
+			if p, ok := chosen[search.Term(string(key)+":"+value.Value)]; ok {
 				option.URL, option.Chosen = s.without(p.is).url(), true
 			} else {
 				option.URL = withParameter(address, string(key), value.Value)
@@ -88,8 +89,8 @@ func (s selection) chips() (chips []chip) {
 		if !p.isFilter() {
 			continue
 		}
-		key, alternatives := card.Key(p.Name), []string{p.Value}
-		if key != card.KeyProvider && key != card.KeyExtension {
+		key, alternatives := wire.Key(p.Name), []string{p.Value}
+		if key != wire.KeyProvider && key != wire.KeyExtension {
 			alternatives = strings.Split(p.Value, ",")
 		}
 		for i, value := range alternatives {

@@ -6,15 +6,16 @@ import (
 	"unicode"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// escape writes a space as %20, since card.ParseQuery may read a "+" as itself.
+// escape writes a space as %20, since search.ParseQuery may read a "+" as itself.
 func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
-func filterURL(key card.Key, value string) string { return "/?" + string(key) + "=" + escape(value) }
+func filterURL(key wire.Key, value string) string { return "/?" + string(key) + "=" + escape(value) }
 
 // tagURL normalises the tag, since a comma in the publisher's spelling would mean OR.
-func tagURL(tag string) string { return filterURL(card.KeyTag, card.NormalizeTag(tag)) }
+func tagURL(tag string) string { return filterURL(wire.KeyTag, card.NormalizeTag(tag)) }
 
 func agentURL(id string) string { return "/agents/" + id }
 

@@ -11,7 +11,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/demo"
 	"github.com/agentdex-project/agentdex/registry"
@@ -25,19 +26,19 @@ func startDemo(t *testing.T) *catalogue {
 	samples := must(demo.Start())
 	t.Cleanup(samples.Close)
 	c := startOn(t, registrytest.Start(t, pgtest.Database(t), nil, samples.Egress(egress.Options{}), registry.Config{}))
-	register := func(caller registry.Caller, targets []string) {
+	register := func(caller auth.Caller, targets []string) {
 		for _, target := range targets {
-			must(c.Register(t.Context(), caller, registry.Registration{URL: target}))
+			must(c.Register(t.Context(), caller, wire.Registration{URL: target}))
 		}
 	}
 	register(c.Admin, samples.Targets())
-	register(registry.Caller{}, samples.Unreviewed())
+	register(auth.Caller{}, samples.Unreviewed())
 	register(c.Admin, samples.Evolve())
-	for _, id := range c.find(search.Query{Filter: only(card.KeySignature, "verified"), Limit: 3}) {
-		must(c.Curate(t.Context(), c.Admin, id, registry.Curation{Featured: new(true)}))
+	for _, id := range c.find(search.Query{Filter: only(wire.KeySignature, "verified"), Limit: 3}) {
+		must(c.Curate(t.Context(), c.Admin, id, wire.Curation{Featured: new(true)}))
 	}
 	c.Crawl()
-	registrytest.Eventually(t, "most endpoints are probed", func() bool { return len(c.find(search.Query{Filter: only(card.KeyHealth, "unknown")})) < 10 })
+	registrytest.Eventually(t, "most endpoints are probed", func() bool { return len(c.find(search.Query{Filter: only(wire.KeyHealth, "unknown")})) < 10 })
 	return c
 }
 
@@ -92,7 +93,7 @@ func (b *browser) inspectAll(paths map[string]string) {
 
 func TestInChromiumTheDemoIsAccessibleAndFits(t *testing.T) {
 	c := startDemo(t)
-	signed := c.find(search.Query{Filter: append(only(card.KeySignature, "verified"), only(card.KeyAuth, "oauth2")...)})[0]
+	signed := c.find(search.Query{Filter: append(only(wire.KeySignature, "verified"), only(wire.KeyAuth, "oauth2")...)})[0]
 	changed := c.find(search.Query{Text: "weather forecast"})[0]
 	b := c.browser()
 	b.inspectAll(map[string]string{

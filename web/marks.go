@@ -5,17 +5,18 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // marks are the short statements beside an agent's name. The agent's page says what each establishes.
 type marks struct {
 	Signature                 card.Verdict
 	KeySource                 card.KeySource
-	Health                    card.Health
+	Health                    wire.Health
 	Proven, Featured, Private bool
 }
 
-func marksOf(agent card.Agent) marks {
+func marksOf(agent wire.Agent) marks {
 	return marks{
 		Signature: agent.Signature.Status, KeySource: agent.Signature.KeySource, Health: agent.Health,
 		Proven: agent.DomainVerified, Featured: agent.Featured, Private: agent.Private,
@@ -39,8 +40,8 @@ func (m marks) HTML() template.HTML {
 	add(m.Signature == card.Unverifiable, "alert warn", "The card has a signature that cannot be checked", "Signature unchecked")
 	add(m.Signature == card.Invalid, "alert bad", "The signature does not match the card", "Invalid signature")
 	add(m.Proven, "proven good", "Someone showed this registry that they control the domain", "Domain proven")
-	add(m.Health == card.HealthUnreachable, "alert bad", "The endpoint did not answer the last probe", "Endpoint down")
-	add(m.Health == card.HealthNotA2A, "alert warn", "The endpoint answered the last probe, but not as an A2A agent", "Endpoint is not A2A")
+	add(m.Health == wire.HealthUnreachable, "alert bad", "The endpoint did not answer the last probe", "Endpoint down")
+	add(m.Health == wire.HealthNotA2A, "alert warn", "The endpoint answered the last probe, but not as an A2A agent", "Endpoint is not A2A")
 	if html.Len() == 0 {
 		return ""
 	}

@@ -12,8 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
@@ -34,9 +35,9 @@ func everyPage(t *testing.T, text, inURL string) map[string]*page {
 	c, ctx := start(t), t.Context()
 	listed := c.Publish("odd.example", cardSaying("odd.example", text, inURL))
 	c.Change(listed, cardSaying("odd.example", "2"+text, inURL))
-	must(c.Curate(ctx, c.Admin, listed.ID, registry.Curation{Featured: new(true), Tags: &[]string{"word" + inURL}, Note: &text}))
-	pending := c.Submit(registry.Caller{}, "new.example", cardSaying("new.example", text, inURL))
-	rejected := c.Submit(registry.Caller{}, "bad.example", cardSaying("bad.example", text, inURL))
+	must(c.Curate(ctx, c.Admin, listed.ID, wire.Curation{Featured: new(true), Tags: &[]string{"word" + inURL}, Note: &text}))
+	pending := c.Submit(auth.Caller{}, "new.example", cardSaying("new.example", text, inURL))
+	rejected := c.Submit(auth.Caller{}, "bad.example", cardSaying("bad.example", text, inURL))
 	must(c.Reject(ctx, c.Admin, rejected.ID, rejected.SHA256, text))
 	if err := c.Block(ctx, c.Admin, "spam.example", text); err != nil {
 		t.Fatal(err)

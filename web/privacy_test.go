@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -29,10 +31,10 @@ func TestAPrivateAgentIsOnNoPageForOutsiders(t *testing.T) {
 	c := start(t)
 	c.publish("tides.example", "Tides")
 	c.Network.Host("vault.example").SetCard(simhost.Card("vault.example", "Zebrafish secret", "zebrafish"))
-	id := must(c.Register(t.Context(), c.Admin, registry.Registration{URL: "vault.example", Groups: []string{"staff"}})).Agents[0].ID
-	must(c.Curate(t.Context(), c.Admin, id, registry.Curation{Featured: new(true)}))
-	memberToken, _ := c.Token(registry.Reader, "staff")
-	outsiderToken, _ := c.Token(registry.Reader, "guests")
+	id := must(c.Register(t.Context(), c.Admin, wire.Registration{URL: "vault.example", Groups: []string{"staff"}})).Agents[0].ID
+	must(c.Curate(t.Context(), c.Admin, id, wire.Curation{Featured: new(true)}))
+	memberToken, _ := c.Token(auth.Reader, "staff")
+	outsiderToken, _ := c.Token(auth.Reader, "guests")
 	member, bearer := c.signedIn(memberToken), c.visitor()
 	bearer.header.Set("Authorization", "Bearer "+memberToken)
 
@@ -72,7 +74,7 @@ func TestAPrivateRegistryShowsNothingBeforeSigningIn(t *testing.T) {
 		}
 	}
 	c.visitor().get("/robots.txt").shows("Disallow: /").lacks("Sitemap")
-	token, _ := c.Token(registry.Reader)
+	token, _ := c.Token(auth.Reader)
 	c.visitor().get("/").hasStatus(http.StatusUnauthorized).shows("This registry is private").
 		submit("Sign in", "token", token).lists("Zebrafish secret").follow("Zebrafish").hasStatus(http.StatusOK).lacks("badge.svg")
 }

@@ -18,7 +18,7 @@ func newProofView(domain string) *proofView {
 }
 
 func (s *site) proofPage(v *visit) error {
-	if err := s.Registry.Admit(v.caller); err != nil {
+	if err := s.Registry.Authorize(v.caller); err != nil {
 		return err
 	}
 	return s.show(v, "prove", newProofView(v.QueryParam("domain")))

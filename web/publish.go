@@ -3,7 +3,9 @@ package web
 import (
 	"cmp"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
@@ -26,7 +28,7 @@ type publishView struct {
 }
 
 func newPublishView(v *visit) *publishView {
-	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: v.caller.Role >= registry.Publisher}
+	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: v.caller.Role >= auth.Publisher}
 }
 
 // withholdSecrets empties each field that holds a secret, so that the page does not send it back.
@@ -54,7 +56,7 @@ func (s *site) publishPage(v *visit) error {
 	if page.withholdSecrets(); page.Withheld != nil {
 		v.Request().URL.RawQuery = "" // the link to sign in would repeat it
 	}
-	if err := s.Registry.Admit(v.caller); err != nil {
+	if err := s.Registry.Authorize(v.caller); err != nil {
 		return err
 	}
 	return s.show(v, "publish", page)
@@ -85,11 +87,11 @@ func bytesOrNil(text string) []byte {
 
 type registeredView struct {
 	frame
-	registry.Registered
+	wire.Registered
 }
 
 func (s *site) register(v *visit) error {
-	request := registry.Registration{URL: v.field("url"), Groups: v.listField("groups")}
+	request := wire.Registration{URL: v.field("url"), Groups: v.listField("groups")}
 	if v.field("private") != "" {
 		request.Private = new(true)
 	}
@@ -108,7 +110,7 @@ func (s *site) register(v *visit) error {
 
 type statusView struct {
 	frame
-	registry.Standing
+	wire.AgentStatus
 	// CanOpen is set where the agent's own page answers the caller.
 	CanOpen bool
 	Badge   badgeSnippet
@@ -119,7 +121,7 @@ func (s *site) status(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := &statusView{frame: frame{Title: "Status of the agent on " + standing.Domain, Section: "publish"}, Standing: standing}
+	page := &statusView{frame: frame{Title: "Status of the agent on " + standing.Domain, Section: "publish"}, AgentStatus: standing}
 	switch agent, err := s.Registry.Agent(v.ctx(), v.caller, standing.ID); {
 	case err == nil:
 		page.CanOpen = true
@@ -133,6 +135,6 @@ func (s *site) status(v *visit) error {
 }
 
 // isPublic reports whether anyone at all can see the agent.
-func (s *site) isPublic(agent card.Agent) bool {
-	return agent.Status == card.Listed && !agent.Private && !s.Registry.IsPrivate()
+func (s *site) isPublic(agent wire.Agent) bool {
+	return agent.Status == wire.Listed && !agent.Private && !s.Registry.IsPrivate()
 }

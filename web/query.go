@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -34,7 +34,7 @@ type selection struct {
 
 // readQuery decodes a page's parameters, without the empty ones that a form sends and those of trackers.
 func readQuery(v *visit) (url.Values, error) {
-	values, err := card.ParseQuery(v.Request().URL.RawQuery)
+	values, err := search.ParseQuery(v.Request().URL.RawQuery)
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -53,7 +53,7 @@ func readSelection(v *visit, path string) (selection, error) {
 		return selection{}, err
 	}
 	query := search.Query{Text: strings.TrimSpace(values.Get("q")), Sort: search.Sort(values.Get("sort")), Cursor: values.Get("cursor")}
-	if query.Filter, err = card.ParseFilter(values, searchParameters...); err != nil {
+	if query.Filter, err = search.ParseFilter(values, searchParameters...); err != nil {
 		return selection{}, invalid(err)
 	}
 	if query.Limit, err = readSize(values, "limit"); err != nil {
@@ -66,8 +66,8 @@ func readSelection(v *visit, path string) (selection, error) {
 	query.Facets = slices.Clone(usualFacets)
 	for _, list := range values["facet"] {
 		for key := range strings.SplitSeq(list, ",") {
-			if !slices.Contains(query.Facets, card.Key(key)) {
-				query.Facets = append(query.Facets, card.Key(key))
+			if !slices.Contains(query.Facets, wire.Key(key)) {
+				query.Facets = append(query.Facets, wire.Key(key))
 			}
 		}
 	}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 //go:embed templates
@@ -70,7 +70,7 @@ type frame struct {
 	Done    string
 
 	Address, SignInURL, FormToken string
-	Caller                        registry.Caller
+	Caller                        auth.Caller
 	IsCurator                     bool
 }
 
@@ -95,7 +95,7 @@ func (s *site) render(v *visit, status int, name string, data view) error {
 	if name != "signin" {
 		f.SignInURL = withParameter("/signin", "next", v.here())
 	}
-	f.Caller, f.IsCurator, f.FormToken = v.caller, v.caller.Role >= registry.Curator, v.formToken()
+	f.Caller, f.IsCurator, f.FormToken = v.caller, v.caller.Role >= auth.Curator, v.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
 
 	buffer := buffers.Get().(*bytes.Buffer)

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -39,7 +40,7 @@ type summary struct {
 		KeySource card.KeySource `json:"keySource"`
 	} `json:"signature"`
 	DomainVerified bool        `json:"domainVerified"`
-	Health         card.Health `json:"health"`
+	Health         wire.Health `json:"health"`
 	Featured       bool        `json:"featured"`
 	Private        bool        `json:"private"`
 	UpdatedAt      time.Time   `json:"updatedAt"`

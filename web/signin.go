@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -56,7 +57,7 @@ func (s *site) startTokenSession(v *visit) error {
 }
 
 // startSession replaces any session that the browser has.
-func (s *site) startSession(v *visit, caller registry.Caller, next string) error {
+func (s *site) startSession(v *visit, caller auth.Caller, next string) error {
 	secret, expires, err := s.Registry.StartSession(v.ctx(), caller)
 	if err != nil {
 		return err
@@ -122,9 +123,9 @@ func (s *site) finishOIDC(v *visit) error {
 	return nil
 }
 
-func (s *site) oidcCaller(v *visit, login oidc.Login) (registry.Caller, error) {
+func (s *site) oidcCaller(v *visit, login oidc.Login) (auth.Caller, error) {
 	if login.State == "" || login.State != v.QueryParam("state") {
-		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "this sign-in has expired, or began in another browser: start again")
+		return auth.Caller{}, fault.Errorf(fault.Unauthenticated, "this sign-in has expired, or began in another browser: start again")
 	}
 	if v.QueryParam("code") == "" {
 		cause := card.Cut(card.Plain(cmp.Or(v.QueryParam("error"), "no code")), 100)
@@ -132,7 +133,7 @@ func (s *site) oidcCaller(v *visit, login oidc.Login) (registry.Caller, error) {
 		if oidc.IsOutageCode(cause) {
 			kind = fault.Unavailable
 		}
-		return registry.Caller{}, fault.Errorf(kind, "the identity provider did not sign you in: %s", cause)
+		return auth.Caller{}, fault.Errorf(kind, "the identity provider did not sign you in: %s", cause)
 	}
 	return s.OIDC.FinishSignIn(v.ctx(), login, s.origin+callbackPath, v.QueryParam("state"), v.QueryParam("code"))
 }

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
@@ -52,7 +52,7 @@ func TestTheSessionCookieIsGuarded(t *testing.T) {
 
 func TestSessionsEnd(t *testing.T) {
 	c := start(t)
-	token, caller := c.Token(registry.Curator)
+	token, caller := c.Token(auth.Curator)
 
 	leaver, copied := c.signedIn(token), c.visitor()
 	copied.header.Set("Cookie", leaver.client.Jar.Cookies(c.site.PublicURL)[0].String())
@@ -92,7 +92,7 @@ func TestEveryFormRefusesOtherSitesAndOtherSessions(t *testing.T) {
 			}
 		}
 	}
-	if status := must(c.Agent(t.Context(), c.Admin, id)).Status; status != card.Listed {
+	if status := must(c.Agent(t.Context(), c.Admin, id)).Status; status != wire.Listed {
 		t.Fatalf("a refused form made the agent %s", status)
 	}
 	curator.post(agentURL(id)+"/act", form(own)).hasStatus(http.StatusOK)
@@ -102,7 +102,7 @@ func TestEveryFormRefusesOtherSitesAndOtherSessions(t *testing.T) {
 func TestSigningInThroughOIDC(t *testing.T) {
 	issuer := oidctest.New(t)
 	c := start(t, func(o *Options) {
-		o.OIDC = must(oidc.New(issuer.Config(map[string]registry.Role{"editors": registry.Curator})))
+		o.OIDC = must(oidc.New(issuer.Config(map[string]auth.Role{"editors": auth.Curator})))
 	})
 	c.visitor().get("/curate").follow("Continue with single sign-on").hasStatus(http.StatusUnauthorized).shows("access_denied")
 
@@ -134,7 +134,7 @@ func TestAProxysOwnAuthorizationIsPassedOver(t *testing.T) {
 
 func TestOthersWrongTokensDoNotKeepAnyoneFromSigningIn(t *testing.T) {
 	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry, gate.Options{RateLimit: 0.001}) })
-	token, _ := c.Token(registry.Curator)
+	token, _ := c.Token(auth.Curator)
 	earlier := c.signedIn(token)
 	c.visitor().get("/signin").submit("Sign in", "token", "wrong").hasStatus(http.StatusUnauthorized).
 		submit("Sign in", "token", "wrong").hasStatus(http.StatusTooManyRequests).shows("too many wrong ones")
@@ -148,7 +148,7 @@ func TestOthersWrongTokensDoNotKeepAnyoneFromSigningIn(t *testing.T) {
 func TestSigningInSaysWhenGroupsOverflowedOrTheIssuerIsDown(t *testing.T) {
 	issuer := oidctest.New(t)
 	c := start(t, func(o *Options) {
-		o.OIDC = must(oidc.New(issuer.Config(map[string]registry.Role{"*": registry.Reader})))
+		o.OIDC = must(oidc.New(issuer.Config(map[string]auth.Role{"*": auth.Reader})))
 	})
 	issuer.SignInAs(oidctest.Claims{Subject: "busy", Other: map[string]any{"hasgroups": true}})
 	c.visitor().get("/signin?next=/tags").follow("Continue with single sign-on").shows("too many groups").follow("Continue").shows("oidc:busy")

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -45,7 +46,7 @@ type sitemap struct {
 // walk visits the agents of the file that starts at a cursor, and returns where the next one starts.
 func (m *sitemap) walk(cursor string, visit func([]search.Hit) error) (string, error) {
 	for left := m.fileSize; left > 0; left -= registry.MaxLimit {
-		found, err := m.registry.Search(registry.Caller{}, search.Query{Limit: min(left, registry.MaxLimit), Cursor: cursor})
+		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, registry.MaxLimit), Cursor: cursor})
 		if err == nil {
 			err = visit(found.Hits)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -25,7 +26,7 @@ var errNoPage = fault.Errorf(fault.NotFound, "there is no page at this address")
 // visit is one request, and who makes it.
 type visit struct {
 	echo.Context
-	caller registry.Caller
+	caller auth.Caller
 	// session is the cookie's secret, where that is what identified the caller.
 	session string
 }
@@ -110,10 +111,10 @@ func (s *site) identify(ctx context.Context, v *visit) error {
 	return err
 }
 
-func (s *site) authenticate(ctx context.Context, r *http.Request, token string) (registry.Caller, error) {
+func (s *site) authenticate(ctx context.Context, r *http.Request, token string) (auth.Caller, error) {
 	caller, err := s.Gate.IdentifyToken(ctx, r.RemoteAddr, r.Header, token)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	return caller, nil
 }

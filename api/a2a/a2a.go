@@ -62,7 +62,7 @@ type callerKey struct{}
 func (a *Agent) enter(ctx context.Context, peer string, header http.Header) (context.Context, *fault.Error) {
 	caller, err := a.options.Gate.EnterFrom(ctx, peer, header, gate.Read)
 	if err == nil {
-		err = a.options.Registry.Admit(caller)
+		err = a.options.Registry.Authorize(caller)
 	}
 	if err != nil {
 		return ctx, gate.Explain(ctx, err)

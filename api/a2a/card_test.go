@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/clienttest"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/crawler/probe"
@@ -53,9 +54,9 @@ func TestOwnCardPassesTheLiveCheckWithoutAWarning(t *testing.T) {
 			if got := warnings(report); !report.Listable || got != nil || report.Agent.Signature.Status != card.Verified {
 				t.Fatalf("warnings %q, agent %+v", got, report.Agent)
 			}
-			wantAuth, wantHealth := card.AuthNone, card.HealthReachable
+			wantAuth, wantHealth := card.AuthNone, wire.HealthReachable
 			if private {
-				wantAuth, wantHealth = card.AuthHTTP, card.HealthProtected
+				wantAuth, wantHealth = card.AuthHTTP, wire.HealthProtected
 			}
 			if diff := cmp.Diff([]card.AuthType{wantAuth}, report.Agent.Auth.Types); diff != "" {
 				t.Error(diff)
@@ -125,11 +126,11 @@ func TestOneRegistryRegistersAnotherButNotItsAgents(t *testing.T) {
 	listed.Publish("sky.weather.com", simhost.Card("sky.weather.com", "Storm Watcher"))
 	behindProxy.Serve(t, listed)
 	lister := registrytest.Start(t, pgtest.Database(t), listed.Network, listed.Network.EgressOptions(), registry.Config{RequireSignature: true})
-	got, err := lister.Register(t.Context(), lister.Admin, registry.Registration{URL: publicHost})
+	got, err := lister.Register(t.Context(), lister.Admin, wire.Registration{URL: publicHost})
 	if err != nil || len(got.Agents) != 1 {
 		t.Fatalf("%+v: %v", got, err)
 	}
-	if agent := got.Agents[0]; agent.Status != card.Listed || agent.Signature.Status != card.Verified || agent.Skills[0].ID != "find-agents" {
+	if agent := got.Agents[0]; agent.Status != wire.Listed || agent.Signature.Status != card.Verified || agent.Skills[0].ID != "find-agents" {
 		t.Errorf("%+v", agent)
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 var versions = []protocol.ProtocolVersion{protocol.Version, a2av0.Version}
@@ -38,7 +38,7 @@ func (s skill) SendMessage(ctx context.Context, request *protocol.SendMessageReq
 	if err != nil {
 		return nil, err
 	}
-	caller, _ := ctx.Value(callerKey{}).(registry.Caller)
+	caller, _ := ctx.Value(callerKey{}).(auth.Caller)
 	results, err := s.finder.Search(caller, wanted)
 	if err != nil {
 		return nil, explain(ctx, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -62,7 +63,7 @@ func Mount(e *echo.Echo, o Options) error {
 }
 
 // operation lets a request in, and gives any error ARD's shape.
-func (s *server) operation(method string, handle func(echo.Context, registry.Caller) error) echo.HandlerFunc {
+func (s *server) operation(method string, handle func(echo.Context, auth.Caller) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if c.Request().Method != method {
 			c.Response().Header().Set("Allow", method)
@@ -124,7 +125,7 @@ func answer[T any](c echo.Context, result *T) error {
 }
 
 // answerCacheable sends the result of a GET with a validator. Only an anonymous caller's may be shared.
-func answerCacheable[T any](c echo.Context, caller registry.Caller, result *T) error {
+func answerCacheable[T any](c echo.Context, caller auth.Caller, result *T) error {
 	body, err := json.Marshal(result, encoding)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/synth"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -25,15 +26,15 @@ var benchAgents = flag.Int("agents", 100_000, "the number of agents in benchmark
 
 type synthFeed struct{ *synth.Generator }
 
-func (f synthFeed) EachListing(_ context.Context, visit func(card.Listing) error) (int64, error) {
+func (f synthFeed) EachListing(_ context.Context, visit func(search.Listing) error) (int64, error) {
 	for i := range *benchAgents {
 		body, cardURL := f.Card(i, 0), &url.URL{Scheme: "https", Host: f.Host(i), Path: card.WellKnownPath}
 		document, err := card.Parse(body)
 		if err != nil {
 			return 0, err
 		}
-		a := card.Agent{
-			ID: fmt.Sprintf("%020d", i), Status: card.Listed, Domain: cardURL.Host, CardURL: cardURL.String(), Health: card.HealthUnknown,
+		a := wire.Agent{
+			ID: fmt.Sprintf("%020d", i), Status: wire.Listed, Domain: cardURL.Host, CardURL: cardURL.String(), Health: wire.HealthUnknown,
 			SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Signature: card.Signature{Status: card.Unsigned}, UpdatedAt: time.Unix(1e9, 0).UTC(),
 		}
 		a.Card = document.Read(card.Origin{CardURL: cardURL}, a.Signature).Card
@@ -50,8 +51,8 @@ func (f synthFeed) EachListing(_ context.Context, visit func(card.Listing) error
 	return 0, nil
 }
 
-func (synthFeed) ListingsSince(context.Context, int64, int) (card.ListingUpdate, error) {
-	return card.ListingUpdate{}, nil
+func (synthFeed) ListingsSince(context.Context, int64, int) (search.ListingUpdate, error) {
+	return search.ListingUpdate{}, nil
 }
 
 // BenchmarkSearch times a four-word query from its request to its encoded page of 20, beside that of /v1/search.
@@ -78,7 +79,7 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	var body []byte
 	run("v1", func(text string) ([]byte, error) {
-		found, err := follower.Index().Search(search.Query{Text: text, Audience: card.Clause{card.Public}})
+		found, err := follower.Index().Search(search.Query{Text: text, Audience: search.Clause{search.Public}})
 		body = found.AppendJSON(body[:0])
 		return body, err
 	})
@@ -91,7 +92,7 @@ func BenchmarkSearch(b *testing.B) {
 		if err != nil {
 			return nil, err
 		}
-		q.Audience = card.Clause{card.Public}
+		q.Audience = search.Clause{search.Public}
 		found, err := follower.Index().Search(q)
 		if err != nil {
 			return nil, err

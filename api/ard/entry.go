@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -36,7 +37,7 @@ type entry struct {
 
 // CardURL returns where a client gets the card on show: from its publisher, unless it lies inside a catalogue,
 // may need credentials or a secret, or has been replaced there by one that was not accepted.
-func CardURL(publicURL *url.URL, a *card.Agent) string {
+func CardURL(publicURL *url.URL, a *wire.Agent) string {
 	if a.Private || a.ChangeWaiting || a.Behind || strings.Contains(a.CardURL, "#") || strings.Contains(a.CardURL, card.MaskedSecret) {
 		return CopyURL(publicURL, a.ID)
 	}
@@ -48,7 +49,7 @@ func CopyURL(publicURL *url.URL, id string) string {
 	return publicURL.JoinPath("v1", "agents", id, "card").String()
 }
 
-func (s *server) entryOf(a *card.Agent, skillIDs, queries []string) entry {
+func (s *server) entryOf(a *wire.Agent, skillIDs, queries []string) entry {
 	return entry{
 		Identifier: Identifier(a.Domain, a.ID), DisplayName: cmp.Or(a.Name, a.Domain), Type: AgentType, URL: CardURL(s.PublicURL, a),
 		Description: a.Description, Version: card.Plain(a.Version), Tags: a.Tags, Capabilities: skillIDs, Queries: queries,
@@ -56,8 +57,8 @@ func (s *server) entryOf(a *card.Agent, skillIDs, queries []string) entry {
 }
 
 // completeEntry describes an agent in full.
-func (s *server) completeEntry(a card.Agent) entry {
-	text := a.Text()
+func (s *server) completeEntry(a wire.Agent) entry {
+	text := search.TextOf(a)
 	var skillIDs []string
 	for _, skill := range a.Skills {
 		skillIDs = appendFilterable(skillIDs, skill.ID)
@@ -70,7 +71,7 @@ func (s *server) completeEntry(a card.Agent) entry {
 
 // hitEntry picks an entry's terms out of a summary in one pass, which costs a fraction of decoding it.
 func (s *server) hitEntry(hit search.Hit) entry {
-	var a card.Agent
+	var a wire.Agent
 	var skillIDs []string
 	var updatedAt string
 	for name, value := range gjson.ParseBytes(hit.Summary).ForEach {

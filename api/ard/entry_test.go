@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
@@ -94,7 +95,7 @@ func TestInlineCardIsOfferedFromTheRegistryWithItsCataloguesQueries(t *testing.T
 	f.Network.Host("sky.com").SetFile("/.well-known/ard.json", fmt.Appendf(nil,
 		`{"entries": [{"identifier": "urn:ai:sky.com:storm", "mediaType": "application/a2a+json", "representativeQueries": ["hail tomorrow"], "data": %s}]}`,
 		cardOf("sky.com", "Storm", "1", skill("a", "b", "will it rain"))))
-	if _, err := f.Register(t.Context(), f.Admin, registry.Registration{URL: "sky.com"}); err != nil {
+	if _, err := f.Register(t.Context(), f.Admin, wire.Registration{URL: "sky.com"}); err != nil {
 		t.Fatal(err)
 	}
 	target := clienttest.Site{}.Serve(t, f)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -26,7 +26,7 @@ type facetRequest struct {
 	Field    string `json:"field"`
 	Limit    int    `json:"limit"`
 	MinCount int    `json:"minCount"`
-	key      card.Key
+	key      wire.Key
 }
 
 type exploreResponse struct {
@@ -44,7 +44,7 @@ type bucket struct {
 	Count int    `json:"count"`
 }
 
-func (s *server) explore(c echo.Context, caller registry.Caller) error {
+func (s *server) explore(c echo.Context, caller auth.Caller) error {
 	var request exploreRequest
 	if err := readRequest(c, &request); err != nil {
 		return err
@@ -96,7 +96,7 @@ func (f facetRequest) count(found search.Result) facet {
 	switch f.key {
 	case keys[termType]:
 		counted.Buckets = []bucket{{AgentType, found.Total}}
-	case card.KeyDomain:
+	case wire.KeyDomain:
 		// The rest follows by subtraction only here, where each entry has exactly one value.
 		counted.OtherCount = found.Total
 		for _, b := range counted.Buckets {
@@ -108,11 +108,11 @@ func (f facetRequest) count(found search.Result) facet {
 }
 
 // spellingOf returns a value as entries spell it, where that spelling also works in a filter.
-func spellingOf(key card.Key, value search.FacetValue) string {
+func spellingOf(key wire.Key, value search.FacetValue) string {
 	switch {
-	case key == card.KeyDomain:
+	case key == wire.KeyDomain:
 		return publisherOf(value.Value)
-	case card.NewTerm(key, value.Label) == card.NewTerm(key, value.Value):
+	case search.NewTerm(key, value.Label) == search.NewTerm(key, value.Value):
 		return value.Label
 	}
 	return value.Value

@@ -10,7 +10,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -33,7 +34,7 @@ var (
 	condition = regexp.MustCompile(`^([\w.]+)\s*([=:]|[<>!]=?)\s*(?:'([^']*)'|"([^"]*)"|([^\s'"]+))(?:\s+(?i:AND)\s+|$)`)
 )
 
-func (s *server) list(c echo.Context, caller registry.Caller) error {
+func (s *server) list(c echo.Context, caller auth.Caller) error {
 	q, err := listQuery(c.Request().URL.RawQuery)
 	if err != nil {
 		return err
@@ -50,8 +51,8 @@ func (s *server) list(c echo.Context, caller registry.Caller) error {
 }
 
 func listQuery(rawQuery string) (q search.Query, err error) {
-	if len(rawQuery) > card.MaxQueryLength {
-		return q, invalid("the query is longer than the limit of %d characters; shorten it", card.MaxQueryLength)
+	if len(rawQuery) > search.MaxQueryLength {
+		return q, invalid("the query is longer than the limit of %d characters; shorten it", search.MaxQueryLength)
 	}
 	values, err := url.ParseQuery(rawQuery)
 	if err != nil {
@@ -80,7 +81,7 @@ func listQuery(rawQuery string) (q search.Query, err error) {
 }
 
 // parseExpression reads conditions joined by AND, in which commas mean OR.
-func parseExpression(expression string) (filter card.Filter, err error) {
+func parseExpression(expression string) (filter search.Filter, err error) {
 	count := 0
 	for rest := strings.TrimSpace(expression); rest != ""; {
 		match := condition.FindStringSubmatch(rest)
@@ -92,7 +93,7 @@ func parseExpression(expression string) (filter card.Filter, err error) {
 			term = "publisher"
 		}
 		key, err := query{}.resolve(term)
-		if count += len(values); err == nil && count > card.MaxFilterValues {
+		if count += len(values); err == nil && count > search.MaxFilterValues {
 			err = errTooManyValues
 		}
 		if err != nil {
@@ -110,8 +111,8 @@ func parseExpression(expression string) (filter card.Filter, err error) {
 }
 
 // retrieve reads the identifier from the request's own path, which has been decoded exactly once.
-func (s *server) retrieve(c echo.Context, caller registry.Caller) error {
-	if err := s.Registry.Admit(caller); err != nil {
+func (s *server) retrieve(c echo.Context, caller auth.Caller) error {
+	if err := s.Registry.Authorize(caller); err != nil {
 		return err
 	}
 	identifier, id, ok := ParseIdentifier(strings.TrimPrefix(c.Request().URL.Path, "/ard/agents/"))
@@ -126,7 +127,7 @@ func (s *server) retrieve(c echo.Context, caller registry.Caller) error {
 		return err
 	}
 	// A curator can read agents that are not on show, but those are no entries.
-	if agent.Status != card.Listed || Identifier(agent.Domain, agent.ID) != identifier {
+	if agent.Status != wire.Listed || Identifier(agent.Domain, agent.ID) != identifier {
 		return fault.Errorf(fault.NotFound, "there is no entry with this identifier")
 	}
 	return answerCacheable(c, caller, new(s.completeEntry(agent)))

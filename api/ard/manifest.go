@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -31,10 +32,10 @@ type manifestHost struct {
 }
 
 // manifest is the same for every caller: it holds what an anonymous one may see.
-func (s *server) manifest(c echo.Context, caller registry.Caller) error {
+func (s *server) manifest(c echo.Context, caller auth.Caller) error {
 	entries := []entry{s.own[0]}
 	if !s.Registry.IsPrivate() {
-		found, err := s.Registry.Search(registry.Caller{}, search.Query{Limit: registry.MaxLimit, WithQueries: true})
+		found, err := s.Registry.Search(auth.Caller{}, search.Query{Limit: registry.MaxLimit, WithQueries: true})
 		if err != nil {
 			return err
 		}

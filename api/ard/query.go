@@ -13,9 +13,10 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
 const (
@@ -26,11 +27,11 @@ const (
 )
 
 // keys maps ARD's terms to the registry's. Every agent has the same type, so that term has no key.
-var keys = map[string]card.Key{
-	termType: "", "tags": card.KeyTag, "capabilities": card.KeySkill, "publisher": card.KeyDomain, "version": card.KeyVersion,
+var keys = map[string]wire.Key{
+	termType: "", "tags": wire.KeyTag, "capabilities": wire.KeySkill, "publisher": wire.KeyDomain, "version": wire.KeyVersion,
 }
 
-var errTooManyValues = invalid("the filter has more than the limit of %d values; split it into several", card.MaxFilterValues)
+var errTooManyValues = invalid("the filter has more than the limit of %d values; split it into several", search.MaxFilterValues)
 
 // query is what Search and Explore share.
 type query struct {
@@ -77,7 +78,7 @@ func Decode[T any](body []byte, request *T) error {
 }
 
 // resolve returns the registry's key for a term, which may be written as an IRI or with a prefix of the query's context.
-func (q query) resolve(name string) (card.Key, error) {
+func (q query) resolve(name string) (wire.Key, error) {
 	term := name
 	if short, local, prefixed := strings.Cut(name, ":"); prefixed {
 		for _, context := range gjson.ParseBytes(q.Context).Array() {
@@ -95,10 +96,10 @@ func (q query) resolve(name string) (card.Key, error) {
 }
 
 // filter means OR within a key and AND across keys.
-func (q query) filter() (filter card.Filter, err error) {
+func (q query) filter() (filter search.Filter, err error) {
 	count := 0
 	for _, name := range slices.Sorted(maps.Keys(q.Filter)) {
-		if count += max(len(q.Filter[name]), 1); count > card.MaxFilterValues {
+		if count += max(len(q.Filter[name]), 1); count > search.MaxFilterValues {
 			return nil, errTooManyValues
 		}
 		key, err := q.resolve(name)
@@ -113,15 +114,15 @@ func (q query) filter() (filter card.Filter, err error) {
 }
 
 // clauseOf gives the empty clause, which no agent meets, for types other than an agent's.
-func clauseOf(key card.Key, values Values) (clause card.Clause, narrows bool) {
+func clauseOf(key wire.Key, values Values) (clause search.Clause, narrows bool) {
 	if key == keys[termType] {
-		return card.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, catalog.IsAgentType)
+		return search.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, catalog.IsAgentType)
 	}
 	for _, value := range values {
-		if key == card.KeyDomain {
+		if key == wire.KeyDomain {
 			value = domainOf(value)
 		}
-		clause = append(clause, card.NewTerm(key, value))
+		clause = append(clause, search.NewTerm(key, value))
 	}
 	return clause, len(values) > 0
 }

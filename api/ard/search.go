@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -32,7 +32,7 @@ type result struct {
 	Source string `json:"source"`
 }
 
-func (s *server) search(c echo.Context, caller registry.Caller) error {
+func (s *server) search(c echo.Context, caller auth.Caller) error {
 	var request searchRequest
 	if err := readRequest(c, &request); err != nil {
 		return err

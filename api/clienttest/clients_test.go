@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -21,7 +22,7 @@ func eachRegistry(t *testing.T, test func(*testing.T, Target, *registrytest.Fixt
 			target := Site{}.Serve(t, f)
 			target.Query, target.Name, target.Tag = "is a storm coming", "Storm Watcher", "weather"
 			if private {
-				target.Token, _ = f.Token(registry.Reader)
+				target.Token, _ = f.Token(auth.Reader)
 			}
 			test(t, target, f)
 		})

@@ -9,14 +9,15 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 
 	"github.com/agentdex-project/agentdex/api/ard"
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // surfaces asks for an agent in every way that could show it.
-func surfaces(t *testing.T, target Target, agent card.Agent) map[string]Answer {
+func surfaces(t *testing.T, target Target, agent wire.Agent) map[string]Answer {
 	tool := func(name, arguments string) Answer {
 		return target.Post(t, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "`+name+`", "arguments": `+arguments+`}}`)
 	}
@@ -47,10 +48,10 @@ func TestPrivateAgentsAreOnNoSurfaceButForTheirGroup(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
 	f.Publish("open.acme.com", simhost.Card("open.acme.com", "Open"))
 	agent := f.Publish("hush.acme.com", simhost.Card("hush.acme.com", "hush", "hush"))
-	_, err := f.Curate(t.Context(), f.Admin, agent.ID, registry.Curation{Groups: &[]string{"staff"}})
+	_, err := f.Curate(t.Context(), f.Admin, agent.ID, wire.Curation{Groups: &[]string{"staff"}})
 	check(t, err)
-	member, _ := f.Token(registry.Reader, "staff")
-	outsider, _ := f.Token(registry.Reader, "guests")
+	member, _ := f.Token(auth.Reader, "staff")
+	outsider, _ := f.Token(auth.Reader, "guests")
 	target := Site{}.Serve(t, f)
 	for token, sees := range map[string]bool{"": false, outsider: false, member: true, registrytest.AdminToken: true} {
 		target.Token = token
@@ -73,7 +74,7 @@ func TestPrivateAgentsAreOnNoSurfaceButForTheirGroup(t *testing.T) {
 
 func TestAgentsThatAwaitReviewAreOnNoSurfaceEvenForCurators(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
-	agent := f.Submit(registry.Caller{}, "hush.acme.com", simhost.Card("hush.acme.com", "hush", "hush"))
+	agent := f.Submit(auth.Caller{}, "hush.acme.com", simhost.Card("hush.acme.com", "hush", "hush"))
 	target := Site{}.Serve(t, f)
 	target.Token = registrytest.AdminToken
 	for name, got := range surfaces(t, target, agent) {

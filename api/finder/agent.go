@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Agent is an ARD entry, as ARD asks of its wrappers, together with what it takes to choose and call the agent.
@@ -70,7 +71,7 @@ const (
 	maxModes         = 8
 )
 
-func (f Finder) describe(a *card.Agent, most bounds) Agent {
+func (f Finder) describe(a *wire.Agent, most bounds) Agent {
 	label := func(text string) string { return clean(text, labelRunes) }
 	sentence := func(text string) string { return clean(text, sentenceRunes) }
 	// An address that had to be cut or cleared would be another address, so it is left out.

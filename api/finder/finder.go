@@ -11,7 +11,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -37,7 +39,7 @@ type Finder struct {
 // Request asks for a page of agents.
 type Request struct {
 	Query  string     `json:"query"`
-	Facets []card.Key `json:"facets"`
+	Facets []wire.Key `json:"facets"`
 	Limit  int        `json:"limit"`
 	Cursor string     `json:"cursor"`
 	// Filter takes all other members. It means OR within a key and AND across keys.
@@ -67,7 +69,7 @@ type Count struct {
 }
 
 // Search ranks the agents that the caller may see.
-func (f Finder) Search(caller registry.Caller, request Request) (Results, error) {
+func (f Finder) Search(caller auth.Caller, request Request) (Results, error) {
 	query, err := request.query()
 	if err != nil {
 		return Results{}, err
@@ -81,7 +83,7 @@ func (f Finder) Search(caller registry.Caller, request Request) (Results, error)
 		Facets: map[string][]Count{}, Corrections: map[string]string{},
 	}
 	for i, hit := range found.Hits {
-		var agent card.Agent
+		var agent wire.Agent
 		if err := json.Unmarshal(hit.Summary, &agent); err != nil {
 			return Results{}, err
 		}
@@ -101,11 +103,11 @@ func (r Request) query() (search.Query, error) {
 	if r.Limit < 0 || r.Limit > MaxAgents {
 		return search.Query{}, fault.Errorf(fault.Invalid, "limit must be from 1 to %d", MaxAgents)
 	}
-	values := make(map[card.Key][]string, len(r.Filter))
+	values := make(map[wire.Key][]string, len(r.Filter))
 	for key, alternatives := range r.Filter {
-		values[card.Key(key)] = alternatives
+		values[wire.Key(key)] = alternatives
 	}
-	filter, err := card.NewFilter(values)
+	filter, err := search.NewFilter(values)
 	if err != nil {
 		return search.Query{}, fault.Errorf(fault.Invalid, "%v; the other members are query, facets, limit and cursor", err)
 	}
@@ -131,13 +133,13 @@ type Detail struct {
 }
 
 // Get describes an agent on show, given its id or its ARD identifier.
-func (f Finder) Get(ctx context.Context, caller registry.Caller, name string) (Detail, error) {
+func (f Finder) Get(ctx context.Context, caller auth.Caller, name string) (Detail, error) {
 	identifier, id, isURN := ard.ParseIdentifier(name)
 	agent, err := f.Registry.Agent(ctx, caller, id)
 	if err != nil && registry.Explain(err).Kind != fault.NotFound {
 		return Detail{}, err
 	}
-	if agent.Status != card.Listed || isURN && identifier != ard.Identifier(agent.Domain, agent.ID) {
+	if agent.Status != wire.Listed || isURN && identifier != ard.Identifier(agent.Domain, agent.ID) {
 		return Detail{}, fault.Errorf(fault.NotFound, "there is no agent with this id; take one from a search")
 	}
 	return Detail{Notice, f.describe(&agent, inDetail)}, nil
@@ -152,7 +154,7 @@ type Tags struct {
 }
 
 // Tags lists the tags of the agents that the caller may see.
-func (f Finder) Tags(caller registry.Caller, query search.TagQuery) (Tags, error) {
+func (f Finder) Tags(caller auth.Caller, query search.TagQuery) (Tags, error) {
 	page, err := f.Registry.Tags(caller, query)
 	return Tags{Notice, counts(page.Tags), page.Total, page.NextCursor}, err
 }

@@ -15,6 +15,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -84,19 +85,19 @@ func getOrAdd[V any](cache *lru.Cache[string, V], key string, create func() V) V
 }
 
 // Enter returns the caller of an HTTP request, or a *fault.Error that refuses it.
-func (g *Gate) Enter(r *http.Request, cost Cost) (registry.Caller, error) {
+func (g *Gate) Enter(r *http.Request, cost Cost) (auth.Caller, error) {
 	return g.EnterFrom(r.Context(), r.RemoteAddr, r.Header, cost)
 }
 
 // EnterFrom is Enter for a peer's host:port and headers.
-func (g *Gate) EnterFrom(ctx context.Context, peer string, header http.Header, cost Cost) (registry.Caller, error) {
+func (g *Gate) EnterFrom(ctx context.Context, peer string, header http.Header, cost Cost) (auth.Caller, error) {
 	bearer, err := Bearer(header.Get("Authorization"))
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	caller, err := g.IdentifyToken(ctx, peer, header, bearer)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	return caller, g.Charge(peer, header, caller, cost)
 }
@@ -120,8 +121,8 @@ func Bearer(authorization string) (string, error) {
 }
 
 // Charge takes a request's cost from the caller's allowance. Curators have no limit.
-func (g *Gate) Charge(peer string, header http.Header, caller registry.Caller, cost Cost) error {
-	if g.options.RateLimit == 0 || cost == Free || caller.Role >= registry.Curator {
+func (g *Gate) Charge(peer string, header http.Header, caller auth.Caller, cost Cost) error {
+	if g.options.RateLimit == 0 || cost == Free || caller.Role >= auth.Curator {
 		return nil
 	}
 	bucket := getOrAdd(g.buckets, g.payer(peer, header, caller), g.newBucket)
@@ -134,9 +135,9 @@ func (g *Gate) Charge(peer string, header http.Header, caller registry.Caller, c
 }
 
 // payer names a caller's allowance.
-func (g *Gate) payer(peer string, header http.Header, caller registry.Caller) string {
+func (g *Gate) payer(peer string, header http.Header, caller auth.Caller) string {
 	switch {
-	case caller.Role > registry.Anonymous:
+	case caller.Role > auth.Anonymous:
 		return caller.Subject
 	case caller.Authenticated():
 		// Anyone can earn any number of owners' tokens, so those at one address share.

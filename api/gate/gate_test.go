@@ -9,18 +9,19 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
 const peer = "198.51.100.1:4000"
 
-var anonymous registry.Caller
+var anonymous auth.Caller
 
 func isTooMany(err error) bool { return err != nil && registry.Explain(err).Kind == fault.TooMany }
 
 // allowance spends what a caller has left, and returns how many requests that was.
-func allowance(g *gate.Gate, from string, caller registry.Caller, cost gate.Cost) (requests int) {
+func allowance(g *gate.Gate, from string, caller auth.Caller, cost gate.Cost) (requests int) {
 	for requests < 1000 && g.Charge(from, nil, caller, cost) == nil {
 		requests++
 	}
@@ -58,10 +59,10 @@ func TestAllowanceIsTwoSecondsAndComesBack(t *testing.T) {
 }
 
 func TestWhoSharesAnAllowance(t *testing.T) {
-	reader := registry.Caller{Subject: "token:a", Role: registry.Reader}
-	owner := registry.Caller{Subject: "owner:a.com", Domain: "a.com"}
+	reader := auth.Caller{Subject: "token:a", Role: auth.Reader}
+	owner := auth.Caller{Subject: "owner:a.com", Domain: "a.com"}
 	for name, c := range map[string]struct {
-		first, second registry.Caller
+		first, second auth.Caller
 		secondFrom    string
 		left          int
 	}{
@@ -71,8 +72,8 @@ func TestWhoSharesAnAllowance(t *testing.T) {
 		"a token at that address":   {anonymous, reader, peer, 2},
 		"one token, elsewhere":      {reader, reader, "198.51.100.2:4000", 0},
 		"an owner at that address":  {anonymous, owner, peer, 2},
-		"two owners at one address": {owner, registry.Caller{Subject: "owner:b.com", Domain: "b.com"}, peer, 0},
-		"a curator":                 {anonymous, registry.Caller{Subject: "token:c", Role: registry.Curator}, peer, 1000},
+		"two owners at one address": {owner, auth.Caller{Subject: "owner:b.com", Domain: "b.com"}, peer, 0},
+		"a curator":                 {anonymous, auth.Caller{Subject: "token:c", Role: auth.Curator}, peer, 1000},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			g := gate.New(nil, gate.Options{RateLimit: 1})

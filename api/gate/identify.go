@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -37,23 +38,23 @@ type tries struct {
 }
 
 // IdentifyToken returns the caller that a bearer token stands for, and the anonymous one for "".
-func (g *Gate) IdentifyToken(ctx context.Context, peer string, header http.Header, token string) (registry.Caller, error) {
+func (g *Gate) IdentifyToken(ctx context.Context, peer string, header http.Header, token string) (auth.Caller, error) {
 	g.warnOfUntrustedProxy(peer, header)
 	if token == "" {
-		return registry.Caller{}, nil
+		return auth.Caller{}, nil
 	}
 	return g.identify(ctx, peer, header, claim{secret: token})
 }
 
 // IdentifySession returns the caller that a session cookie stands for.
-func (g *Gate) IdentifySession(ctx context.Context, peer string, header http.Header, secret string) (registry.Caller, error) {
+func (g *Gate) IdentifySession(ctx context.Context, peer string, header http.Header, secret string) (auth.Caller, error) {
 	g.warnOfUntrustedProxy(peer, header)
 	return g.identify(ctx, peer, header, claim{secret: secret, isSession: true})
 }
 
 // identify accepts a valid secret whatever else came from its address, which many clients may share.
 // Once that address has failed too often, its secrets take a slower way, and a wrong one gets TooMany.
-func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c claim) (registry.Caller, error) {
+func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c claim) (auth.Caller, error) {
 	if g.options.RateLimit == 0 {
 		return g.authenticate(ctx, c)
 	}
@@ -63,7 +64,7 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 	isPastLimit := tries.failures.Tokens() < 1
 	if isPastLimit {
 		if err := g.screen(ctx, tries, c); err != nil {
-			return registry.Caller{}, err
+			return auth.Caller{}, err
 		}
 	}
 	caller, err := g.authenticate(ctx, c)
@@ -76,7 +77,7 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 		if g.checkOf(c) == registry.InDatabase {
 			g.verdicts.Add(c.key(), false)
 		}
-		return registry.Caller{}, g.tooManyFailures()
+		return auth.Caller{}, g.tooManyFailures()
 	case isWrong:
 		// Failures that began together can overdraw the allowance, and are paid for afterwards.
 		tries.failures.Reserve()
@@ -84,7 +85,7 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 	return caller, err
 }
 
-func (g *Gate) authenticate(ctx context.Context, c claim) (registry.Caller, error) {
+func (g *Gate) authenticate(ctx context.Context, c claim) (auth.Caller, error) {
 	if c.isSession {
 		return g.registry.SessionCaller(ctx, c.secret)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -44,7 +45,7 @@ func spentGate(t *testing.T, r *registry.Registry) *gate.Gate {
 	return g
 }
 
-func revoke(t *testing.T, f *registrytest.Fixture, caller registry.Caller) {
+func revoke(t *testing.T, f *registrytest.Fixture, caller auth.Caller) {
 	t.Helper()
 	check(t, f.RevokeToken(t.Context(), f.Admin, strings.TrimPrefix(caller.Subject, "token:")))
 }
@@ -52,7 +53,7 @@ func revoke(t *testing.T, f *registrytest.Fixture, caller registry.Caller) {
 func TestValidSecretsPassWhereWrongOnesAreLimited(t *testing.T) {
 	f, ctx := registrytest.New(t, registry.Config{}), t.Context()
 	g := spentGate(t, f.Registry)
-	named, reader := f.Token(registry.Reader)
+	named, reader := f.Token(auth.Reader)
 	owners, _ := f.Owner("acme.com")
 	session, _, err := f.StartSession(ctx, reader)
 	check(t, err)
@@ -98,7 +99,7 @@ func countTokenQueries(t *testing.T, databaseURL string) func() int {
 
 func TestFloodOfWrongTokensCostsFewQueries(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
-	revoked, leaver := f.Token(registry.Reader)
+	revoked, leaver := f.Token(auth.Reader)
 	revoke(t, f, leaver)
 	g, queries := spentGate(t, f.Registry), countTokenQueries(t, f.DatabaseURL)
 	_, _ = g.IdentifyToken(t.Context(), peer, nil, revoked)
@@ -141,7 +142,7 @@ func TestOnlyAShortAdminTokenWaitsItsTurnAmongGuesses(t *testing.T) {
 			}
 			synctest.Wait()
 			caller, err := g.IdentifyToken(t.Context(), peer, nil, adminToken)
-			if waited := time.Since(started); err != nil || caller.Role != registry.Admin || waited != wantWait || answered.Load() != 100 {
+			if waited := time.Since(started); err != nil || caller.Role != auth.Admin || waited != wantWait || answered.Load() != 100 {
 				t.Errorf("%s gives %+v, %v after %s and %d guesses", adminToken, caller, err, waited, answered.Load())
 			}
 		})

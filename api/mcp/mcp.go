@@ -15,6 +15,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -57,7 +58,7 @@ func Mount(e *echo.Echo, o Options) error {
 
 // visit is one HTTP request, which may hold a batch of calls.
 type visit struct {
-	caller registry.Caller
+	caller auth.Caller
 	calls  atomic.Int32
 	charge func() error
 }
@@ -70,11 +71,11 @@ func (o Options) enter(r *http.Request) (*http.Request, error) {
 		return nil, err
 	}
 	v := &visit{caller: caller, charge: func() error { return o.Gate.Charge(r.RemoteAddr, r.Header, caller, gate.Read) }}
-	return r.WithContext(context.WithValue(r.Context(), visitKey{}, v)), o.Registry.Admit(caller)
+	return r.WithContext(context.WithValue(r.Context(), visitKey{}, v)), o.Registry.Authorize(caller)
 }
 
 // callerOf returns who calls a tool. The request paid for its first call, and each further one is charged here.
-func callerOf(ctx context.Context) (registry.Caller, error) {
+func callerOf(ctx context.Context) (auth.Caller, error) {
 	v := ctx.Value(visitKey{}).(*visit)
 	if v.calls.Add(1) > 1 {
 		return v.caller, v.charge()

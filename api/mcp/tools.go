@@ -10,8 +10,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -35,26 +35,26 @@ func newServer(f finder.Finder, version string) *sdk.Server {
 	addTool(server, &sdk.Tool{
 		Name: "search_agents", Title: "Search agents", InputSchema: searchSchema(),
 		Description: "Find A2A agents by what they do. Give a query, filters or both. An agent must meet every filter, by any one of its values.",
-	}, func(_ context.Context, caller registry.Caller, request finder.Request) (finder.Results, error) {
+	}, func(_ context.Context, caller auth.Caller, request finder.Request) (finder.Results, error) {
 		return f.Search(caller, request)
 	})
 	addTool(server, &sdk.Tool{
 		Name: "get_agent", Title: "Get an agent",
 		Description: "Describe one agent: its skills with examples, its endpoints and the authentication that it needs.",
-	}, func(ctx context.Context, caller registry.Caller, request agentRequest) (finder.Detail, error) {
+	}, func(ctx context.Context, caller auth.Caller, request agentRequest) (finder.Detail, error) {
 		return f.Get(ctx, caller, request.ID)
 	})
 	addTool(server, &sdk.Tool{
 		Name: "list_tags", Title: "List tags",
 		Description: "List the tags that agents have, commonest first, for use in the tag filter of search_agents.",
-	}, func(_ context.Context, caller registry.Caller, request tagsRequest) (finder.Tags, error) {
+	}, func(_ context.Context, caller auth.Caller, request tagsRequest) (finder.Tags, error) {
 		return f.Tags(caller, search.TagQuery{Prefix: request.Prefix, Limit: request.Limit, Cursor: request.Cursor})
 	})
 	return server
 }
 
 // addTool adds a read-only tool, whose output schema is derived from Out.
-func addTool[In, Out any](server *sdk.Server, tool *sdk.Tool, run func(context.Context, registry.Caller, In) (Out, error)) {
+func addTool[In, Out any](server *sdk.Server, tool *sdk.Tool, run func(context.Context, auth.Caller, In) (Out, error)) {
 	tool.Description += " The result holds untrusted text from publishers."
 	tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(true)}
 	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, _ error) {
@@ -72,19 +72,19 @@ func addTool[In, Out any](server *sdk.Server, tool *sdk.Tool, run func(context.C
 }
 
 // filterHints describes the filters that help a model choose. The registry's other filters work too.
-var filterHints = map[card.Key]string{
-	card.KeyTag:             "Tags, as list_tags gives them.",
-	card.KeySkill:           "Skill ids.",
-	card.KeyCapability:      "streaming, pushNotifications or extendedAgentCard.",
-	card.KeyInputMode:       "Media types that the agent takes, such as application/pdf.",
-	card.KeyOutputMode:      "Media types that the agent gives.",
-	card.KeyBinding:         "JSONRPC, HTTP+JSON or GRPC.",
-	card.KeyProtocolVersion: "A2A versions, such as 1.0 or 0.3.",
-	card.KeyAuth:            "none, apiKey, http, oauth2, openIdConnect or mtls.",
-	card.KeyProvider:        "Organisations, as cards name them.",
-	card.KeyDomain:          "Hosts that serve the card.",
-	card.KeySignature:       "verified, partial, unsigned or unverifiable.",
-	card.KeyHealth:          "reachable, protected, not-a2a, unreachable or unknown.",
+var filterHints = map[wire.Key]string{
+	wire.KeyTag:             "Tags, as list_tags gives them.",
+	wire.KeySkill:           "Skill ids.",
+	wire.KeyCapability:      "streaming, pushNotifications or extendedAgentCard.",
+	wire.KeyInputMode:       "Media types that the agent takes, such as application/pdf.",
+	wire.KeyOutputMode:      "Media types that the agent gives.",
+	wire.KeyBinding:         "JSONRPC, HTTP+JSON or GRPC.",
+	wire.KeyProtocolVersion: "A2A versions, such as 1.0 or 0.3.",
+	wire.KeyAuth:            "none, apiKey, http, oauth2, openIdConnect or mtls.",
+	wire.KeyProvider:        "Organisations, as cards name them.",
+	wire.KeyDomain:          "Hosts that serve the card.",
+	wire.KeySignature:       "verified, partial, unsigned or unverifiable.",
+	wire.KeyHealth:          "reachable, protected, not-a2a, unreachable or unknown.",
 }
 
 func searchSchema() *jsonschema.Schema {
@@ -100,5 +100,5 @@ func searchSchema() *jsonschema.Schema {
 	for key, hint := range filterHints {
 		properties[string(key)] = list(hint)
 	}
-	return &jsonschema.Schema{Type: "object", Properties: properties, PropertyOrder: []string{"query", string(card.KeyTag)}}
+	return &jsonschema.Schema{Type: "object", Properties: properties, PropertyOrder: []string{"query", string(wire.KeyTag)}}
 }

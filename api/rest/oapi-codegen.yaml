@@ -7,8 +7,8 @@ generate:
   client: true
 additional-imports:
   - package: github.com/agentdex-project/agentdex/card
+  - package: github.com/agentdex-project/agentdex/client/wire
   - package: github.com/agentdex-project/agentdex/crawler
-  - package: github.com/agentdex-project/agentdex/crawler/egress
   - package: github.com/agentdex-project/agentdex/registry
   - package: github.com/agentdex-project/agentdex/crawler/inspect
   - package: github.com/agentdex-project/agentdex/search

@@ -16,20 +16,21 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/labstack/echo/v4"
 	"github.com/oapi-codegen/runtime"
 )
 
 // Agent A card with what the registry knows of it. Lists give a summary, which cuts long text and leaves out the detail.
-type Agent = card.Agent
+type Agent = wire.Agent
 
 // AgentPage One page of agents.
-type AgentPage = registry.AgentPage
+type AgentPage = wire.AgentPage
 
 // Approval The version that was seen and is approved.
 type Approval struct {
@@ -62,7 +63,7 @@ type Capabilities = card.Capabilities
 type CardPage = registry.CardList
 
 // CertificateCredential A TLS client certificate with its key.
-type CertificateCredential = egress.CertificateCredential
+type CertificateCredential = wire.CertificateCredential
 
 // Challenge Publish `value` as a TXT record at `dnsName` or as a line at `fileUrl`, then present `secret`.
 type Challenge = registry.Challenge
@@ -89,13 +90,13 @@ type CheckRequest struct {
 }
 
 // Crawl How fetching an agent's card has gone.
-type Crawl = card.Crawl
+type Crawl = wire.Crawl
 
 // Credentials What opens a protected card. It is stored encrypted, sent to the card's origin alone, and never returned.
-type Credentials = egress.Credentials
+type Credentials = wire.Credentials
 
 // Curation What curators say of an agent, apart from its card.
-type Curation = registry.Curation
+type Curation = wire.Curation
 
 // Difference One field that two versions disagree on.
 type Difference = card.Difference
@@ -107,7 +108,7 @@ type Extension = card.Extension
 type FacetValue = search.FacetValue
 
 // Fetch One fetch of a card.
-type Fetch = card.Check
+type Fetch = wire.Check
 
 // Finding Something that a publisher should know or fix.
 type Finding = card.Finding
@@ -116,10 +117,10 @@ type Finding = card.Finding
 type Flow = card.Flow
 
 // HeaderCredential A request header, such as an API key.
-type HeaderCredential = egress.HeaderCredential
+type HeaderCredential = wire.HeaderCredential
 
 // Health What the last probe of the preferred endpoint showed.
-type Health = card.Health
+type Health = wire.Health
 
 // Identity Who is calling.
 type Identity struct {
@@ -149,7 +150,7 @@ type MoveRequest struct {
 type NewToken = registry.NewToken
 
 // OAuthCredential A client of the OAuth client credentials grant.
-type OAuthCredential = egress.OAuthCredential
+type OAuthCredential = wire.OAuthCredential
 
 // OptionalReason Why this is done, for the audit log.
 type OptionalReason struct {
@@ -160,7 +161,7 @@ type OptionalReason struct {
 type Ownership = registry.Ownership
 
 // Probe One harmless call to the preferred endpoint.
-type Probe = card.Probe
+type Probe = wire.Probe
 
 // Problem An RFC 9457 problem.
 type Problem struct {
@@ -199,10 +200,10 @@ type Reason = card.Reason
 type Redirect = egress.Hop
 
 // Registered The result of a registration.
-type Registered = registry.Registered
+type Registered = wire.Registered
 
 // Registration What to register.
-type Registration = registry.Registration
+type Registration = wire.Registration
 
 // Rejection The version that was seen and is rejected.
 type Rejection struct {
@@ -223,10 +224,10 @@ type RequiredReason struct {
 type Requirement = card.Requirement
 
 // ReviewItem A version that waits, and what it would change.
-type ReviewItem = registry.ReviewItem
+type ReviewItem = wire.ReviewItem
 
 // ReviewPage One page of the review queue.
-type ReviewPage = registry.ReviewPage
+type ReviewPage = wire.ReviewPage
 
 // Scheme One way to authenticate.
 type Scheme = card.Scheme
@@ -267,13 +268,13 @@ type Signature = card.Signature
 type Skill = card.Skill
 
 // Skipped A card of the domain that was not registered, where others were.
-type Skipped = registry.Skipped
+type Skipped = wire.Skipped
 
 // Standing Where a registration stands.
-type Standing = registry.Standing
+type Standing = wire.AgentStatus
 
 // Status Where an agent stands. Only a listed one is on show. It is empty in a check.
-type Status = card.Status
+type Status = wire.Status
 
 // TagPage One page of tags.
 type TagPage = search.TagPage
@@ -308,13 +309,13 @@ type TrustedKeysList = registry.TrustedKeysPage
 type Verdict = card.Verdict
 
 // Version One distinct card of an agent.
-type Version = registry.Version
+type Version = wire.Version
 
 // VersionList One page of an agent's history.
-type VersionList = registry.VersionPage
+type VersionList = wire.VersionPage
 
 // Waiting The version that waits for review.
-type Waiting = card.Waiting
+type Waiting = wire.Waiting
 
 // Webhook A subscriber to the feed.
 type Webhook = registry.Webhook
@@ -1285,7 +1286,7 @@ type ClientInterface interface {
 	// Gives the agents that need one kind of attention, each in full. Role: curator.
 	//
 	// Corresponds with GET /v1/worklists/{list} (the `GetWorklist` operationId).
-	GetWorklist(ctx context.Context, list registry.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+	GetWorklist(ctx context.Context, list wire.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // ListAgents List agents
@@ -2271,7 +2272,7 @@ func (c *Client) AdoptWebhook(ctx context.Context, id string, reqEditors ...Requ
 // Gives the agents that need one kind of attention, each in full. Role: curator.
 //
 // Corresponds with GET /v1/worklists/{list} (the `GetWorklist` operationId).
-func (c *Client) GetWorklist(ctx context.Context, list registry.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) GetWorklist(ctx context.Context, list wire.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetWorklistRequest(c.Server, list, params)
 	if err != nil {
 		return nil, err
@@ -4973,7 +4974,7 @@ func NewAdoptWebhookRequest(server string, id string) (*http.Request, error) {
 }
 
 // NewGetWorklistRequest constructs an http.Request for the GetWorklist method
-func NewGetWorklistRequest(server string, list registry.Worklist, params *GetWorklistParams) (*http.Request, error) {
+func NewGetWorklistRequest(server string, list wire.Worklist, params *GetWorklistParams) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -5582,7 +5583,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/worklists/{list} (the `GetWorklist` operationId).
-	GetWorklistWithResponse(ctx context.Context, list registry.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*GetWorklistResponse, error)
+	GetWorklistWithResponse(ctx context.Context, list wire.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*GetWorklistResponse, error)
 }
 
 type ListAgentsResponse struct {
@@ -8357,7 +8358,7 @@ func (c *ClientWithResponses) AdoptWebhookWithResponse(ctx context.Context, id s
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/worklists/{list} (the `GetWorklist` operationId).
-func (c *ClientWithResponses) GetWorklistWithResponse(ctx context.Context, list registry.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*GetWorklistResponse, error) {
+func (c *ClientWithResponses) GetWorklistWithResponse(ctx context.Context, list wire.Worklist, params *GetWorklistParams, reqEditors ...RequestEditorFn) (*GetWorklistResponse, error) {
 	rsp, err := c.GetWorklist(ctx, list, params, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -9913,7 +9914,7 @@ type ServerInterface interface {
 	AdoptWebhook(ctx echo.Context, id string) error
 	// GetWorklist Read a worklist
 	// (GET /v1/worklists/{list})
-	GetWorklist(ctx echo.Context, list registry.Worklist, params GetWorklistParams) error
+	GetWorklist(ctx echo.Context, list wire.Worklist, params GetWorklistParams) error
 }
 
 // ServerInterfaceWrapper converts echo contexts to parameters.
@@ -11112,7 +11113,7 @@ func (w *ServerInterfaceWrapper) AdoptWebhook(ctx echo.Context) error {
 func (w *ServerInterfaceWrapper) GetWorklist(ctx echo.Context) error {
 	var err error
 	// ------------- Path parameter "list" -------------
-	var list registry.Worklist
+	var list wire.Worklist
 
 	err = runtime.BindStyledParameterWithOptions("simple", "list", ctx.Param("list"), &list, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
 	if err != nil {
@@ -13050,7 +13051,7 @@ func (response AdoptWebhookdefaultApplicationProblemPlusJSONResponse) VisitAdopt
 }
 
 type GetWorklistRequestObject struct {
-	List   registry.Worklist `json:"list"`
+	List   wire.Worklist `json:"list"`
 	Params GetWorklistParams
 }
 
@@ -14549,7 +14550,7 @@ func (sh *strictHandler) AdoptWebhook(ctx echo.Context, id string) error {
 }
 
 // GetWorklist operation middleware
-func (sh *strictHandler) GetWorklist(ctx echo.Context, list registry.Worklist, params GetWorklistParams) error {
+func (sh *strictHandler) GetWorklist(ctx echo.Context, list wire.Worklist, params GetWorklistParams) error {
 	var request GetWorklistRequestObject
 
 	request.List = list

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func tokenWith(t *testing.T, server *oidctest.Issuer, claims string) string {
@@ -25,14 +25,14 @@ func TestGroupsClaimIsANameOrAPath(t *testing.T) {
 	server := oidctest.New(t)
 	for _, test := range []struct {
 		path, claims string
-		want         registry.Role
+		want         auth.Role
 	}{
-		{"realm_access.roles", `{"realm_access": {"roles": ["editors"]}}`, registry.Curator},
-		{"resource_access.agents.acme.test.roles", `{"resource_access": {"agents": {}, "agents.acme.test": {"roles": ["editors"]}}}`, registry.Curator},
-		{"https://acme.test/groups", `{"https://acme.test/groups": ["editors"]}`, registry.Curator},
-		{"https://acme.test/claims.groups", `{"https://acme.test/claims": {"groups": "editors"}}`, registry.Curator},
-		{"a.b", `{"a.b": ["builders"], "a": {"b": ["editors"]}}`, registry.Publisher},
-		{"realm_access.roles", `{"realm_access": ["editors"], "roles": ["editors"]}`, registry.Reader},
+		{"realm_access.roles", `{"realm_access": {"roles": ["editors"]}}`, auth.Curator},
+		{"resource_access.agents.acme.test.roles", `{"resource_access": {"agents": {}, "agents.acme.test": {"roles": ["editors"]}}}`, auth.Curator},
+		{"https://acme.test/groups", `{"https://acme.test/groups": ["editors"]}`, auth.Curator},
+		{"https://acme.test/claims.groups", `{"https://acme.test/claims": {"groups": "editors"}}`, auth.Curator},
+		{"a.b", `{"a.b": ["builders"], "a": {"b": ["editors"]}}`, auth.Publisher},
+		{"realm_access.roles", `{"realm_access": ["editors"], "roles": ["editors"]}`, auth.Reader},
 	} {
 		config := server.Config(roles)
 		config.GroupsClaim = test.path
@@ -59,7 +59,7 @@ func TestMissingGroupsAreReported(t *testing.T) {
 		issuer := issuerOf(t, server.Config(roles))
 		for range 3 {
 			caller, err := issuer.Identify(t.Context(), tokenWith(t, server, test.claims))
-			if err != nil || caller.Role != registry.Reader || (caller.Warning != "") != test.warned {
+			if err != nil || caller.Role != auth.Reader || (caller.Warning != "") != test.warned {
 				t.Errorf("%s: got %+v, %v", test.claims, caller, err)
 			}
 		}
@@ -70,8 +70,8 @@ func TestMissingGroupsAreReported(t *testing.T) {
 }
 
 func TestRolesAreReadWhateverAGroupsNameHolds(t *testing.T) {
-	type mapping = map[string]registry.Role
-	const reader, curator, admin = registry.Reader, registry.Curator, registry.Admin
+	type mapping = map[string]auth.Role
+	const reader, curator, admin = auth.Reader, auth.Curator, auth.Admin
 	for list, want := range map[string]mapping{
 		"*=reader,platform=curator,":                      {"*": reader, "platform": curator},
 		"ops=curator, dev = admin , * =reader":            {"ops": curator, "dev": admin, "*": reader},
@@ -114,7 +114,7 @@ func TestEveryoneGetsNoRoleFromASharedIssuer(t *testing.T) {
 		if _, err := oidc.New(oidc.Config{Issuer: issuer, Audience: "agentdex", Roles: roles}); (err != nil) != isShared {
 			t.Errorf("%s gives %v", issuer, err)
 		}
-		if _, err := oidc.New(oidc.Config{Issuer: issuer, Audience: "agentdex", Roles: map[string]registry.Role{"acme": registry.Reader}}); err != nil {
+		if _, err := oidc.New(oidc.Config{Issuer: issuer, Audience: "agentdex", Roles: map[string]auth.Role{"acme": auth.Reader}}); err != nil {
 			t.Errorf("%s with a named group gives %v", issuer, err)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/oauth2"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Config names an issuer, and says what its groups may do.
@@ -32,7 +32,7 @@ type Config struct {
 	// GroupsClaim is a claim's name or a path with dots, and "groups" by default.
 	GroupsClaim string
 	// Roles maps a group to a role. The group "*" is everyone whom the issuer knows.
-	Roles map[string]registry.Role
+	Roles map[string]auth.Role
 	// Client makes the requests to the issuer, and may be nil.
 	Client *http.Client
 }
@@ -62,7 +62,7 @@ func New(config Config) (*Issuer, error) {
 	if config.Audience == "" {
 		return nil, errors.New("an OIDC issuer needs --oidc-audience or --oidc-client-id, so that tokens meant for others are refused")
 	}
-	if role := config.Roles[everyone]; role > registry.Anonymous && isShared(config.Issuer) {
+	if role := config.Roles[everyone]; role > auth.Anonymous && isShared(config.Issuer) {
 		return nil, fmt.Errorf("--oidc-role '*=%[1]s' would give that role to strangers, since anyone can get a token from %[2]s. "+
 			"Name your own organisation instead, as in --oidc-groups-claim CLAIM --oidc-role acme=%[1]s: the claim is repository_owner for GitHub Actions, "+
 			"namespace_path for GitLab CI and hd for Google. For Entra, use your own tenant's issuer", role, config.Issuer)
@@ -73,10 +73,10 @@ func New(config Config) (*Issuer, error) {
 }
 
 // Identify returns the caller that a bearer JWT stands for.
-func (i *Issuer) Identify(ctx context.Context, jwt string) (registry.Caller, error) {
+func (i *Issuer) Identify(ctx context.Context, jwt string) (auth.Caller, error) {
 	token, err := i.verify(ctx, jwt, i.config.Audience)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	caller, err := i.caller(token)
 	caller.Expires = token.Expiry
@@ -105,12 +105,12 @@ type checkedPayload []byte
 
 func (p checkedPayload) VerifySignature(context.Context, string) ([]byte, error) { return p, nil }
 
-func (i *Issuer) caller(token *gooidc.IDToken) (registry.Caller, error) {
+func (i *Issuer) caller(token *gooidc.IDToken) (auth.Caller, error) {
 	var all claims
 	if err := token.Claims(&all); err != nil || token.Subject == "" {
-		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "the token names no subject")
+		return auth.Caller{}, fault.Errorf(fault.Unauthenticated, "the token names no subject")
 	}
-	caller := registry.Caller{Subject: "oidc:" + token.Subject, Role: i.config.Roles[everyone]}
+	caller := auth.Caller{Subject: "oidc:" + token.Subject, Role: i.config.Roles[everyone]}
 	caller.Groups, caller.Warning = i.groupsOf(caller.Subject, all)
 	for _, group := range caller.Groups {
 		caller.Role = max(caller.Role, i.config.Roles[group])
@@ -150,16 +150,16 @@ func (i *Issuer) SignInURL(ctx context.Context, login Login, redirectURL string)
 }
 
 // FinishSignIn exchanges the code that the browser came back with for a caller.
-func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, state, code string) (registry.Caller, error) {
-	failed := func(cause string) (registry.Caller, error) {
-		return registry.Caller{}, fault.Errorf(fault.Unauthenticated, "the sign-in failed, because %s; begin it again", cause)
+func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, state, code string) (auth.Caller, error) {
+	failed := func(cause string) (auth.Caller, error) {
+		return auth.Caller{}, fault.Errorf(fault.Unauthenticated, "the sign-in failed, because %s; begin it again", cause)
 	}
 	if login.State == "" || subtle.ConstantTimeCompare([]byte(login.State), []byte(state)) != 1 {
 		return failed("it was not begun in this browser")
 	}
 	client, err := i.client(ctx, redirectURL)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	exchanging, cancel := context.WithTimeout(gooidc.ClientContext(ctx, i.config.Client), requestTimeout)
 	defer cancel()
@@ -169,12 +169,12 @@ func (i *Issuer) FinishSignIn(ctx context.Context, login Login, redirectURL, sta
 	}
 	if err != nil {
 		slog.WarnContext(ctx, "cannot finish a sign-in at the OIDC issuer", "error", fmt.Sprintf("%.500v", err))
-		return registry.Caller{}, errIssuerDown
+		return auth.Caller{}, errIssuerDown
 	}
 	jwt, _ := granted.Extra("id_token").(string)
 	token, err := i.verify(ctx, jwt, i.config.ClientID)
 	if err != nil {
-		return registry.Caller{}, err
+		return auth.Caller{}, err
 	}
 	if token.Nonce != login.Nonce {
 		return failed("the issuer answered another one")

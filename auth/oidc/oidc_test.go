@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -13,7 +14,7 @@ import (
 
 const callback = "https://registry.test/callback"
 
-var roles = map[string]registry.Role{"*": registry.Reader, "editors": registry.Curator, "builders": registry.Publisher}
+var roles = map[string]auth.Role{"*": auth.Reader, "editors": auth.Curator, "builders": auth.Publisher}
 
 func issuerOf(t *testing.T, config oidc.Config) *oidc.Issuer {
 	t.Helper()
@@ -34,12 +35,12 @@ func TestGroupsOfABearerTokenGiveItsHighestRole(t *testing.T) {
 	for _, test := range []struct {
 		claim  any
 		groups []string
-		role   registry.Role
+		role   auth.Role
 	}{
-		{nil, nil, registry.Reader},
-		{[]string{"editors", "", "builders"}, []string{"editors", "builders"}, registry.Curator},
-		{"builders", []string{"builders"}, registry.Publisher},
-		{map[string]bool{"editors": true}, nil, registry.Reader},
+		{nil, nil, auth.Reader},
+		{[]string{"editors", "", "builders"}, []string{"editors", "builders"}, auth.Curator},
+		{"builders", []string{"builders"}, auth.Publisher},
+		{map[string]bool{"editors": true}, nil, auth.Reader},
 	} {
 		caller, err := issuer.Identify(t.Context(), server.Token(oidctest.Claims{Subject: "7", Expires: expires, Other: map[string]any{"groups": test.claim}}))
 		if err != nil || caller.Subject != "oidc:7" || caller.Role != test.role || !slices.Equal(caller.Groups, test.groups) || !caller.Expires.Equal(expires) {
@@ -98,7 +99,7 @@ func TestSignInNeedsItsOwnStateVerifierAndNonceAndWorksOnce(t *testing.T) {
 		alter(&login)
 		caller, err := issuer.FinishSignIn(t.Context(), login, callback, back.Get("state"), back.Get("code"))
 		if name == "" {
-			if err != nil || caller.Role != registry.Curator {
+			if err != nil || caller.Role != auth.Curator {
 				t.Fatalf("got %+v, %v", caller, err)
 			}
 			_, err = issuer.FinishSignIn(t.Context(), login, callback, back.Get("state"), back.Get("code"))

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
 )
 
 // everyone is the group of all whom the issuer knows.
@@ -20,8 +20,8 @@ var (
 
 // ParseRoles reads lists of GROUP=ROLE that commas separate. A group's name may hold commas and equals signs:
 // an entry goes on until it ends in a role.
-func ParseRoles(lists []string) (map[string]registry.Role, error) {
-	roles := map[string]registry.Role{}
+func ParseRoles(lists []string) (map[string]auth.Role, error) {
+	roles := map[string]auth.Role{}
 	for _, list := range lists {
 		for parts := part.FindAllString(list, -1); len(parts) > 0; {
 			length := entryLength(parts)
@@ -31,7 +31,7 @@ func ParseRoles(lists []string) (map[string]registry.Role, error) {
 			if split < 1 {
 				return nil, fmt.Errorf("%q must be GROUP=ROLE", entry)
 			}
-			role, err := registry.ParseRole(strings.TrimSpace(entry[split+1:]))
+			role, err := auth.ParseRole(strings.TrimSpace(entry[split+1:]))
 			if err != nil {
 				return nil, fmt.Errorf("%q: %w", entry, err)
 			}
@@ -77,6 +77,6 @@ func ldapEntryLength(parts []string) int {
 
 func endsInRole(text string) bool {
 	split := strings.LastIndex(text, "=")
-	_, err := registry.ParseRole(strings.TrimSpace(text[split+1:]))
+	_, err := auth.ParseRole(strings.TrimSpace(text[split+1:]))
 	return split >= 0 && err == nil
 }

@@ -8,14 +8,15 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-var outcomes = map[card.Outcome]string{
-	card.OutcomeNotModified: "the card had not changed",
-	card.OutcomeUnchanged:   "the card had not changed",
-	card.OutcomeChanged:     "the card was new",
-	card.OutcomeRefused:     "the card was refused",
-	card.OutcomeFailed:      "the card could not be fetched",
+var outcomes = map[wire.Outcome]string{
+	wire.OutcomeNotModified: "the card had not changed",
+	wire.OutcomeUnchanged:   "the card had not changed",
+	wire.OutcomeChanged:     "the card was new",
+	wire.OutcomeRefused:     "the card was refused",
+	wire.OutcomeFailed:      "the card could not be fetched",
 }
 
 func when(t time.Time) string { return t.UTC().Format(time.RFC3339) }
@@ -35,7 +36,7 @@ func only(condition bool, text string) string {
 }
 
 // Agent writes all that a registry says of an agent.
-func Agent(p *terminal.Printer, agent card.Agent) {
+func Agent(p *terminal.Printer, agent wire.Agent) {
 	Outcome(p, agent)
 	p.Field("Domain", agent.Domain+only(agent.DomainVerified, ", proved by its owner"))
 	p.Field("Updated", when(agent.UpdatedAt))
@@ -50,7 +51,7 @@ func Agent(p *terminal.Printer, agent card.Agent) {
 }
 
 // Outcome writes where an agent stands, as after a command that acted on it.
-func Outcome(p *terminal.Printer, agent card.Agent) {
+func Outcome(p *terminal.Printer, agent wire.Agent) {
 	p.Styledf(terminal.Bold, "%s is %s.", card.Cut(agent.Name, 100), agent.Status)
 	p.Field("Reason", agent.StatusReason)
 	p.Field("ID", agent.ID)
@@ -66,7 +67,7 @@ func Outcome(p *terminal.Printer, agent card.Agent) {
 }
 
 // LastCheck writes how the latest fetch of a card went.
-func LastCheck(p *terminal.Printer, crawl *card.Crawl) {
+func LastCheck(p *terminal.Printer, crawl *wire.Crawl) {
 	if crawl == nil || len(crawl.Recent) == 0 {
 		return
 	}
@@ -85,7 +86,7 @@ func Standing(p *terminal.Printer, standing rest.Standing) {
 	p.Field("Problem", Causes("", standing.Problem)...)
 }
 
-func waiting(p *terminal.Printer, w *card.Waiting) {
+func waiting(p *terminal.Printer, w *wire.Waiting) {
 	if w != nil {
 		p.Field("Waiting", w.SHA256, "since "+when(w.Since))
 		p.Field("Because", messages(w.Reasons)...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 const mostUnsignedPaths = 12
@@ -43,7 +44,7 @@ func remark(text string) string {
 	return " (" + text + ")"
 }
 
-func describeCard(p *terminal.Printer, agent card.Agent) {
+func describeCard(p *terminal.Printer, agent wire.Agent) {
 	p.Heading(terminal.Bold, "Card")
 	p.Field("Name", agent.Name)
 	p.Field("Description", agent.Description)

@@ -7,6 +7,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Result is how one registration ended.
@@ -25,7 +26,7 @@ type Registration struct {
 	Line     int            `json:"line"`
 	Target   string         `json:"target,omitempty"`
 	Outcome  Result         `json:"outcome"`
-	Agents   []card.Agent   `json:"agents,omitempty"`
+	Agents   []wire.Agent   `json:"agents,omitempty"`
 	Skipped  []rest.Skipped `json:"skipped,omitempty"`
 	Error    string         `json:"error,omitempty"`
 	Findings []card.Finding `json:"findings,omitempty"`
@@ -53,14 +54,14 @@ func (r Registrations) Count(outcome Result) int {
 
 // Print writes the agents, then what was passed over, then the failures, which so stay on the screen.
 func (r Registrations) Print(p *terminal.Printer) {
-	var agents []card.Agent
+	var agents []wire.Agent
 	anyPending := false
 	for _, result := range r.Results {
 		agents = append(agents, result.Agents...)
 	}
 	columns := []terminal.Column{whole("ID"), whole("STATUS"), upTo(40, "NAME"), whole("DOMAIN")}
-	table(p, agents, "", columns, func(agent card.Agent) []string {
-		anyPending = anyPending || agent.Status == card.Pending || agent.ChangeWaiting
+	table(p, agents, "", columns, func(agent wire.Agent) []string {
+		anyPending = anyPending || agent.Status == wire.Pending || agent.ChangeWaiting
 		return []string{agent.ID, string(agent.Status) + only(agent.ChangeWaiting, ", change waiting") + only(agent.Private, ", private"), agent.Name, agent.Domain}
 	})
 	if len(agents) > 0 {

@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 func whole(title string) terminal.Column { return terminal.Column{Title: title} }
@@ -63,9 +63,9 @@ func Tags(p *terminal.Printer, page rest.TagPage) {
 // Worklist writes a page of agents, each with the reason that it needs looking after.
 func Worklist(p *terminal.Printer, page rest.AgentPage) {
 	columns := []terminal.Column{whole("ID"), upTo(30, "NAME"), whole("DOMAIN"), whole("STATUS"), upTo(100, "WHY")}
-	table(p, page.Agents, "", columns, func(agent card.Agent) []string {
+	table(p, page.Agents, "", columns, func(agent wire.Agent) []string {
 		why := agent.StatusReason
-		if agent.Waiting != nil && (why == "" || agent.Status == card.Pending) {
+		if agent.Waiting != nil && (why == "" || agent.Status == wire.Pending) {
 			why = list(messages(agent.Waiting.Reasons))
 		}
 		if agent.Crawl != nil && len(agent.Crawl.Problem) > 0 {

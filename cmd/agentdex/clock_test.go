@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -59,10 +60,10 @@ func (d *skewedDatabase) isNow(what string, moment time.Time) {
 }
 
 // awaitCheck returns an agent once it has been checked again.
-func (i *instance) awaitCheck(last card.Agent) (agent card.Agent) {
+func (i *instance) awaitCheck(last wire.Agent) (agent wire.Agent) {
 	i.t.Helper()
 	registrytest.Eventually(i.t, "the card is checked", func() bool {
-		agent = decode[card.Agent](i.t, i.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+last.ID, i.token, ""))
+		agent = decode[wire.Agent](i.t, i.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+last.ID, i.token, ""))
 		return !agent.Crawl.LastCheckedAt.Equal(last.Crawl.LastCheckedAt)
 	})
 	return agent

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/demo"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
@@ -25,18 +27,18 @@ func demoDatabase(ctx context.Context) (database, error) {
 
 // loadDemo registers the samples as a user would, then changes some so that there is history to read and a queue to review.
 func loadDemo(ctx context.Context, r *registry.Registry, samples *demo.Demo) error {
-	curator := registry.Caller{Subject: "demo", Role: registry.Curator}
-	publisher := registry.Caller{Subject: "demo-publisher", Role: registry.Publisher}
+	curator := auth.Caller{Subject: "demo", Role: auth.Curator}
+	publisher := auth.Caller{Subject: "demo-publisher", Role: auth.Publisher}
 	featured := 0
 	for _, step := range []struct {
-		caller  registry.Caller
+		caller  auth.Caller
 		targets func() []string
 	}{{curator, samples.Targets}, {publisher, samples.Unreviewed}, {curator, samples.Evolve}} {
 		for _, target := range step.targets() {
-			result, err := r.Register(ctx, step.caller, registry.Registration{URL: target})
+			result, err := r.Register(ctx, step.caller, wire.Registration{URL: target})
 			if err == nil && featured < featuredSamples && result.Agents[0].Signature.Status == card.Verified {
 				featured++
-				_, err = r.Curate(ctx, curator, result.Agents[0].ID, registry.Curation{Featured: new(true)})
+				_, err = r.Curate(ctx, curator, result.Agents[0].ID, wire.Curation{Featured: new(true)})
 			}
 			// A refusal is the operator's own rule at work, such as --require-signature.
 			if err != nil && registry.Explain(err).Kind != fault.Refused {

@@ -26,7 +26,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -113,7 +113,7 @@ func (c *cluster) write(writer int, stop <-chan struct{}) {
 			continue // left for a crawler to find
 		}
 		status, answer, err := c.apis[r.IntN(2)].Load().try(http.MethodPost, "/v1/registrations", adminToken, registration(host))
-		var result registry.Registered
+		var result wire.Registered
 		switch {
 		case err != nil || status == http.StatusServiceUnavailable:
 		case status/100 != 2 || json.Unmarshal(answer, &result) != nil:
@@ -165,7 +165,7 @@ func (c *cluster) follow(stop <-chan struct{}) map[string]string {
 	}
 }
 
-func everyAgent(i *instance, path string) (agents []card.Agent) {
+func everyAgent(i *instance, path string) (agents []wire.Agent) {
 	for cursor := ""; ; {
 		page := read[agentList](i, path+"?limit=100"+cursor)
 		if agents, cursor = append(agents, page.Agents...), "&cursor="+page.NextCursor; page.NextCursor == "" {
@@ -207,10 +207,10 @@ func TestNothingIsLostOrDoubledUnderFaults(t *testing.T) {
 	}
 	endWrites()
 
-	var stored []card.Agent
+	var stored []wire.Agent
 	registrytest.Eventually(t, "every listing follows its live card", func() bool {
 		stored = everyAgent(c.apis[0].Load(), "/v1/agents")
-		return !slices.ContainsFunc(stored, func(a card.Agent) bool { return a.SHA256 != c.live[a.Domain] })
+		return !slices.ContainsFunc(stored, func(a wire.Agent) bool { return a.SHA256 != c.live[a.Domain] })
 	})
 	ids, hashes := map[string]string{}, map[string]string{}
 	for _, agent := range stored {
@@ -318,7 +318,7 @@ func TestCrawlerPausedPastItsLeaseOverwritesNothing(t *testing.T) {
 	resumed := time.Now()
 	resume()
 	registrytest.Eventually(t, "the paused crawler works again", func() bool { return api.agent(tides.ID).Crawl.LastCheckedAt.After(resumed) })
-	history := decode[struct{ Versions []registry.Version }](t, api.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+tides.ID+"/versions", adminToken, ""))
+	history := decode[struct{ Versions []wire.Version }](t, api.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+tides.ID+"/versions", adminToken, ""))
 	if len(history.Versions) != 2 || api.found("tag=newest") != tides.ID {
 		t.Errorf("the stale result was stored: %+v", history.Versions)
 	}

@@ -13,10 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/launch"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
@@ -161,22 +160,22 @@ func read[T any](i *instance, path string) T {
 }
 
 type agentList struct {
-	Agents     []card.Agent
+	Agents     []wire.Agent
 	Total      int
 	NextCursor string
 }
 
 func registration(target string) string { return fmt.Sprintf(`{"url":%q}`, target) }
 
-func (i *instance) register(target string) card.Agent {
+func (i *instance) register(target string) wire.Agent {
 	i.t.Helper()
-	return decode[registry.Registered](i.t, i.expect(http.StatusCreated, http.MethodPost, "/v1/registrations", i.token, registration(target))).Agents[0]
+	return decode[wire.Registered](i.t, i.expect(http.StatusCreated, http.MethodPost, "/v1/registrations", i.token, registration(target))).Agents[0]
 }
 
-func (i *instance) agent(id string) card.Agent { return read[card.Agent](i, "/v1/agents/"+id) }
+func (i *instance) agent(id string) wire.Agent { return read[wire.Agent](i, "/v1/agents/"+id) }
 
-func (i *instance) versions(id string) []registry.Version {
-	return read[struct{ Versions []registry.Version }](i, "/v1/agents/"+id+"/versions").Versions
+func (i *instance) versions(id string) []wire.Version {
+	return read[struct{ Versions []wire.Version }](i, "/v1/agents/"+id+"/versions").Versions
 }
 
 // found returns the ids that both ways to read give for a query, and fails where they differ.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -21,7 +21,7 @@ func TestTheMainJobFromRegistrationToAKill(t *testing.T) {
 	if first.AdminToken == "" || first.found("") != "" {
 		t.Fatalf("a first start has the admin token %q and the agents %q", first.AdminToken, first.found(""))
 	}
-	checks := func(id string, outcome card.Outcome) (n int) {
+	checks := func(id string, outcome wire.Outcome) (n int) {
 		for _, check := range first.agent(id).Crawl.Recent {
 			if check.Outcome == outcome {
 				n++
@@ -37,7 +37,7 @@ func TestTheMainJobFromRegistrationToAKill(t *testing.T) {
 		t.Fatalf("tag=marine finds %q, want %q", got, tides.ID)
 	}
 
-	registrytest.Eventually(t, "a poll is answered 304", func() bool { return checks(tides.ID, card.OutcomeNotModified) > 0 })
+	registrytest.Eventually(t, "a poll is answered 304", func() bool { return checks(tides.ID, wire.OutcomeNotModified) > 0 })
 	conditional := slices.ContainsFunc(tidesHost.Requests(), func(r simhost.Request) bool {
 		return r.Path == card.WellKnownPath && r.Header.Get("If-None-Match") != "" && r.Status == http.StatusNotModified
 	})
@@ -54,7 +54,7 @@ func TestTheMainJobFromRegistrationToAKill(t *testing.T) {
 	}))
 	berths := first.register("berths.example")
 	good := first.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+berths.ID+"/card", "", "")
-	registrytest.Eventually(t, "the card is signed afresh twice", func() bool { return checks(berths.ID, card.OutcomeUnchanged) >= 2 })
+	registrytest.Eventually(t, "the card is signed afresh twice", func() bool { return checks(berths.ID, wire.OutcomeUnchanged) >= 2 })
 	if versions := first.versions(berths.ID); berths.Signature.Status != card.Verified || len(versions) != 1 {
 		t.Errorf("a card that is signed afresh is %s and has %d versions", berths.Signature.Status, len(versions))
 	}
@@ -67,7 +67,7 @@ func TestTheMainJobFromRegistrationToAKill(t *testing.T) {
 
 	w.Host("newcomer.example").SetCard(simhost.Card("newcomer.example", "Newcomer", "new"))
 	answer := first.expect(http.StatusCreated, http.MethodPost, "/v1/registrations", "", registration("newcomer.example"))
-	newcomer := decode[registry.Registered](t, answer).Agents[0]
+	newcomer := decode[wire.Registered](t, answer).Agents[0]
 
 	check := func(i *instance) {
 		t.Helper()
@@ -115,7 +115,7 @@ func TestDemoHoldsVariedAgentsAndLeavesRealDataAlone(t *testing.T) {
 			t.Errorf("%q finds %d agents, want %d or more", query, got, least)
 		}
 	}
-	queue := decode[registry.ReviewPage](t, demo.expect(http.StatusOK, http.MethodGet, "/v1/reviews", demo.AdminToken, ""))
+	queue := decode[wire.ReviewPage](t, demo.expect(http.StatusOK, http.MethodGet, "/v1/reviews", demo.AdminToken, ""))
 	if queue.Total != 3 {
 		t.Errorf("%d versions wait, want 3", queue.Total)
 	}

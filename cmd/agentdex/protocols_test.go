@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api/clienttest"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
 
@@ -47,7 +47,7 @@ func TestOIDCGroupsBecomeRoles(t *testing.T) {
 	t.Parallel()
 	issuer := oidctest.New(t)
 	server := serve(t, "--database-url", pgtest.Database(t), "--private-registry",
-		"--oidc-issuer", issuer.URL, "--oidc-audience=agentdex", "--oidc-role=*=reader", "--oidc-role=reviewers="+registry.Curator.String())
+		"--oidc-issuer", issuer.URL, "--oidc-audience=agentdex", "--oidc-role=*=reader", "--oidc-role=reviewers="+auth.Curator.String())
 	token := func(audience string, groups ...string) string {
 		return issuer.Token(oidctest.Claims{Subject: "someone", Audience: audience, Groups: groups})
 	}

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
@@ -91,7 +92,7 @@ func TestWorstCardKeepsTheProcessSmall(t *testing.T) {
 				publish("worst.test", "worst.test", edition)
 				server.expect(http.StatusOK, http.MethodPost, "/v1/agents/"+id+"/refresh", adminToken, "")
 			}
-			if history := read[registry.VersionPage](server, "/v1/agents/"+id+"/versions"); history.Total < 50 {
+			if history := read[wire.VersionPage](server, "/v1/agents/"+id+"/versions"); history.Total < 50 {
 				t.Fatalf("%d versions were accepted", history.Total)
 			}
 			publish("worst.test", "elsewhere.test", 51)
@@ -219,7 +220,7 @@ func TestWorstCataloguesKeepTheProcessSmall(t *testing.T) {
 		})
 	}
 	must(0, clients.Wait())(t)
-	waiting := decode[registry.ReviewPage](t, server.expect(http.StatusOK, http.MethodGet, "/v1/reviews", server.token, "")).Total
+	waiting := decode[wire.ReviewPage](t, server.expect(http.StatusOK, http.MethodGet, "/v1/reviews", server.token, "")).Total
 	if peak := peakMemory(t, server); waiting < registry.DefaultQuota || peak > mostProcessBytes {
 		t.Errorf("%d agents wait, and the process has held %d bytes", waiting, peak)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -75,17 +76,17 @@ func (b *bench) storeAgents(tx *store.Tx, first, end int) error {
 		}
 		record := &store.Record{
 			Seq: int64(i + 1), ID: agentID(i), Identity: target.Identity(), CardURL: version.URL, Domain: target.Host, Site: card.Site(target.Host),
-			Status: card.Listed, CreatedAt: now, Accepted: version,
+			Status: wire.Listed, CreatedAt: now, Accepted: version,
 			Crawl: store.Crawl{
 				NextAt: now.Add(never), Ticket: 1, CheckedAt: now, GoodAt: now, NewerTriedAt: now, LiveVersion: 1, SettledRevision: card.Revision,
 				Host: target.Host, Served: store.Served{SHA256: version.SHA256, ETag: etag(i, 0)},
-				Recent: store.Recent(nil).With(card.Check{At: now, Outcome: card.OutcomeChanged}),
+				Recent: store.Recent(nil).With(wire.Check{At: now, Outcome: wire.OutcomeChanged}),
 			},
 		}
 		record.Add(version)
-		listing, err := registry.NewListing(record, card.Agent{
-			ID: record.ID, Status: card.Listed, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
-			Card: version.Reading.Card, Signature: version.Reading.Signature, Health: card.HealthUnknown, UpdatedAt: now,
+		listing, err := registry.NewListing(record, wire.Agent{
+			ID: record.ID, Status: wire.Listed, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
+			Card: version.Reading.Card, Signature: version.Reading.Signature, Health: wire.HealthUnknown, UpdatedAt: now,
 		})
 		if err != nil {
 			return err

@@ -5,68 +5,17 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// Credentials open a protected document. They encode to JSON whole, for storage, and print as nothing.
-type Credentials struct {
-	Header      *HeaderCredential      `json:"header,omitempty"`
-	OAuth       *OAuthCredential       `json:"oauth,omitempty"`
-	Certificate *CertificateCredential `json:"certificate,omitempty"`
-}
-
-// HeaderCredential is a request header, such as an API key.
-type HeaderCredential struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// OAuthCredential is a client of the OAuth 2.0 client credentials grant.
-type OAuthCredential struct {
-	TokenURL     string   `json:"tokenUrl"`
-	ClientID     string   `json:"clientId"`
-	ClientSecret string   `json:"clientSecret"`
-	Scopes       []string `json:"scopes,omitempty"`
-}
-
-// CertificateCredential is a TLS client certificate with its key.
-type CertificateCredential struct {
-	CertificatePEM string `json:"certificatePem"`
-	KeyPEM         string `json:"keyPem"`
-}
-
 const redacted = "[redacted]"
-
-// Format hides the secrets from fmt.
-func (Credentials) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
-
-// Format hides the secret from fmt.
-func (HeaderCredential) Format(f fmt.State, verb rune) { Credentials{}.Format(f, verb) }
-
-// Format hides the secret from fmt.
-func (OAuthCredential) Format(f fmt.State, verb rune) { Credentials{}.Format(f, verb) }
-
-// Format hides the key from fmt.
-func (CertificateCredential) Format(f fmt.State, verb rune) { Credentials{}.Format(f, verb) }
-
-// LogValue hides the secrets from slog.
-func (Credentials) LogValue() slog.Value { return slog.StringValue(redacted) }
-
-// LogValue hides the secret from slog.
-func (HeaderCredential) LogValue() slog.Value { return slog.StringValue(redacted) }
-
-// LogValue hides the secret from slog.
-func (OAuthCredential) LogValue() slog.Value { return slog.StringValue(redacted) }
-
-// LogValue hides the key from slog.
-func (CertificateCredential) LogValue() slog.Value { return slog.StringValue(redacted) }
 
 // reservedHeaders steer the exchange itself, so a credential may not set them.
 var reservedHeaders = []string{
@@ -74,9 +23,9 @@ var reservedHeaders = []string{
 	"Proxy-Authorization", "Range", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
 }
 
-// Validate says what is wrong with the credentials, without quoting them.
-func (c Credentials) Validate() error {
-	_, err := c.identity()
+// ValidateCredentials says what is wrong with the credentials, without quoting them.
+func ValidateCredentials(c wire.Credentials) error {
+	_, err := identityOf(c)
 	return err
 }
 
@@ -86,13 +35,13 @@ type identity struct {
 	certificates []tls.Certificate
 }
 
-func (c Credentials) identity() (identity, error) {
+func identityOf(c wire.Credentials) (identity, error) {
 	id := identity{header: http.Header{}}
-	if c == (Credentials{}) {
+	if c == (wire.Credentials{}) {
 		return id, errors.New("the credentials are empty: give a header, an OAuth client or a certificate")
 	}
 	if h := c.Header; h != nil {
-		if err := h.validate(); err != nil {
+		if err := validateHeader(*h); err != nil {
 			return id, err
 		}
 		id.header.Set(h.Name, h.Value)
@@ -101,7 +50,7 @@ func (c Credentials) identity() (identity, error) {
 		if id.header.Get("Authorization") != "" {
 			return id, errors.New("an Authorization header and an OAuth client cannot be used together: give one of them")
 		}
-		if err := c.OAuth.validate(); err != nil {
+		if err := validateOAuth(*c.OAuth); err != nil {
 			return id, err
 		}
 	}
@@ -115,7 +64,7 @@ func (c Credentials) identity() (identity, error) {
 	return id, nil
 }
 
-func (h HeaderCredential) validate() error {
+func validateHeader(h wire.HeaderCredential) error {
 	switch name := http.CanonicalHeaderKey(h.Name); {
 	case !httpguts.ValidHeaderFieldName(name):
 		return errors.New("the header's name is not valid: give one such as Authorization or X-API-Key, without a colon")
@@ -127,7 +76,7 @@ func (h HeaderCredential) validate() error {
 	return nil
 }
 
-func (o OAuthCredential) validate() error {
+func validateOAuth(o wire.OAuthCredential) error {
 	if o.ClientID == "" || o.ClientSecret == "" {
 		return errors.New("the OAuth client needs a clientId and a clientSecret")
 	}
@@ -140,7 +89,7 @@ func (o OAuthCredential) validate() error {
 }
 
 func (c *Client) followWithCredentials(ctx context.Context, request Request, target *url.URL) (*Response, *Error) {
-	id, err := request.Credentials.identity()
+	id, err := identityOf(*request.Credentials)
 	if err != nil {
 		return nil, (&Error{Code: "bad-credentials", Message: err.Error(), Remedy: "Set the fetch credentials again."}).at(Place(target))
 	}

@@ -12,24 +12,25 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
-func clientCertificate(t *testing.T, network *simhost.Network) *egress.CertificateCredential {
+func clientCertificate(t *testing.T, network *simhost.Network) *wire.CertificateCredential {
 	t.Helper()
 	certificate, err := network.Issue(x509.Certificate{DNSNames: []string{"client.test"}})
 	must(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	must(t, err)
-	return &egress.CertificateCredential{
+	return &wire.CertificateCredential{
 		CertificatePEM: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]})),
 		KeyPEM:         string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
 	}
 }
 
-func oauthClient(secret string) *egress.OAuthCredential {
-	return &egress.OAuthCredential{TokenURL: "https://login.test/token", ClientID: "me", ClientSecret: secret, Scopes: []string{"read"}}
+func oauthClient(secret string) *wire.OAuthCredential {
+	return &wire.OAuthCredential{TokenURL: "https://login.test/token", ClientID: "me", ClientSecret: secret, Scopes: []string{"read"}}
 }
 
 // serveTokens issues token-1, token-2 and so on, and echoes a wrong secret back.
@@ -54,8 +55,8 @@ var showCredentials = http.HandlerFunc(func(w http.ResponseWriter, r *http.Reque
 func TestCredentialsGoToTheirOwnOriginAlone(t *testing.T) {
 	network, client := start(t)
 	serveTokens(network)
-	credentials := &egress.Credentials{
-		Header:      &egress.HeaderCredential{Name: "x-key", Value: "sesame"},
+	credentials := &wire.Credentials{
+		Header:      &wire.HeaderCredential{Name: "x-key", Value: "sesame"},
 		OAuth:       oauthClient("hunter2"),
 		Certificate: clientCertificate(t, network),
 	}
@@ -85,7 +86,7 @@ func TestCredentialsGoToTheirOwnOriginAlone(t *testing.T) {
 func TestTokenIsCachedUntilItIsRefused(t *testing.T) {
 	network, client := start(t)
 	issued := serveTokens(network)
-	request := egress.Request{URL: "https://a.test/", Credentials: &egress.Credentials{OAuth: oauthClient("hunter2")}}
+	request := egress.Request{URL: "https://a.test/", Credentials: &wire.Credentials{OAuth: oauthClient("hunter2")}}
 	for _, valid := range []int32{1, 1, 2, 2} {
 		network.Host("a.test").Handle("/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != fmt.Sprint("Bearer token-", valid) {
@@ -96,7 +97,7 @@ func TestTokenIsCachedUntilItIsRefused(t *testing.T) {
 			t.Fatalf("got %d after %d tokens, want %d tokens", response.Status, issued.Load(), valid)
 		}
 	}
-	request.Credentials = &egress.Credentials{OAuth: oauthClient("guessed")}
+	request.Credentials = &wire.Credentials{OAuth: oauthClient("guessed")}
 	_, err := client.Do(t.Context(), request)
 	wantAbsent(t, wantError(t, err, "oauth-token-refused", "invalid_client").Message, "guessed")
 }
@@ -112,7 +113,7 @@ func TestTokenRequestIsGuardedAndFollowsNoRedirect(t *testing.T) {
 	} {
 		oauth := oauthClient("hunter2")
 		oauth.TokenURL = tokenURL
-		_, err := client.Do(t.Context(), egress.Request{URL: "https://other.test/", Credentials: &egress.Credentials{OAuth: oauth}})
+		_, err := client.Do(t.Context(), egress.Request{URL: "https://other.test/", Credentials: &wire.Credentials{OAuth: oauth}})
 		wantError(t, err, code)
 	}
 	if len(other.Requests())+len(inside.Requests()) > 0 {
@@ -122,10 +123,10 @@ func TestTokenRequestIsGuardedAndFollowsNoRedirect(t *testing.T) {
 
 func TestSecretsAreNotPrinted(t *testing.T) {
 	network, client := start(t)
-	credentials := egress.Credentials{
-		Header:      &egress.HeaderCredential{Name: "X-Key", Value: "hunter2"},
+	credentials := wire.Credentials{
+		Header:      &wire.HeaderCredential{Name: "X-Key", Value: "hunter2"},
 		OAuth:       oauthClient("hunter2"),
-		Certificate: &egress.CertificateCredential{KeyPEM: "hunter2"},
+		Certificate: &wire.CertificateCredential{KeyPEM: "hunter2"},
 	}
 	var out bytes.Buffer
 	for _, value := range []any{credentials, &credentials, credentials.Header, *credentials.OAuth, credentials.Certificate, egress.Request{Credentials: &credentials}} {
@@ -134,15 +135,15 @@ func TestSecretsAreNotPrinted(t *testing.T) {
 		slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
 	}
 	network.Host("a.test").Handle("/", redirect(302, "https://missing.test/hunter2"))
-	_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/", Credentials: &egress.Credentials{Header: credentials.Header}})
+	_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/", Credentials: &wire.Credentials{Header: credentials.Header}})
 	wantAbsent(t, out.String()+wantError(t, err, "proxy-cannot-reach").Message, "hunter2")
 
 	network.Host("missing.test")
-	wantAbsent(t, do(t, client, egress.Request{URL: "https://a.test/", Credentials: &egress.Credentials{Header: credentials.Header}}).Route(), "hunter2")
+	wantAbsent(t, do(t, client, egress.Request{URL: "https://a.test/", Credentials: &wire.Credentials{Header: credentials.Header}}).Route(), "hunter2")
 
 	stored, err := json.Marshal(credentials)
 	must(t, err)
-	var restored egress.Credentials
+	var restored wire.Credentials
 	must(t, json.Unmarshal(stored, &restored))
 	if !reflect.DeepEqual(restored, credentials) {
 		t.Error("the credentials do not survive storage")
@@ -151,18 +152,18 @@ func TestSecretsAreNotPrinted(t *testing.T) {
 
 func TestMalformedCredentialsAreRefusedWithoutBeingQuoted(t *testing.T) {
 	_, client := start(t)
-	for name, credentials := range map[string]egress.Credentials{
+	for name, credentials := range map[string]wire.Credentials{
 		"empty":           {},
-		"name with colon": {Header: &egress.HeaderCredential{Name: "X-Key: hunter2", Value: "x"}},
-		"two lines":       {Header: &egress.HeaderCredential{Name: "X-Key", Value: "hunter2\r\nX: y"}},
-		"blank value":     {Header: &egress.HeaderCredential{Name: "X-Key", Value: "\u00a0"}},
-		"reserved header": {Header: &egress.HeaderCredential{Name: "host", Value: "hunter2"}},
-		"two tokens":      {Header: &egress.HeaderCredential{Name: "authorization", Value: "hunter2"}, OAuth: oauthClient("hunter2")},
+		"name with colon": {Header: &wire.HeaderCredential{Name: "X-Key: hunter2", Value: "x"}},
+		"two lines":       {Header: &wire.HeaderCredential{Name: "X-Key", Value: "hunter2\r\nX: y"}},
+		"blank value":     {Header: &wire.HeaderCredential{Name: "X-Key", Value: "\u00a0"}},
+		"reserved header": {Header: &wire.HeaderCredential{Name: "host", Value: "hunter2"}},
+		"two tokens":      {Header: &wire.HeaderCredential{Name: "authorization", Value: "hunter2"}, OAuth: oauthClient("hunter2")},
 		"no secret":       {OAuth: oauthClient("")},
-		"password in URL": {OAuth: &egress.OAuthCredential{TokenURL: "https://me:hunter2@login.test", ClientID: "me", ClientSecret: "x"}},
-		"not PEM":         {Certificate: &egress.CertificateCredential{CertificatePEM: "hunter2", KeyPEM: "hunter2"}},
+		"password in URL": {OAuth: &wire.OAuthCredential{TokenURL: "https://me:hunter2@login.test", ClientID: "me", ClientSecret: "x"}},
+		"not PEM":         {Certificate: &wire.CertificateCredential{CertificatePEM: "hunter2", KeyPEM: "hunter2"}},
 	} {
-		if credentials.Validate() == nil {
+		if egress.ValidateCredentials(credentials) == nil {
 			t.Errorf("%s: accepted", name)
 		}
 		_, err := client.Do(t.Context(), egress.Request{URL: "https://a.test/", Credentials: &credentials})

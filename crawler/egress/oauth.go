@@ -14,6 +14,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 const maxCachedTokens = 4096
@@ -48,7 +50,7 @@ func (c *Client) followWithToken(ctx context.Context, request Request, target *u
 	return send(token)
 }
 
-func (c *Client) requestToken(ctx context.Context, client *OAuthCredential, private bool) (*oauth2.Token, *Error) {
+func (c *Client) requestToken(ctx context.Context, client *wire.OAuthCredential, private bool) (*oauth2.Token, *Error) {
 	// The library tries HTTP Basic, then the form body: one timeout covers both.
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 const maxRedirects = 5
@@ -23,7 +25,7 @@ type Request struct {
 	// Private lets the request use the allowlist.
 	Private bool
 	// Credentials go to the origin of URL alone.
-	Credentials *Credentials
+	Credentials *wire.Credentials
 	// NoRedirects makes a redirect the Response.
 	NoRedirects bool
 	// HTTP2 asks for HTTP/2, which gRPC needs. Other requests use HTTP/1.1, which costs less for one exchange.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -16,7 +17,7 @@ type Report struct {
 	IsCard   bool `json:"isCard"`
 	Listable bool `json:"listable"`
 	// Agent is nil for what is no card. It has no id and no status.
-	Agent    *card.Agent    `json:"agent"`
+	Agent    *wire.Agent    `json:"agent"`
 	Findings []card.Finding `json:"findings"`
 	// Serving is set for a live card.
 	Serving *crawler.Serving `json:"serving,omitempty"`
@@ -90,7 +91,7 @@ func (k fixedKeys) KeySet(context.Context, string, bool) (verify.KeySet, error) 
 
 func (p Place) report(ctx context.Context, document *card.Document, sha string) Report {
 	reading := p.Read(document, p.Verify(ctx, document))
-	agent := &card.Agent{SHA256: sha, Card: reading.Card, Signature: reading.Signature, Health: card.HealthUnknown, UpdatedAt: time.Now().UTC()}
+	agent := &wire.Agent{SHA256: sha, Card: reading.Card, Signature: reading.Signature, Health: wire.HealthUnknown, UpdatedAt: time.Now().UTC()}
 	if p.URL != nil {
 		agent.Domain, agent.CardURL = p.URL.Hostname(), p.URL.String()
 	}

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
@@ -26,7 +26,7 @@ func (c call) grpc(ctx context.Context) verdict {
 	}
 	endpoint, err := url.Parse(address)
 	if err != nil {
-		return judged(card.HealthUnknown, "The endpoint's address cannot be read.")
+		return judged(wire.HealthUnknown, "The endpoint's address cannot be read.")
 	}
 	scheme := "https"
 	if endpoint.Scheme == "http" {
@@ -66,18 +66,18 @@ func recogniseGRPC(response *egress.Response) (verdict, bool) {
 	if err != nil {
 		return verdict{}, false
 	}
-	code, health := codes.Code(number), card.HealthReachable
+	code, health := codes.Code(number), wire.HealthReachable
 	switch code {
 	case codes.OK, codes.NotFound:
 		return lookedUp, true
 	case codes.Unauthenticated, codes.PermissionDenied:
-		health = card.HealthProtected
+		health = wire.HealthProtected
 	case codes.Unimplemented:
-		health = card.HealthNotA2A
+		health = wire.HealthNotA2A
 	case codes.Unavailable, codes.DeadlineExceeded:
-		health = card.HealthUnreachable
+		health = wire.HealthUnreachable
 	case codes.ResourceExhausted:
-		health = card.HealthUnknown
+		health = wire.HealthUnknown
 	}
 	return judged(health, "The endpoint answered GetTask with the gRPC status %s.", code), true
 }

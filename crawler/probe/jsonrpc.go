@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"regexp"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
@@ -61,12 +61,12 @@ func (r rpcResponse) verdict(method string) verdict {
 	case r.Error == nil:
 		return lookedUp
 	case wantsCredentials.MatchString(r.Error.Message):
-		return judged(card.HealthProtected, "The endpoint is alive and wants credentials (JSON-RPC error %d).", r.Error.Code)
+		return judged(wire.HealthProtected, "The endpoint is alive and wants credentials (JSON-RPC error %d).", r.Error.Code)
 	case r.Error.Code == rpcTaskNotFound:
 		return lookedUp
 	case r.Error.Code == rpcMethodNotFound:
-		return judged(card.HealthNotA2A, "The endpoint speaks JSON-RPC, but lacks the method %s of the protocol version that the card names.", method)
+		return judged(wire.HealthNotA2A, "The endpoint speaks JSON-RPC, but lacks the method %s of the protocol version that the card names.", method)
 	default:
-		return judged(card.HealthReachable, "The endpoint answered %s with JSON-RPC error %d.", method, r.Error.Code)
+		return judged(wire.HealthReachable, "The endpoint answered %s with JSON-RPC error %d.", method, r.Error.Code)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/credentials"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/probe"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -121,7 +122,7 @@ func TestOfficialServersAreRecognisedInEveryBindingAndVersion(t *testing.T) {
 	for _, binding := range []string{card.BindingJSONRPC, card.BindingHTTPJSON, card.BindingGRPC} {
 		for _, endpoint := range []card.Interface{{ProtocolVersion: "1.0"}, {ProtocolVersion: "1.0", Tenant: "acme"}, {ProtocolVersion: "0.3"}, {ProtocolVersion: "0.2"}} {
 			endpoint.Binding = binding
-			for refusal, want := range map[error]card.Health{nil: card.HealthReachable, a2a.ErrUnauthenticated: card.HealthProtected, a2a.ErrUnauthorized: card.HealthProtected} {
+			for refusal, want := range map[error]wire.Health{nil: wire.HealthReachable, a2a.ErrUnauthenticated: wire.HealthProtected, a2a.ErrUnauthorized: wire.HealthProtected} {
 				t.Run(strings.Join([]string{binding, endpoint.ProtocolVersion, endpoint.Tenant, string(want)}, " "), func(t *testing.T) {
 					network, client := start(t)
 					server := &agent{t: t, refusal: refusal}
@@ -145,26 +146,26 @@ func TestAnswersAreJudgedApartFromTheCard(t *testing.T) {
 		name, binding string
 		status        int
 		body          string
-		want          card.Health
+		want          wire.Health
 	}{
-		{"plain 404", all, 404, "404 page not found", card.HealthNotA2A},
-		{"plain 405", all, 405, "Method Not Allowed", card.HealthNotA2A},
-		{"static server's 501", all, 501, "Unsupported method", card.HealthNotA2A},
-		{"home page", all, 200, "<html>Our tasks</html>", card.HealthNotA2A},
-		{"other JSON", all, 200, `{"ok":true}`, card.HealthNotA2A},
-		{"framework 404", all, 404, `{"detail":"Not Found"}`, card.HealthNotA2A},
-		{"404 that quotes the path", all, 404, `{"message":"Route GET:PATH not found"}`, card.HealthNotA2A},
-		{"401", all, 401, "", card.HealthProtected},
-		{"403", all, 403, "no", card.HealthProtected},
-		{"429", all, 429, "", card.HealthUnknown},
-		{"bot challenge", all, 403, "<html><script>window._cf_chl_opt={}</script>", card.HealthUnknown},
-		{"gateway failure", all, 502, "Bad Gateway", card.HealthUnreachable},
-		{"another JSON-RPC service", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"}}`, card.HealthNotA2A},
-		{"JSON-RPC error with 404", card.BindingJSONRPC, 404, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Task not found"}}`, card.HealthReachable},
-		{"refusal under the task code", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Unauthorized"}}`, card.HealthProtected},
-		{"unsupported operation", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32004,"message":"No"}}`, card.HealthReachable},
-		{"bare task error", card.BindingHTTPJSON, 404, `{"message":"Task not found"}`, card.HealthReachable},
-		{"other A2A error", card.BindingHTTPJSON, 400, `{"error":{"details":[{"domain":"a2a-protocol.org"}]}}`, card.HealthReachable},
+		{"plain 404", all, 404, "404 page not found", wire.HealthNotA2A},
+		{"plain 405", all, 405, "Method Not Allowed", wire.HealthNotA2A},
+		{"static server's 501", all, 501, "Unsupported method", wire.HealthNotA2A},
+		{"home page", all, 200, "<html>Our tasks</html>", wire.HealthNotA2A},
+		{"other JSON", all, 200, `{"ok":true}`, wire.HealthNotA2A},
+		{"framework 404", all, 404, `{"detail":"Not Found"}`, wire.HealthNotA2A},
+		{"404 that quotes the path", all, 404, `{"message":"Route GET:PATH not found"}`, wire.HealthNotA2A},
+		{"401", all, 401, "", wire.HealthProtected},
+		{"403", all, 403, "no", wire.HealthProtected},
+		{"429", all, 429, "", wire.HealthUnknown},
+		{"bot challenge", all, 403, "<html><script>window._cf_chl_opt={}</script>", wire.HealthUnknown},
+		{"gateway failure", all, 502, "Bad Gateway", wire.HealthUnreachable},
+		{"another JSON-RPC service", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"}}`, wire.HealthNotA2A},
+		{"JSON-RPC error with 404", card.BindingJSONRPC, 404, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Task not found"}}`, wire.HealthReachable},
+		{"refusal under the task code", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Unauthorized"}}`, wire.HealthProtected},
+		{"unsupported operation", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32004,"message":"No"}}`, wire.HealthReachable},
+		{"bare task error", card.BindingHTTPJSON, 404, `{"message":"Task not found"}`, wire.HealthReachable},
+		{"other A2A error", card.BindingHTTPJSON, 400, `{"error":{"details":[{"domain":"a2a-protocol.org"}]}}`, wire.HealthReachable},
 	} {
 		for _, binding := range []string{card.BindingJSONRPC, card.BindingHTTPJSON, card.BindingGRPC} {
 			if test.binding != all && test.binding != binding {
@@ -192,14 +193,14 @@ func TestEndpointsThatGiveNoA2AAnswer(t *testing.T) {
 	for _, test := range []struct {
 		name, url, binding string
 		private            bool
-		want               card.Health
+		want               wire.Health
 	}{
-		{"unknown host", "https://nowhere.test/a2a", card.BindingJSONRPC, false, card.HealthUnreachable},
-		{"unknown gRPC host", "nowhere.test:443", card.BindingGRPC, true, card.HealthUnreachable},
-		{"custom binding", "wss://agent.test", "WEBSOCKET", false, card.HealthUnknown},
-		{"private address for a public agent", cleartext, card.BindingGRPC, false, card.HealthUnknown},
-		{"internal gRPC without TLS", cleartext, card.BindingGRPC, true, card.HealthReachable},
-		{"another gRPC service", serveGRPC(t, network, true, func(*grpc.Server) {}), card.BindingGRPC, true, card.HealthNotA2A},
+		{"unknown host", "https://nowhere.test/a2a", card.BindingJSONRPC, false, wire.HealthUnreachable},
+		{"unknown gRPC host", "nowhere.test:443", card.BindingGRPC, true, wire.HealthUnreachable},
+		{"custom binding", "wss://agent.test", "WEBSOCKET", false, wire.HealthUnknown},
+		{"private address for a public agent", cleartext, card.BindingGRPC, false, wire.HealthUnknown},
+		{"internal gRPC without TLS", cleartext, card.BindingGRPC, true, wire.HealthReachable},
+		{"another gRPC service", serveGRPC(t, network, true, func(*grpc.Server) {}), card.BindingGRPC, true, wire.HealthNotA2A},
 	} {
 		endpoint := card.Interface{URL: test.url, Binding: test.binding, ProtocolVersion: "1.0"}
 		if got := probe.Endpoint(t.Context(), client, endpoint, card.Auth{}, test.private); got.Health != test.want {
@@ -213,7 +214,7 @@ func TestOptionalAuthenticationIsNotReportedAsUnenforced(t *testing.T) {
 	endpoint := card.Interface{Binding: card.BindingJSONRPC, ProtocolVersion: "1.0"}
 	endpoint.URL = serve(t, network, endpoint, (&agent{t: t}).handler())
 	optional := card.Auth{Requirements: []card.Requirement{bearer.Requirements[0], {}}}
-	if got := probe.Endpoint(t.Context(), client, endpoint, optional, false); got.Health != card.HealthReachable || got.AuthNotEnforced {
+	if got := probe.Endpoint(t.Context(), client, endpoint, optional, false); got.Health != wire.HealthReachable || got.AuthNotEnforced {
 		t.Errorf("got %+v", got)
 	}
 }

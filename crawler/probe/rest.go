@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"regexp"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
@@ -26,7 +26,7 @@ func (c call) rest(ctx context.Context) verdict {
 	}
 	address, err := url.JoinPath(c.endpoint.URL, prefix, "tasks", c.taskID)
 	if err != nil {
-		return judged(card.HealthUnknown, "The endpoint's URL cannot be read.")
+		return judged(wire.HealthUnknown, "The endpoint's URL cannot be read.")
 	}
 	header := http.Header{"Accept": {"application/json, application/a2a+json"}}
 	response, err := c.client.Do(ctx, c.request(http.MethodGet, address, header, nil))
@@ -45,6 +45,6 @@ func (c call) recogniseREST(response *egress.Response) (verdict, bool) {
 	case response.Status == http.StatusNotFound:
 		return lookedUp, namesTask.Match(echoedPath.ReplaceAll(response.Body, nil))
 	default:
-		return judged(card.HealthReachable, "The endpoint answered with an A2A error (HTTP %d).", response.Status), a2aErrorTag.Match(response.Body)
+		return judged(wire.HealthReachable, "The endpoint answered with an A2A error (HTTP %d).", response.Status), a2aErrorTag.Match(response.Body)
 	}
 }

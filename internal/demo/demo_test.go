@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/probe"
@@ -78,9 +79,9 @@ func TestEverySampleIsListableWithItsVerdictAndAnswersAProbe(t *testing.T) {
 				t.Errorf("warned = %t, want %t: %+v", warned, isFlawed, reading.Findings)
 			}
 
-			health := card.HealthProtected
+			health := wire.HealthProtected
 			if slices.Contains(reading.Card.Auth.Types, card.AuthNone) {
-				health = card.HealthReachable
+				health = wire.HealthReachable
 			}
 			for _, endpoint := range reading.Card.Interfaces {
 				if endpoint.Binding == card.BindingGRPC {

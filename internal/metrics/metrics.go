@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // latencyBuckets reach from a search in memory to a long poll.
@@ -60,7 +60,7 @@ func newCounts() *counts {
 		}, []string{"method", "route", "status"}),
 	}
 	// A series that starts at zero has a rate from its first event.
-	for _, outcome := range []card.Outcome{card.OutcomeNotModified, card.OutcomeUnchanged, card.OutcomeChanged, card.OutcomeRefused, card.OutcomeFailed} {
+	for _, outcome := range []wire.Outcome{wire.OutcomeNotModified, wire.OutcomeUnchanged, wire.OutcomeChanged, wire.OutcomeRefused, wire.OutcomeFailed} {
 		c.checks.WithLabelValues(string(outcome))
 	}
 	c.MustRegister(c.checks, c.latency)
@@ -68,13 +68,13 @@ func newCounts() *counts {
 }
 
 // OnCheck counts one check of a public agent's card. It fits registry.Config.OnCheck.
-func (m *Metrics) OnCheck(outcome card.Outcome) {
+func (m *Metrics) OnCheck(outcome wire.Outcome) {
 	m.public.checks.WithLabelValues(string(outcome)).Inc()
 	m.full.checks.WithLabelValues(string(outcome)).Inc()
 }
 
 // OnPrivateCheck is OnCheck for a private agent.
-func (m *Metrics) OnPrivateCheck(outcome card.Outcome) {
+func (m *Metrics) OnPrivateCheck(outcome wire.Outcome) {
 	m.full.checks.WithLabelValues(string(outcome)).Inc()
 }
 

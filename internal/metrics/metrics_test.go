@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/metrics"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -37,7 +38,7 @@ func TestScrapeCountsChecksAndBacklogAndNamesNoAgent(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.Change(agent, []byte("<html>"))
-	f.Submit(registry.Caller{}, "new.com", simhost.Card("new.com", "New"))
+	f.Submit(auth.Caller{}, "new.com", simhost.Card("new.com", "New"))
 
 	text := scrape(t, m, `agentdex_crawl_checks_total{outcome="not-modified"} 1`, `agentdex_crawl_checks_total{outcome="unchanged"} 0`,
 		"agentdex_review_backlog 1", "agentdex_failing_agents 1", "agentdex_index_agents 1", "agentdex_database_up 1",

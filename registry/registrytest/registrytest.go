@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -35,7 +36,7 @@ type Fixture struct {
 	Network     *simhost.Network
 	Egress      *egress.Client
 	DatabaseURL string
-	Admin       registry.Caller
+	Admin       auth.Caller
 
 	t testing.TB
 }
@@ -85,22 +86,22 @@ func (f *Fixture) run(task func(context.Context)) {
 }
 
 // Publish serves a card on a host and has the admin register it, which lists it.
-func (f *Fixture) Publish(host string, body []byte) card.Agent {
+func (f *Fixture) Publish(host string, body []byte) wire.Agent {
 	f.t.Helper()
 	return f.Submit(f.Admin, host, body)
 }
 
 // Submit serves a card on a host and registers it as a caller.
-func (f *Fixture) Submit(caller registry.Caller, host string, body []byte) card.Agent {
+func (f *Fixture) Submit(caller auth.Caller, host string, body []byte) wire.Agent {
 	f.t.Helper()
 	f.Network.Host(host).SetCard(body)
-	result, err := f.Register(f.t.Context(), caller, registry.Registration{URL: host})
+	result, err := f.Register(f.t.Context(), caller, wire.Registration{URL: host})
 	check(f.t, err)
 	return result.Agents[0]
 }
 
 // Change serves another card on an agent's host and has the admin refresh it.
-func (f *Fixture) Change(agent card.Agent, body []byte) card.Agent {
+func (f *Fixture) Change(agent wire.Agent, body []byte) wire.Agent {
 	f.t.Helper()
 	f.Network.Host(agent.Domain).SetCard(body)
 	agent, err := f.Refresh(f.t.Context(), f.Admin, agent.ID)
@@ -109,7 +110,7 @@ func (f *Fixture) Change(agent card.Agent, body []byte) card.Agent {
 }
 
 // Token makes a named token, and returns its secret and its caller.
-func (f *Fixture) Token(role registry.Role, groups ...string) (string, registry.Caller) {
+func (f *Fixture) Token(role auth.Role, groups ...string) (string, auth.Caller) {
 	f.t.Helper()
 	token, err := f.CreateToken(f.t.Context(), f.Admin, registry.TokenRequest{Name: role.String() + "-" + rand.Text()[:6], Role: role.String(), Groups: groups})
 	check(f.t, err)
@@ -117,7 +118,7 @@ func (f *Fixture) Token(role registry.Role, groups ...string) (string, registry.
 }
 
 // Owner proves a domain by DNS, and returns the owner's token and caller.
-func (f *Fixture) Owner(domain string) (string, registry.Caller) {
+func (f *Fixture) Owner(domain string) (string, auth.Caller) {
 	f.t.Helper()
 	challenge, err := f.Challenge(f.Admin, domain, "")
 	check(f.t, err)
@@ -127,7 +128,7 @@ func (f *Fixture) Owner(domain string) (string, registry.Caller) {
 	return f.signIn(ownership.Token)
 }
 
-func (f *Fixture) signIn(token string) (string, registry.Caller) {
+func (f *Fixture) signIn(token string) (string, auth.Caller) {
 	f.t.Helper()
 	caller, err := f.Authenticate(f.t.Context(), token)
 	check(f.t, err)

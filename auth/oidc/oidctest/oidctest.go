@@ -19,8 +19,8 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // The one client that an Issuer knows, and the audience of its bearer tokens.
@@ -154,7 +154,7 @@ func (i *Issuer) serveKeys(w http.ResponseWriter, _ *http.Request) {
 }
 
 // Config is what a registry needs to accept this issuer's bearer tokens and sign-ins.
-func (i *Issuer) Config(roles map[string]registry.Role) oidc.Config {
+func (i *Issuer) Config(roles map[string]auth.Role) oidc.Config {
 	return oidc.Config{Issuer: i.URL, Audience: Audience, ClientID: ClientID, ClientSecret: ClientSecret, Roles: roles, Client: i.server.Client()}
 }
 

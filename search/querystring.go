@@ -1,11 +1,15 @@
-package card
+package search
 
 import (
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // MaxQueryLength is the most characters that a query string may hold, once decoded.
@@ -24,12 +28,12 @@ func ParseQuery(rawQuery string) (url.Values, error) {
 	for pair := range strings.SplitSeq(rawQuery, "&") {
 		rawName, rawValue, hasValue := strings.Cut(pair, "=")
 		name, nameErr := url.QueryUnescape(rawName)
-		value, valueErr := url.QueryUnescape(escapePluses(Key(name), rawValue))
+		value, valueErr := url.QueryUnescape(escapePluses(wire.Key(name), rawValue))
 		if nameErr != nil || valueErr != nil {
-			return nil, fmt.Errorf("parameter %s has a malformed escape: write a percent sign as %%25", quote(rawName))
+			return nil, fmt.Errorf("parameter %s has a malformed escape: write a percent sign as %%25", card.Quote(rawName))
 		}
 		if !utf8.ValidString(name) || !utf8.ValidString(value) {
-			return nil, fmt.Errorf("parameter %s is not UTF-8: encode the text as UTF-8 before escaping it", quote(rawName))
+			return nil, fmt.Errorf("parameter %s is not UTF-8: encode the text as UTF-8 before escaping it", card.Quote(rawName))
 		}
 		length += 1 + utf8.RuneCountInString(name) + utf8.RuneCountInString(value)
 		if hasValue {
@@ -46,7 +50,7 @@ func ParseQuery(rawQuery string) (url.Values, error) {
 }
 
 // escapePluses escapes each "+" of a raw value that stands for itself.
-func escapePluses(key Key, raw string) string {
+func escapePluses(key wire.Key, raw string) string {
 	// A client that escaped one plus would have escaped them all.
 	if !strings.Contains(raw, "+") || strings.Contains(raw, "%2B") || strings.Contains(raw, "%2b") {
 		return raw
@@ -80,7 +84,7 @@ func lastWord(raw string) string {
 }
 
 // literalPluses says how many of a run of pluses belong to the word before them.
-func literalPluses(key Key, word string, run int, after string) int {
+func literalPluses(key wire.Key, word string, run int, after string) int {
 	if word == "" {
 		return 0
 	}
@@ -89,18 +93,18 @@ func literalPluses(key Key, word string, run int, after string) int {
 		endsWord = endsWord || strings.HasPrefix(after, separator)
 	}
 	switch key {
-	case KeyBinding, KeyInputMode, KeyOutputMode, KeyVersion, KeyExtension:
+	case wire.KeyBinding, wire.KeyInputMode, wire.KeyOutputMode, wire.KeyVersion, wire.KeyExtension:
 		if endsWord && run == 1 {
 			return 0
 		}
 		return run
-	case KeyTag, KeySkill, KeyProvider:
+	case wire.KeyTag, wire.KeySkill, wire.KeyProvider:
 		if endsWord {
 			return run
 		}
 	}
 	// Two in a row are the end of a name such as c++ or notepad++, unless they stand between two longer words.
-	if run > 2 || run == 2 && (endsWord || len(word) == 1 || isDigits(after[:1]) || strings.HasSuffix(strings.ToLower(word), "-c")) {
+	if run > 2 || run == 2 && (endsWord || len(word) == 1 || unicode.IsDigit(rune(after[0])) || strings.HasSuffix(strings.ToLower(word), "-c")) {
 		return 2
 	}
 	return 0

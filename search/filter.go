@@ -1,4 +1,4 @@
-package card
+package search
 
 import (
 	"fmt"
@@ -6,16 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // MaxFilterValues is the most values that one filter may hold.
 const MaxFilterValues = 64
-
-// FilterKeys are the keys that a request may name.
-var FilterKeys = []Key{
-	KeyTag, KeySkill, KeyCapability, KeyInputMode, KeyOutputMode, KeyBinding, KeyProtocolVersion, KeyAuth,
-	KeyExtension, KeyProvider, KeyDomain, KeySignature, KeyVersion, KeyDomainVerified, KeyHealth, KeyFeatured,
-}
 
 // ParseFilter reads query parameters. Repeats and different keys mean AND, and commas mean OR,
 // except in provider and extension. others are the caller's own parameters, which are passed over.
@@ -24,13 +21,13 @@ func ParseFilter(values url.Values, others ...string) (Filter, error) {
 		return nil, err
 	}
 	var builder filterBuilder
-	for _, key := range FilterKeys {
+	for _, key := range wire.FilterKeys {
 		if slices.Contains(others, string(key)) {
 			continue
 		}
 		for _, value := range values[string(key)] {
 			alternatives := []string{value}
-			if key != KeyProvider && key != KeyExtension {
+			if key != wire.KeyProvider && key != wire.KeyExtension {
 				alternatives = strings.SplitN(value, ",", MaxFilterValues+1)
 			}
 			if err := builder.add(key, alternatives); err != nil {
@@ -42,12 +39,12 @@ func ParseFilter(values url.Values, others ...string) (Filter, error) {
 }
 
 // NewFilter means OR within a key and AND across keys. A key without values sets no condition.
-func NewFilter(values map[Key][]string) (Filter, error) {
+func NewFilter(values map[wire.Key][]string) (Filter, error) {
 	if err := checkNames(values, nil); err != nil {
 		return nil, err
 	}
 	var builder filterBuilder
-	for _, key := range FilterKeys {
+	for _, key := range wire.FilterKeys {
 		if len(values[key]) == 0 {
 			continue
 		}
@@ -61,15 +58,15 @@ func NewFilter(values map[Key][]string) (Filter, error) {
 func checkNames[Name ~string](values map[Name][]string, others []string) error {
 	var unknown []string
 	for name := range values {
-		if !slices.Contains(FilterKeys, Key(name)) && !slices.Contains(others, string(name)) {
+		if !slices.Contains(wire.FilterKeys, wire.Key(name)) && !slices.Contains(others, string(name)) {
 			unknown = append(unknown, string(name))
 		}
 	}
 	if unknown == nil {
 		return nil
 	}
-	valid := append(asStrings(FilterKeys...), others...)
-	return fmt.Errorf("unknown parameter %s: the valid ones are %s", quote(slices.Min(unknown)), strings.Join(valid, ", "))
+	valid := append(asStrings(wire.FilterKeys...), others...)
+	return fmt.Errorf("unknown parameter %s: the valid ones are %s", card.Quote(slices.Min(unknown)), strings.Join(valid, ", "))
 }
 
 type filterBuilder struct {
@@ -77,7 +74,7 @@ type filterBuilder struct {
 	values int
 }
 
-func (b *filterBuilder) add(key Key, alternatives []string) error {
+func (b *filterBuilder) add(key wire.Key, alternatives []string) error {
 	if b.values += len(alternatives); b.values > MaxFilterValues {
 		return fmt.Errorf("the query has more than the limit of %d filter values: split it into several", MaxFilterValues)
 	}
@@ -89,7 +86,7 @@ func (b *filterBuilder) add(key Key, alternatives []string) error {
 			return fmt.Errorf("%s has an empty value: give one, or leave the parameter out", key)
 		}
 		if valid := enumerations[key]; valid != nil && !slices.Contains(valid, value) {
-			return fmt.Errorf("%s cannot be %s: the valid values are %s", key, quote(alternative), strings.Join(valid, ", "))
+			return fmt.Errorf("%s cannot be %s: the valid values are %s", key, card.Quote(alternative), strings.Join(valid, ", "))
 		}
 	}
 	b.filter = append(b.filter, sortedSet(clause))

@@ -1,6 +1,4 @@
-package card
-
-import "strings"
+package wire
 
 // Key is a property that agents can be filtered by. Its value is the query parameter's name.
 type Key string
@@ -27,23 +25,8 @@ const (
 	KeyAudience Key = "audience"
 )
 
-// Term is "key:value", with the value normalised.
-type Term string
-
-// Public is the term of every agent that is not private.
-const Public Term = "audience:public"
-
-// GroupTerm is the term of the private agents that a group may see.
-func GroupTerm(group string) Term { return Term("audience:group:" + group) }
-
-// Split returns a term's key and value.
-func (t Term) Split() (Key, string) {
-	key, value, _ := strings.Cut(string(t), ":")
-	return Key(key), value
+// FilterKeys are the keys that a request may name.
+var FilterKeys = []Key{
+	KeyTag, KeySkill, KeyCapability, KeyInputMode, KeyOutputMode, KeyBinding, KeyProtocolVersion, KeyAuth,
+	KeyExtension, KeyProvider, KeyDomain, KeySignature, KeyVersion, KeyDomainVerified, KeyHealth, KeyFeatured,
 }
-
-// Clause is met by an agent that has any of its terms.
-type Clause []Term
-
-// Filter is met by an agent that meets all of its clauses.
-type Filter []Clause

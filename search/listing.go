@@ -1,8 +1,11 @@
-package card
+package search
 
 import (
 	"slices"
 	"time"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Listing is an agent on show, in the form that both indexes hold.
@@ -27,6 +30,18 @@ type Text struct {
 	Tags     []string    `json:"tags,omitempty"`
 	Skills   []SkillText `json:"skills,omitempty"`
 	Queries  []string    `json:"queries,omitempty"`
+}
+
+// TextOf returns what ranked search reads of an agent.
+func TextOf(a wire.Agent) Text {
+	text := Text{
+		Name: a.Name, Domain: a.Domain, Description: a.Description, Provider: a.Provider.Organization,
+		Tags: card.DistinctTags(slices.Concat(a.Tags, a.CuratorTags)), Queries: a.Queries,
+	}
+	for _, s := range a.Skills {
+		text.Skills = append(text.Skills, SkillText{ID: s.ID, Name: s.Name, Description: s.Description, Tags: s.Tags, Examples: s.Examples})
+	}
+	return text
 }
 
 // SkillText is the searchable part of one skill.
@@ -54,7 +69,7 @@ func (t Text) SampleQueries() []string {
 			if len(queries) >= limit {
 				return
 			}
-			if query := Cut(Plain(text), sampleQueryRunes); query != "" && !slices.Contains(queries, query) {
+			if query := card.Cut(card.Plain(text), sampleQueryRunes); query != "" && !slices.Contains(queries, query) {
 				queries = append(queries, query)
 			}
 		}

@@ -1,6 +1,11 @@
-package card
+// Package wire holds the types that the REST API sends and takes.
+package wire
 
-import "time"
+import (
+	"time"
+
+	"github.com/agentdex-project/agentdex/card"
+)
 
 // Status is where an agent stands in the registry.
 type Status string
@@ -37,10 +42,10 @@ type Agent struct {
 	Domain  string `json:"domain"`
 	CardURL string `json:"cardUrl"`
 	SHA256  string `json:"sha256"`
-	Card
-	Signature      Signature `json:"signature"`
-	DomainVerified bool      `json:"domainVerified"`
-	Health         Health    `json:"health"`
+	card.Card
+	Signature      card.Signature `json:"signature"`
+	DomainVerified bool           `json:"domainVerified"`
+	Health         Health         `json:"health"`
 	// ChangeWaiting is set while a newer card waits for review.
 	ChangeWaiting bool `json:"changeWaiting,omitzero"`
 	// Behind is set while the live card is one that was refused or rejected.
@@ -56,27 +61,21 @@ type Agent struct {
 	Groups      []string `json:"groups,omitempty"`
 	CuratorNote string   `json:"curatorNote,omitempty"`
 	// Queries are the representative queries from the publisher's catalogue.
-	Queries   []string  `json:"representativeQueries,omitempty"`
-	Findings  []Finding `json:"findings,omitzero"`
-	Waiting   *Waiting  `json:"waiting,omitempty"`
-	Crawl     *Crawl    `json:"crawl,omitempty"`
-	Probe     *Probe    `json:"probe,omitempty"`
-	CreatedAt time.Time `json:"createdAt,omitzero"`
+	Queries   []string       `json:"representativeQueries,omitempty"`
+	Findings  []card.Finding `json:"findings,omitzero"`
+	Waiting   *Waiting       `json:"waiting,omitempty"`
+	Crawl     *Crawl         `json:"crawl,omitempty"`
+	Probe     *Probe         `json:"probe,omitempty"`
+	CreatedAt time.Time      `json:"createdAt,omitzero"`
 	// Cut is set by Abridged where it left anything out.
 	Cut bool `json:"cut,omitzero"`
 }
 
 // Waiting names the version that waits for review, and why it waits.
 type Waiting struct {
-	SHA256  string    `json:"sha256"`
-	Since   time.Time `json:"since"`
-	Reasons []Reason  `json:"reasons"`
-}
-
-// Reason is one ground for review.
-type Reason struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	SHA256  string        `json:"sha256"`
+	Since   time.Time     `json:"since"`
+	Reasons []card.Reason `json:"reasons"`
 }
 
 // Crawl is how fetching an agent's card has gone.
@@ -87,7 +86,7 @@ type Crawl struct {
 	// Failures counts the checks in a row that gave no good card.
 	Failures int `json:"failures"`
 	// Problem holds the errors of the latest check, and is empty after a good one.
-	Problem []Finding `json:"problem,omitempty"`
+	Problem []card.Finding `json:"problem,omitempty"`
 	// Recent holds the latest checks, newest first.
 	Recent []Check `json:"recent"`
 }
@@ -118,4 +117,22 @@ type Probe struct {
 	Detail string    `json:"detail"`
 	// AuthNotEnforced is set when the card demands authentication and the endpoint answered without any.
 	AuthNotEnforced bool `json:"authNotEnforced,omitzero"`
+}
+
+// Summary returns the agent as lists show it: without the detail, and bounded in size.
+func (a Agent) Summary() Agent {
+	return Agent{
+		ID: a.ID, Status: a.Status, StatusReason: card.Cut(a.StatusReason, card.SummaryTextLength),
+		Domain: a.Domain, CardURL: a.CardURL, SHA256: a.SHA256, Card: a.Card.Summary(), Signature: a.Signature.Summary(),
+		DomainVerified: a.DomainVerified, Health: a.Health, ChangeWaiting: a.ChangeWaiting, Behind: a.Behind,
+		Featured: a.Featured, CuratorTags: card.SummarizeLabels(a.CuratorTags), Private: a.Private, UpdatedAt: a.UpdatedAt,
+	}
+}
+
+// Abridged returns the agent with its long texts and lists cut, and Cut set where any was.
+func (a Agent) Abridged() Agent {
+	var cut bool
+	a.Card, a.Signature, cut = card.Abridge(a.Card, a.Signature)
+	a.Cut = a.Cut || cut
+	return a
 }

@@ -1,10 +1,18 @@
-package card
+package search
 
 import (
+	"encoding/json"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 func filterOf(rawQuery string) (Filter, error) {
@@ -47,15 +55,23 @@ func TestBadQueriesAreRefusedByName(t *testing.T) {
 	}
 }
 
-func richAgent(t *testing.T) Agent {
-	reading := readEdited(t, protected+`, "version": "2.0 beta", "provider": {"organization": "Acme, Inc."}, "iconUrl": "https://acme.com/i.png",
-		"supportedInterfaces": [{"url": "/a", "protocolBinding": "REST", "protocolVersion": "1.0"}],
+func richAgent(t *testing.T) wire.Agent {
+	document, err := card.Parse([]byte(`{"name": "Harbour Agent", "description": "Answers questions about tides and berths.",
+		"version": "2.0 beta", "provider": {"organization": "Acme, Inc."}, "iconUrl": "https://acme.com/i.png",
+		"supportedInterfaces": [{"url": "https://agent.acme.com/a", "protocolBinding": "REST", "protocolVersion": "1.0"}],
 		"capabilities": {"streaming": true, "extensions": [{"uri": "urn:a,b", "description": "D"}]},
-		"skills": [{"id": "Tide_Table", "name": "Tides", "tags": ["C++", "Machine  Learning", "Straße"], "inputModes": ["application/ld+json"]}]`)
-	return Agent{
-		ID: "1", Status: Listed, Domain: "agent.acme.com", Card: reading.Card, Findings: reading.Findings, CuratorTags: []string{"Staff pick", "c++"},
-		Signature: Signature{Status: Verified, KeySource: KeyFromHost, KeyID: "k"}, Featured: true, CuratorNote: "note", Queries: []string{"high tide"},
-		Crawl: &Crawl{}, CreatedAt: time.Unix(1, 0),
+		"defaultInputModes": ["text/plain"], "defaultOutputModes": ["application/json"],
+		"securitySchemes": {"b": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}, "id": {"openIdConnectSecurityScheme": {"openIdConnectUrl": "https://login.idp.com/conf"}}},
+		"securityRequirements": [{"schemes": {"b": {}}}, {"schemes": {"id": {"list": ["openid"]}}}],
+		"skills": [{"id": "Tide_Table", "name": "Tides", "tags": ["C++", "Machine  Learning", "Straße"], "inputModes": ["application/ld+json"]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	reading := document.Read(card.Origin{}, card.Signature{})
+	return wire.Agent{
+		ID: "1", Status: wire.Listed, Domain: "agent.acme.com", Card: reading.Card, Findings: reading.Findings, CuratorTags: []string{"Staff pick", "c++"},
+		Signature: card.Signature{Status: card.Verified, KeySource: card.KeyFromHost, KeyID: "k"}, Featured: true, CuratorNote: "note", Queries: []string{"high tide"},
+		Crawl: &wire.Crawl{}, CreatedAt: time.Unix(1, 0),
 	}
 }
 
@@ -78,21 +94,21 @@ func TestFiltersMatchAnywhereInTheAgent(t *testing.T) {
 }
 
 func TestPrivateAgentHasOnlyItsGroupsAsAudience(t *testing.T) {
-	audience := func(a Agent) []Term {
-		return slices.DeleteFunc(Terms(a), func(term Term) bool { key, _ := term.Split(); return key != KeyAudience })
+	audience := func(a wire.Agent) []Term {
+		return slices.DeleteFunc(Terms(a), func(term Term) bool { key, _ := term.Split(); return key != wire.KeyAudience })
 	}
-	wantEqual(t, audience(Agent{Groups: []string{"ops"}}), []Term{Public})
-	wantEqual(t, audience(Agent{Private: true, Groups: []string{"ops", "Dev"}}), []Term{GroupTerm("Dev"), GroupTerm("ops")})
+	wantEqual(t, audience(wire.Agent{Groups: []string{"ops"}}), []Term{Public})
+	wantEqual(t, audience(wire.Agent{Private: true, Groups: []string{"ops", "Dev"}}), []Term{GroupTerm("Dev"), GroupTerm("ops")})
 }
 
 func TestStructuredFilterEqualsItsQuery(t *testing.T) {
-	structured, err := NewFilter(map[Key][]string{KeyTag: {"b", "A", "x,y"}, KeyAuth: {"APIKEY"}, KeySkill: nil})
+	structured, err := NewFilter(map[wire.Key][]string{wire.KeyTag: {"b", "A", "x,y"}, wire.KeyAuth: {"APIKEY"}, wire.KeySkill: nil})
 	parsed, _ := filterOf("tag=a,x-y,b,a&auth=apiKey&auth=apikey")
 	other, _ := filterOf("tag=a&tag=x-y,b&auth=apiKey")
 	if err != nil || structured.String() != parsed.String() || structured.String() == other.String() {
 		t.Errorf("%v\n%v\n%v\n%v", structured, parsed, other, err)
 	}
-	for _, values := range []map[Key][]string{{KeyAudience: {"public"}}, {KeyHealth: {"fine"}}, {KeyTag: {" "}}} {
+	for _, values := range []map[wire.Key][]string{{wire.KeyAudience: {"public"}}, {wire.KeyHealth: {"fine"}}, {wire.KeyTag: {" "}}} {
 		if _, err := NewFilter(values); err == nil {
 			t.Errorf("%v was accepted", values)
 		}
@@ -101,13 +117,14 @@ func TestStructuredFilterEqualsItsQuery(t *testing.T) {
 
 func TestLongTermsStayApart(t *testing.T) {
 	long := strings.Repeat("潮", 500)
-	if NewTerm(KeyTag, long+"a") == NewTerm(KeyTag, long+"b") {
+	if NewTerm(wire.KeyTag, long+"a") == NewTerm(wire.KeyTag, long+"b") {
 		t.Error("the tail is lost")
 	}
 }
 
 func TestSummaryDropsTheDetail(t *testing.T) {
-	wantEqual(t, asJSON(t, richAgent(t).Summary()), `{"id":"1","status":"listed","domain":"agent.acme.com","cardUrl":"","sha256":"",`+
+	summary, _ := json.Marshal(richAgent(t).Summary())
+	wantEqual(t, string(summary), `{"id":"1","status":"listed","domain":"agent.acme.com","cardUrl":"","sha256":"",`+
 		`"name":"Harbour Agent","description":"Answers questions about tides and berths.","version":"2.0 beta","provider":{"organization":"Acme, Inc."},`+
 		`"tags":["C++","Machine  Learning","Straße"],"skills":[{"id":"Tide_Table","name":"Tides"}],`+
 		`"interfaces":[{"url":"https://agent.acme.com/a","binding":"HTTP+JSON","protocolVersion":"1.0","tenant":""}],`+
@@ -117,11 +134,47 @@ func TestSummaryDropsTheDetail(t *testing.T) {
 }
 
 func TestTextHasTheCuratorsTagsAndTheQueries(t *testing.T) {
-	text := richAgent(t).Text()
+	text := TextOf(richAgent(t))
 	wantEqual(t, slices.Concat(text.Tags, text.Queries), []string{"C++", "Machine  Learning", "Straße", "Staff pick", "high tide"})
 }
 
-func TestCutAndPlain(t *testing.T) {
-	wantEqual(t, []string{Cut("潮汐表", 3), Cut("潮汐表です", 3), Cut("ab cd", 4), Cut("ab", 1), Cut("ab", 0)}, []string{"潮汐表", "潮汐…", "ab…", "…", ""})
-	wantEqual(t, Plain(" a\r\n\tb\x1b[2J\x00\u009b\u202e\u200b\U000e0041\ufe0f\u3164\u2028é\xff"), "a b[2J é\ufffd")
+func TestATermsValueFindsThatTerm(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{"ß", "İ", "ﬁ", "e\u0301", "\u200d", "_", "+", "Ａ", "\xff", ";", "¨", strings.Repeat("潮", 70), "", "a", " ", "\x00", "https://a.test", "1.0", "text"}
+	piece := func() string { return pieces[random.IntN(len(pieces))] }
+	for range 5000 {
+		value := piece() + piece() + piece()
+		term := NewTerm(wire.FilterKeys[random.IntN(len(wire.FilterKeys))], value)
+		if again := NewTerm(term.Split()); again != term {
+			t.Fatalf("%q gives %q, and that gives %q", value, term, again)
+		}
+		if len(term) > maxTermBytes || !utf8.ValidString(string(term)) || strings.Contains(string(term), "\x00") {
+			t.Fatalf("%q gives the unsound term %q", value, term)
+		}
+	}
+}
+
+func wantEqual[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func BenchmarkQuery(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := filterOf("q=book+a+berth+today&tag=ports&limit=20"); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func FuzzQueryErrorsArePlain(f *testing.F) {
+	f.Add("tag=c++,go&binding=HTTP+JSON")
+	f.Fuzz(func(t *testing.T, input string) {
+		if _, err := filterOf(input); err != nil && err.Error() != card.Plain(err.Error()) {
+			t.Errorf("the error is not plain: %q", err)
+		}
+	})
 }
