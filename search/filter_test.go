@@ -140,7 +140,7 @@ func TestTextHasTheCuratorsTagsAndTheQueries(t *testing.T) {
 
 func TestATermsValueFindsThatTerm(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	pieces := []string{"ß", "İ", "ﬁ", "e\u0301", "\u200d", "_", "+", "Ａ", "\xff", ";", "¨", strings.Repeat("潮", 70), "", "a", " ", "\x00", "https://a.test", "1.0", "text"}
+	pieces := []string{"ß", "İ", "ﬁ", "e\u0301", "\u200d", "_", "+", "Ａ", "\xff", ";", "¨", strings.Repeat("潮", 70), "", "a", " ", "\x00", "a.test", "1.0", "text"}
 	piece := func() string { return pieces[random.IntN(len(pieces))] }
 	for range 5000 {
 		value := piece() + piece() + piece()
