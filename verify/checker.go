@@ -18,7 +18,6 @@ const (
 // checker tries signatures against the payloads of one card.
 type checker struct {
 	payloads payloads
-	covered  map[*payload]coverage
 	work     int
 }
 
@@ -30,11 +29,15 @@ func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
 	}
 	for p := range c.payloads.all {
 		for _, k := range fitting[:min(len(fitting), maxKeysPerSignature)] {
-			if c.work += max(minCheckWork, len(p.bytes)+headerWork*e.headerBytes); c.work > maxWork {
+			c.work += max(minCheckWork, len(p.bytes)+headerWork*e.headerBytes)
+			if c.work > maxWork {
 				return &outcome{entry: e, problem: tooCostly.at(e.pointer, "the card's size, signatures and keys need more checks than the limit allows")}
 			}
 			if e.jws.DetachedVerify(p.bytes, k.jwk.Key) == nil {
-				covered := c.cover(p)
+				if p.coverage == nil {
+					p.coverage = new(cover(c.payloads.content, p))
+				}
+				covered := *p.coverage
 				return &outcome{entry: e, problem: covered.problem, source: source, thumbprint: k.thumbprint, form: p.form, coverage: covered}
 			}
 		}
@@ -43,15 +46,6 @@ func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
 		return &outcome{entry: e, problem: tooCostly.at(e.pointer, "more than %d keys have the kid %q", maxKeysPerSignature, clip(e.kid))}
 	}
 	return &outcome{entry: e, problem: mismatch.at(e.pointer, "it does not match the card under the key %q, in any known form", clip(e.kid))}
-}
-
-func (c *checker) cover(p *payload) coverage {
-	covered, ok := c.covered[p]
-	if !ok {
-		covered = cover(c.payloads.content, p)
-		c.covered[p] = covered
-	}
-	return covered
 }
 
 func fittingKeys(e entry, keys []key) ([]key, *problem) {

@@ -105,12 +105,14 @@ func (s *survey) walk(v *jsontree.Value, of *shape, at place, visit func(*jsontr
 
 func memberRole(parent role, of *shape, name string) role {
 	top := of == anyCard
+	isRequirements := name == "security" || name == "securityRequirements"
+	isInterfaces := name == "supportedInterfaces" || name == "additionalInterfaces"
 	switch {
-	case (top || of == anySkill) && (name == "security" || name == "securityRequirements"), parent == roleRequirement:
+	case isRequirements && (top || of == anySkill), parent == roleRequirement:
 		return roleRequirement
 	case top && name == "securitySchemes", parent == roleScheme:
 		return roleScheme
-	case top && (name == "supportedInterfaces" || name == "additionalInterfaces"), name == "url" && (top || parent == roleEndpoint):
+	case top && isInterfaces, name == "url" && (top || parent == roleEndpoint):
 		return roleEndpoint
 	}
 	return roleOther
@@ -119,12 +121,13 @@ func memberRole(parent role, of *shape, name string) role {
 // addressAt returns the endpoint or the security scheme's URL that v is, if it is one.
 func addressAt(v *jsontree.Value, at place) (address, bool) {
 	text := v.Str()
-	if text == "" || at.role != roleEndpoint && at.role != roleScheme {
+	if text == "" || (at.role != roleEndpoint && at.role != roleScheme) {
 		return address{}, false
 	}
 	scheme, _, absolute := strings.Cut(strings.TrimSpace(text), "://")
-	isURL := absolute && !strings.Contains(scheme, " ") || strings.HasSuffix(strings.ToLower(at.name), "url")
-	return address{at.role, text}, isURL || at.role == roleEndpoint
+	looksLikeURL := absolute && !strings.Contains(scheme, " ")
+	isNamedURL := strings.HasSuffix(strings.ToLower(at.name), "url")
+	return address{at.role, text}, looksLikeURL || isNamedURL || at.role == roleEndpoint
 }
 
 func (s *survey) noteSigned(v *jsontree.Value, at place) {
@@ -164,7 +167,8 @@ func (s *survey) noteGaps(v *jsontree.Value, at place) {
 		s.content = unsignedMember.at(string(s.pointer), "it does not cover %q, a member outside the A2A schema", clip(at.name))
 	}
 	// An array item here is a requirement or a scope; the other is a scheme that a requirement names.
-	if s.requirement == nil && at.role == roleRequirement && (at.name == "" || at.parent == nil || at.parent.fields == nil) {
+	isItemOrScheme := at.name == "" || at.parent == nil || at.parent.fields == nil
+	if s.requirement == nil && at.role == roleRequirement && isItemOrScheme {
 		s.requirement = unsignedRequirement.at(string(s.pointer), "it does not cover this security requirement")
 	}
 }

@@ -31,7 +31,9 @@ func readEntry(v *jsontree.Value, pointer string) (entry, *problem) {
 		return e, notJWS.at(pointer, "it is not a JSON Web Signature")
 	}
 	root := header.Root
-	e.alg, e.kid, e.jku = jose.SignatureAlgorithm(root.Get("alg").Str()), root.Get("kid").Str(), root.Get("jku")
+	e.alg = jose.SignatureAlgorithm(root.Get("alg").Str())
+	e.kid = root.Get("kid").Str()
+	e.jku = root.Get("jku")
 	e.headerBytes = len(protected)
 	switch {
 	case header.Duplicate != "" || header.BadUnicode:

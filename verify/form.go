@@ -40,6 +40,8 @@ type payload struct {
 	form    string
 	bytes   []byte
 	omitted omissions
+	// coverage is set once a signature holds over the payload.
+	coverage *coverage
 }
 
 // build fails only for a number that the form cannot write.
@@ -74,9 +76,12 @@ func (f form) mark(v *jsontree.Value, s *shape, omitted omissions) bool {
 
 func (f form) drops(v *jsontree.Value, field field, known bool) bool {
 	if f.schemaOnly {
-		return !known || field.omits != nil && field.omits(v)
+		return !known || (field.omits != nil && field.omits(v))
 	}
-	return f.dropsZeros && field.implicit && (v.Kind == jsontree.Null || v.Kind == field.shape.kind && isZero(v))
+	if !f.dropsZeros || !field.implicit {
+		return false
+	}
+	return v.Kind == jsontree.Null || (v.Kind == field.shape.kind && isZero(v))
 }
 
 func isZero(v *jsontree.Value) bool {

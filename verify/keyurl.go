@@ -66,7 +66,7 @@ func keyURLs(e entry, hosts []origin) ([]string, *problem) {
 	if len(hosts) == 0 {
 		return nil, keyURLRefused.at(e.pointer, "the card's host is not known, so no key set counts as its own")
 	}
-	if e.jku == nil || e.jku.Kind == jsontree.Null || e.jku.Kind == jsontree.String && e.jku.Text == "" {
+	if e.jku == nil || e.jku.Kind == jsontree.Null || (e.jku.Kind == jsontree.String && e.jku.Text == "") {
 		var urls []string
 		for _, host := range hosts {
 			urls = append(urls, "https://"+host.String()+defaultKeySetPath)
@@ -81,7 +81,8 @@ func keyURLs(e entry, hosts []origin) ([]string, *problem) {
 	if !ok || !slices.ContainsFunc(hosts, keyHost.vouchesFor) {
 		return nil, keyURLRefused.at(e.pointer, "its jku is on %q, which is neither %s nor a parent domain", clip(u.Host), hosts[0])
 	}
-	u.Host, u.Fragment = keyHost.String(), ""
+	u.Host = keyHost.String()
+	u.Fragment = ""
 	return []string{u.String()}, nil
 }
 

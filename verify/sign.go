@@ -77,7 +77,8 @@ func (s Signer) publicKey() (jose.JSONWebKey, error) {
 	if i < 0 {
 		return jose.JSONWebKey{}, fmt.Errorf("the key's alg, %s, does not fit its type, %s; correct or remove alg", k.jwk.Algorithm, k.keyType)
 	}
-	k.jwk.Algorithm, k.jwk.KeyID = string(candidates[i]), cmp.Or(k.jwk.KeyID, k.thumbprint)
+	k.jwk.Algorithm = string(candidates[i])
+	k.jwk.KeyID = cmp.Or(k.jwk.KeyID, k.thumbprint)
 	return k.jwk, nil
 }
 
@@ -147,7 +148,8 @@ func parseForSigning(body []byte) (root, list *jsontree.Value, err error) {
 	case tree.BadUnicode:
 		return nil, nil, errors.New("the card has invalid UTF-8 or a lone surrogate; save it as UTF-8")
 	}
-	root, list = tree.Root, tree.Root.Get("signatures")
+	root = tree.Root
+	list = root.Get("signatures")
 	if list == nil {
 		list = &jsontree.Value{Kind: jsontree.Array}
 		root.Members = append(root.Members, jsontree.Member{Name: "signatures", Value: list})

@@ -53,7 +53,9 @@ func (v Verifier) Verify(ctx context.Context, tree jsontree.Tree) Result {
 	result.Signature, result.Findings = j.best.report()
 	for url, l := range j.sets {
 		result.KeySets[url] = l.set.Fingerprint
-		result.Unreachable = result.Unreachable || l.err != nil && result.Signature.Status != card.Verified
+		if l.err != nil && result.Signature.Status != card.Verified {
+			result.Unreachable = true
+		}
 	}
 	return result
 }
@@ -94,7 +96,7 @@ type lookup struct {
 }
 
 func (j *judge) run(ctx context.Context, root *jsontree.Value) {
-	j.checker = checker{payloads: payloads{content: withoutSignatures(root)}, covered: map[*payload]coverage{}}
+	j.checker = checker{payloads: payloads{content: withoutSignatures(root)}}
 	var entries []entry
 	for i, item := range root.Get("signatures").Items {
 		if e, problem := readEntry(item, jsontree.Item("/signatures", i)); problem != nil {
@@ -197,8 +199,9 @@ func (j *judge) lookUp(ctx context.Context, url string) *lookup {
 var noKeysFingerprint = NoKeys().Fingerprint
 
 func (j *judge) fetch(ctx context.Context, url string, l *lookup) {
-	var set KeySet
-	if set, l.err = j.Keys.KeySet(ctx, url, l.refreshed); l.err == nil {
+	set, err := j.Keys.KeySet(ctx, url, l.refreshed)
+	l.err = err
+	if err == nil {
 		l.set = set
 		l.set.Fingerprint = cmp.Or(set.Fingerprint, noKeysFingerprint)
 	}
