@@ -43,9 +43,9 @@ func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
 		}
 	}
 	if len(fitting) > maxKeysPerSignature {
-		return &outcome{entry: e, problem: tooCostly.at(e.pointer, "more than %d keys have the kid %q", maxKeysPerSignature, clip(e.kid))}
+		return &outcome{entry: e, problem: tooCostly.at(e.pointer, "there is more than one %s, and only %d are tried", e.keyName(), maxKeysPerSignature)}
 	}
-	return &outcome{entry: e, problem: mismatch.at(e.pointer, "it does not match the card under the key %q, in any known form", clip(e.kid))}
+	return &outcome{entry: e, problem: mismatch.at(e.pointer, "it does not match the card under any %s, in any known form", e.keyName())}
 }
 
 func fittingKeys(e entry, keys []key) ([]key, *problem) {
@@ -61,9 +61,9 @@ func fittingKeys(e entry, keys []key) ([]key, *problem) {
 	}
 	switch {
 	case len(keys) == 0:
-		return nil, unknownKey.at(e.pointer, "no key with the kid %q is published", clip(e.kid))
+		return nil, unknownKey.at(e.pointer, "no %s is published", e.keyName())
 	case !usable:
-		return nil, unusableKey.at(e.pointer, "the key %q %s", clip(e.kid), keys[0].flaw)
+		return nil, unusableKey.at(e.pointer, "the key %q %s", clip(keys[0].jwk.KeyID), keys[0].flaw)
 	case len(fitting) == 0:
 		return nil, wrongAlgorithm.at(e.pointer, "%s does not fit the key %q", e.alg, clip(e.kid))
 	}

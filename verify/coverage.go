@@ -167,7 +167,7 @@ func (s *survey) noteGaps(v *jsontree.Value, at place) {
 		s.content = unsignedMember.at(string(s.pointer), "it does not cover %q, a member outside the A2A schema", clip(at.name))
 	}
 	// An array item here is a requirement or a scope; the other is a scheme that a requirement names.
-	isItemOrScheme := at.name == "" || at.parent == nil || at.parent.fields == nil
+	isItemOrScheme := at.name == "" || !at.parent.isMessage()
 	if s.requirement == nil && at.role == roleRequirement && isItemOrScheme {
 		s.requirement = unsignedRequirement.at(string(s.pointer), "it does not cover this security requirement")
 	}

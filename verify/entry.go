@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
@@ -13,7 +14,7 @@ import (
 type entry struct {
 	pointer     string
 	alg         jose.SignatureAlgorithm
-	kid         string
+	kid         string // empty where the signer named no key, so that any may be its own
 	jku         *jsontree.Value
 	headerBytes int
 	jws         *jose.JSONWebSignature
@@ -38,8 +39,10 @@ func readEntry(v *jsontree.Value, pointer string) (entry, *problem) {
 	switch {
 	case header.Duplicate != "" || header.BadUnicode:
 		return e, badHeader.at(pointer, "its protected header has a repeated name or bad Unicode")
-	case e.alg == "" || e.kid == "":
-		return e, badHeader.at(pointer, "its protected header lacks alg or kid")
+	case e.alg == "":
+		return e, badHeader.at(pointer, "its protected header lacks alg")
+	case e.kid == "" && v.Get("header").Get("kid").Str() != "":
+		return e, badHeader.at(pointer, "its kid is outside the protected header")
 	case strings.EqualFold(string(e.alg), "none"):
 		return e, badHeader.at(pointer, "its alg is none, which signs nothing")
 	case root.Get("crit") != nil || root.Get("b64") != nil:
@@ -54,6 +57,14 @@ func readEntry(v *jsontree.Value, pointer string) (entry, *problem) {
 		return e, badHeader.at(pointer, "its signature is not base64url, or a member of its protected header is malformed")
 	}
 	return e, nil
+}
+
+// keyName names the entry's key in a reason.
+func (e entry) keyName() string {
+	if e.kid == "" {
+		return "key for " + string(e.alg)
+	}
+	return fmt.Sprintf("key with the kid %q", clip(e.kid))
 }
 
 func decodeHeader(protected string) (jsontree.Tree, bool) {

@@ -13,6 +13,8 @@ type form struct {
 	schema *shape
 	// dropsZeros leaves out the schema's implicit fields that hold their zero value.
 	dropsZeros bool
+	// dropsNulls leaves out the schema's fields that hold null.
+	dropsNulls bool
 	// schemaOnly leaves out unknown members, and the values that the schema omits.
 	schemaOnly bool
 	// prunes leaves out null, "", [] and {}, bottom up.
@@ -27,10 +29,13 @@ var (
 	formV1JCS  = form{name: "v1-jcs", schema: cardV1, schemaOnly: true, prunes: true, dialect: rfc8785}
 	formV1Py   = form{name: "v1-py", schema: cardV1, schemaOnly: true, prunes: true, dialect: python}
 	formV03Py  = form{name: "v03-py", schema: cardV03, schemaOnly: true, prunes: true, dialect: python}
+	// Python's json.dumps with sort_keys, of a whole card and of a pydantic model without its unset fields.
+	formRawPy   = form{name: "raw-py", dialect: python}.withNumbers(pythonNumber)
+	formModelPy = form{name: "model-py", schema: cardV03, dropsNulls: true, dialect: python}.withNumbers(pythonNumber)
 )
 
-// forms are tried in this order, the one that covers most first.
-var forms = []form{formRaw, formSpec, formPruned, formV1JCS, formV1Py, formV03Py}
+// forms are tried in this order: those of the specification and the SDKs, the one that covers most first, then the rarer ones.
+var forms = []form{formRaw, formSpec, formPruned, formV1JCS, formV1Py, formV03Py, formRawPy, formModelPy}
 
 // omissions are the values of a card that a payload leaves out, each with everything below it.
 type omissions map[*jsontree.Value]bool
@@ -65,7 +70,8 @@ func (f form) mark(v *jsontree.Value, s *shape, omitted omissions) bool {
 	}
 	for _, m := range v.Members {
 		field, known := s.member(m.Name)
-		if f.drops(m.Value, field, known) || f.mark(m.Value, field.shape, omitted) {
+		isUnset := f.dropsNulls && m.Value.Kind == jsontree.Null && s.isMessage()
+		if isUnset || f.drops(m.Value, field, known) || f.mark(m.Value, field.shape, omitted) {
 			omitted[m.Value] = true
 		} else {
 			kept = true

@@ -129,6 +129,14 @@ func (s KeySet) withID(kid string) []key {
 	return keys
 }
 
+// candidates returns the keys that may have made a signature: those with its kid, or all that fit one without a kid.
+func (s KeySet) candidates(e entry) []key {
+	if e.kid != "" {
+		return s.withID(e.kid)
+	}
+	return slices.DeleteFunc(slices.Clone(s.keys), func(k key) bool { return !k.fits(e.alg) })
+}
+
 // has reports whether the set holds a usable key with this thumbprint, under any kid.
 func (s KeySet) has(thumbprint string) bool {
 	return slices.ContainsFunc(s.keys, func(k key) bool { return k.thumbprint == thumbprint && k.flaw == "" })

@@ -28,6 +28,8 @@ var verdictRanks = map[card.Verdict]int{card.Unverifiable: 1, card.Invalid: 2, c
 
 func (o *outcome) holdsTrusted() bool { return o.verdict().Holds() && o.source == card.KeyTrusted }
 
+func (o *outcome) coversAll() bool { return o.problem == nil && len(o.coverage.paths) == 0 }
+
 // beats reports whether o should count instead of other, which may be nil.
 func (o *outcome) beats(other *outcome) bool {
 	switch {
@@ -39,6 +41,8 @@ func (o *outcome) beats(other *outcome) bool {
 		return verdictRanks[o.verdict()] > verdictRanks[other.verdict()]
 	case o.form == "" || other.form == "":
 		return o.form != ""
+	case o.coversAll() != other.coversAll():
+		return o.coversAll()
 	}
 	return formIndex(o.form) < formIndex(other.form)
 }

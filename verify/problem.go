@@ -28,7 +28,7 @@ const signAgain = "Sign the card again with `agentdex sign`"
 var (
 	ambiguousJSON    = define("ambiguous-json", card.Invalid, "Give each member one name and use valid Unicode, then sign the card again.")
 	tooMany          = define("too-many", card.Invalid, "Remove the signatures of keys that are no longer in use.")
-	badHeader        = define("bad-header", card.Invalid, "Put a real alg and a kid in the protected header, and no crit or b64.")
+	badHeader        = define("bad-header", card.Invalid, "Put a real alg, and the kid if there is one, in the protected header, and no crit or b64.")
 	wrongAlgorithm   = define("alg-mismatch", card.Invalid, "Sign with the algorithm that the published key is for.")
 	mismatch         = define("mismatch", card.Invalid, signAgain+" after every change, and check that the published key is the one that signs.")
 	unsignedEndpoint = define("unsigned-endpoint", card.Invalid, "Remove the endpoint, or list it among the signed interfaces and sign the card again.")

@@ -169,6 +169,8 @@ func (s *shape) member(name string) (f field, known bool) {
 	return f, known
 }
 
+func (s *shape) isMessage() bool { return s != nil && s.fields != nil }
+
 // item returns the shape of the items of an array of this shape.
 func (s *shape) item() *shape {
 	if s == nil || s.kind != jsontree.Array {

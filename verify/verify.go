@@ -121,18 +121,21 @@ func (j *judge) consider(o *outcome) {
 
 // complete reports whether a verified signature covers the whole card.
 func (j *judge) complete() bool {
-	return j.best != nil && j.best.problem == nil && len(j.best.coverage.paths) == 0
+	return j.best != nil && j.best.coversAll()
 }
 
 func (j *judge) tryTrusted(entries []entry) {
-	unnamed := j.Trusted.withID("")
 	for _, e := range entries {
-		named := j.Trusted.withID(e.kid)
-		if j.complete() || len(named)+len(unnamed) == 0 {
+		keys := j.Trusted.candidates(e)
+		// Without a kid on both sides, the signature may be another key's, so a failure proves nothing.
+		isNamed := e.kid != "" && len(keys) > 0
+		if e.kid != "" {
+			keys = append(keys, j.Trusted.withID("")...)
+		}
+		if j.complete() || len(keys) == 0 {
 			continue
 		}
-		// A key without a kid may be any signature's, so its failure proves nothing.
-		if o := j.checker.check(e, append(named, unnamed...), card.KeyTrusted); o.form != "" || len(named) > 0 {
+		if o := j.checker.check(e, keys, card.KeyTrusted); o.form != "" || isNamed {
 			j.consider(o)
 		}
 	}
@@ -211,7 +214,7 @@ func (j *judge) checkAt(e entry, url string, l *lookup) *outcome {
 	if l.err != nil {
 		return &outcome{entry: e, keyURL: url, problem: keysUnreachable.at(e.pointer, "its key set could not be fetched: %s", clip(l.err.Error()))}
 	}
-	o := j.checker.check(e, l.set.withID(e.kid), card.KeyFromHost)
+	o := j.checker.check(e, l.set.candidates(e), card.KeyFromHost)
 	o.keyURL = url
 	if j.Trusted.has(o.thumbprint) {
 		o.source = card.KeyTrusted

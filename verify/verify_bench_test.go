@@ -25,10 +25,10 @@ func benchmarkVerify(b *testing.B, v Verifier, tree jsontree.Tree, want card.Ver
 	}
 }
 
-// BenchmarkForms verifies a 2 KB ES256 card that has six different payloads, so each form is reached the slowest way.
+// BenchmarkForms verifies a 2 KB ES256 card that has a different payload in each form, so each form is reached the slowest way.
 func BenchmarkForms(b *testing.B) {
 	skill := `{"id":"tides","name":"Marées","description":"Gives high and low water for a harbour.","tags":["tides","marine"],"examples":["High tide at Brest?"],"inputModes":[]}`
-	body := []byte(`{"name":"Tides","x":1,"iconUrl":"","securityRequirements":[{"schemes":{"o":{"list":["read"]}}}],"skills":[` + strings.Repeat(skill+",", 11) + skill + `]}`)
+	body := []byte(`{"name":"Tides","x":1,"iconUrl":"","provider":null,"securityRequirements":[{"schemes":{"o":{"list":["read"]}}}],"skills":[` + strings.Repeat(skill+",", 11) + skill + `]}`)
 	signer := newSigner("k")
 	for _, f := range forms {
 		b.Run(f.name, func(b *testing.B) {

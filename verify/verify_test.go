@@ -1,9 +1,11 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +47,9 @@ func TestHavingSignaturesIsNotBeingSigned(t *testing.T) {
 		{withHeader(`{"alg":"ES256","kid":"k","kid":"j"}`), card.Invalid, "bad-header"},
 		{withHeader(`{"alg":"ES256K","kid":"k"}`), card.Unverifiable, "unsupported-alg"},
 		{withHeader(`{"alg":"ES256","kid":"j"}`), card.Unverifiable, "unknown-key"},
+		{withHeader(`{"alg":"ES256"}`), card.Invalid, "mismatch"},
+		{withHeader(`{"alg":"RS256"}`), card.Unverifiable, "unknown-key"},
+		{withHeader(`{"kid":"k"}`), card.Invalid, "bad-header"},
 	} {
 		got := hostWith(keysOf(signer)).Verify(t.Context(), treeOf([]byte(cardWith(`"signatures":`+c.signatures))))
 		if got.Signature.Status != c.want || codesOf(got) != c.code || got.Signature.UnsignedPaths == nil {
@@ -120,6 +125,32 @@ func TestTrustedKeysComeFirst(t *testing.T) {
 		if got := fmt.Sprint(r.Signature.Status, " ", r.Signature.KeySource, " ", len(r.KeySets)); got != c.want {
 			t.Errorf("%s: status, source and key sets consulted are %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+// These cards are signed as CrewAI signs. The interop tests have CrewAI itself sign others.
+func TestSortedASCIIPayloadsVerifyWithOrWithoutAKid(t *testing.T) {
+	read := func(name string) []byte { return must(os.ReadFile("testdata/sorted/sorted-ascii-" + name + ".json")) }
+	own := must(ParseKeySet(read("jwks")))
+	crowded := KeySet{keys: slices.Concat(keysOf(newSigner("ec"), Signer{Key: must(GenerateKey("RS256"))}).keys, own.keys)}
+	for _, name := range []string{"ascii", "accent", "no-kid"} {
+		for source, v := range map[card.KeySource]Verifier{card.KeyFromHost: hostWith(crowded), card.KeyTrusted: {Trusted: crowded}} {
+			if got := v.Verify(t.Context(), treeOf(read(name))); got.Signature.Status != card.Verified || got.Signature.KeySource != source || len(got.Findings) > 0 {
+				t.Errorf("%s: got %+v, want it verified by a %s key", name, got, source)
+			}
+			edited := bytes.Replace(read(name), []byte("trip"), []byte("trap"), 1)
+			if got := v.Verify(t.Context(), treeOf(edited)).Signature; got.Status.Holds() {
+				t.Errorf("%s, edited: got %+v", name, got)
+			}
+		}
+	}
+}
+
+func TestSignatureThatCoversTheWholeCardCountsFirst(t *testing.T) {
+	whole, part := newSigner("whole"), newSigner("part")
+	body := must(part.SignForm(must(whole.SignForm([]byte(cardWith(`"x-café":1`)), "raw-py")), "v1-jcs"))
+	if got := hostWith(keysOf(whole, part)).Verify(t.Context(), treeOf(body)).Signature; got.KeyID != "whole" {
+		t.Errorf("got %+v", got)
 	}
 }
 
