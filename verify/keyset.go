@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -40,6 +41,9 @@ func ParseKeySet(data []byte) (KeySet, error) {
 		return KeySet{}, err
 	}
 	list := root.Get("keys")
+	if list == nil && root.Get("kty") != nil {
+		return KeySet{}, errors.New(`this is one key, not a key set: put its public part in {"keys": [...]}`)
+	}
 	if !list.Is(jsontree.Array) {
 		return KeySet{}, errors.New(`not a key set: expected a JSON object with a "keys" array`)
 	}
@@ -85,12 +89,24 @@ func parseKeyJSON(data []byte) (*jsontree.Value, error) {
 	}
 	tree, err := jsontree.Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("not a key set in JSON (JWKS): %w", err)
+		return nil, fmt.Errorf(`not a key set. %s Give a JWKS in UTF-8, such as the jwks.json of "agentdex keygen"`, syntaxFault(data))
 	}
 	if tree.Duplicate != "" {
 		return nil, fmt.Errorf("the key set repeats the name at %q; keep one", clip(tree.Duplicate))
 	}
 	return tree.Root, nil
+}
+
+// syntaxFault says why data is not JSON without quoting it, since it may be a private key.
+func syntaxFault(data []byte) string {
+	if bytes.Contains(data, []byte("-----BEGIN ")) {
+		return "The document is in PEM form."
+	}
+	_, err := card.ParseStored(data)
+	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
+		return refusal.Message
+	}
+	return "The document is not JSON."
 }
 
 func newKeySet(items []*jsontree.Value) KeySet {

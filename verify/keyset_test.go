@@ -109,3 +109,26 @@ func FuzzKeySet(f *testing.F) {
 		}
 	})
 }
+
+func TestUnreadableKeySetIsExplained(t *testing.T) {
+	for body, want := range map[string]string{
+		"":                           "is empty",
+		"\ufeff \r\n":                "is empty",
+		"\xff\xfe{\x00}\x00":         "encoded as UTF-16",
+		"\x00{\x00}":                 "encoded as UTF-16",
+		"<!doctype html>":            "an HTML page",
+		"{\n\"keys\": [":             "line 2, column 10, the text ends too soon",
+		"-----BEGIN PUBLIC KEY-----": "PEM",
+	} {
+		_, parseErr := ParseKeySet([]byte(body))
+		_, publicErr := PublicKeySet([]byte(body))
+		for _, err := range []error{parseErr, publicErr} {
+			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "agentdex keygen") {
+				t.Errorf("%q: got %v, want %q and a remedy", body, err, want)
+			}
+		}
+	}
+	if _, err := ParseKeySet([]byte(`{"kty":"EC"}`)); err == nil || !strings.Contains(err.Error(), "one key") {
+		t.Errorf("a single key: got %v", err)
+	}
+}
