@@ -61,7 +61,7 @@ func (a agentArgument) resolve(ctx context.Context, s *session) (id string, err 
 	}
 	switch len(choices) {
 	case 0:
-		return "", fmt.Errorf("no agent is listed at %s. One that is not on show is found by its id, which registering it again prints", a.Agent)
+		return "", fmt.Errorf("no agent is listed at %s. An unlisted one is found by its id, which registering it again prints", a.Agent)
 	case 1:
 		return id, nil
 	default:
@@ -133,7 +133,7 @@ func (c *statusCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	return present(s, remote.Read(s.GetStatus(ctx, id)), view.Standing)
+	return present(s, remote.Read(s.GetStatus(ctx, id)), view.Status)
 }
 
 type refreshCommand struct {

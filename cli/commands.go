@@ -13,17 +13,17 @@ type Commands struct {
 	Keygen   keygenCommand   `cmd:"" group:"Publishing" help:"Make a signing key and its public key set."`
 	Sign     signCommand     `cmd:"" group:"Publishing" help:"Sign a card, for the Go, JS and Python SDKs at once."`
 	Register registerCommand `cmd:"" group:"Publishing" help:"Register domains or card URLs, or a file of them."`
-	Status   statusCommand   `cmd:"" group:"Publishing" help:"Say where a registration stands, and why."`
+	Status   statusCommand   `cmd:"" group:"Publishing" help:"Show a registration's status, and its cause."`
 	Refresh  refreshCommand  `cmd:"" group:"Publishing" help:"Have the registry fetch an agent's card now."`
 
 	Prove  proveCommand  `cmd:"" group:"Owning a domain" help:"Prove a domain, and get its owner's token."`
-	Delist delistCommand `cmd:"" group:"Owning a domain" help:"Take your agent off show, until you register it again."`
+	Delist delistCommand `cmd:"" group:"Owning a domain" help:"Unlist your agent, until you register it again."`
 	Move   moveCommand   `cmd:"" group:"Owning a domain" help:"Give an agent a new address, and keep its id and history."`
 
 	Review    reviewCommand    `cmd:"" group:"Curating" help:"Show what waits for review, why, and what would change."`
 	Approve   approveCommand   `cmd:"" group:"Curating" help:"Accept the waiting version that you saw."`
 	Reject    rejectCommand    `cmd:"" group:"Curating" help:"Turn down the waiting version that you saw."`
-	Suspend   suspendCommand   `cmd:"" group:"Curating" help:"Take an agent off show."`
+	Suspend   suspendCommand   `cmd:"" group:"Curating" help:"Unlist an agent until it is reinstated."`
 	Reinstate reinstateCommand `cmd:"" group:"Curating" help:"Undo a suspension or a rejection."`
 	Delete    deleteCommand    `cmd:"" group:"Curating" help:"Remove an agent and its history for good."`
 	Curate    curateCommand    `cmd:"" group:"Curating" help:"Feature, tag, annotate or hide an agent."`

@@ -50,8 +50,8 @@ func (c *exportCommand) Run(ctx context.Context, s *session) (err error) {
 	return err
 }
 
-// eachCard visits the matching cards in order of registration.
-func (c *exportCommand) eachCard(ctx context.Context, s *session, visit func(id string, body []byte) error) error {
+// eachCard gives write the matching cards in order of registration.
+func (c *exportCommand) eachCard(ctx context.Context, s *session, write func(id string, body []byte) error) error {
 	params := rest.ListCardsParams{Limit: new(registry.MaxLimit)}
 	for {
 		var page rest.CardPage
@@ -59,7 +59,7 @@ func (c *exportCommand) eachCard(ctx context.Context, s *session, visit func(id 
 			return err
 		}
 		for _, listed := range page.Cards {
-			if err := visit(listed.ID, listed.Body); err != nil {
+			if err := write(listed.ID, listed.Body); err != nil {
 				return err
 			}
 			c.exported++

@@ -47,7 +47,7 @@ func TestRegisterTakesArgumentsAFileOrStandardInput(t *testing.T) {
 	w.as("a-wrong-token", "register", "a.com", "b.com").exits(1, "AGENTDEX_TOKEN").omits("failed")
 }
 
-func TestADomainsCatalogueRegistersItsAgents(t *testing.T) {
+func TestADomainsManifestRegistersItsAgents(t *testing.T) {
 	w := newWorld(t)
 	host, entry := w.Network.Host("acme.com"), `{"identifier": "urn:air:acme.com:%[1]s", "type": "application/a2a-agent-card+json", "url": "/%[1]s.json"}`
 	host.SetFile("/.well-known/ard.json", fmt.Appendf(nil, `{"entries": [%s, %s, %s]}`, fmt.Sprintf(entry, "one"), fmt.Sprintf(entry, "two"), fmt.Sprintf(entry, "lost")))

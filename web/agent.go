@@ -55,62 +55,62 @@ type agentView struct {
 	Badge   badgeSnippet
 }
 
-func (s *site) agent(v *visit) error {
-	page, err := s.agentWithVersions(v, registry.Page{Limit: versionsOnPage})
+func (s *site) agent(r *request) error {
+	page, err := s.agentWithVersions(r, registry.Page{Limit: versionsOnPage})
 	if err != nil {
 		return err
 	}
 	agent := page.Agent.Agent
-	if page.Examples, err = newExamples(agent, v.QueryParam("interface")); err != nil {
+	if page.Examples, err = newExamples(agent, r.QueryParam("interface")); err != nil {
 		return err
 	}
-	if page.Change, err = s.Registry.WaitingVersion(v.ctx(), v.caller, agent); err != nil {
+	if page.Change, err = s.Registry.WaitingVersion(r.ctx(), r.caller, agent); err != nil {
 		return err
 	}
-	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), v.caller.Domain == agent.Domain
+	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), r.caller.Domain == agent.Domain
 	if !card.ReportsSecret(agent.Findings) {
-		raw, err := s.Registry.Card(v.ctx(), v.caller, agent.ID, agent.SHA256)
+		raw, err := s.Registry.Card(r.ctx(), r.caller, agent.ID, agent.SHA256)
 		if err != nil {
 			return err
 		}
 		page.RawCard = indented(raw.Body)
 	}
-	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), v.confirmation()
+	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), r.confirmation()
 	if page.Indexed {
 		page.Badge = s.badgeSnippet(agent.ID)
 	}
-	return s.show(v, "agent", page)
+	return s.show(r, "agent", page)
 }
 
-func (s *site) history(v *visit) error {
-	page, err := s.agentWithVersions(v, registry.Page{Limit: versionsOnHistoryPage, Cursor: v.QueryParam("cursor")})
+func (s *site) history(r *request) error {
+	page, err := s.agentWithVersions(r, registry.Page{Limit: versionsOnHistoryPage, Cursor: r.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
 	page.Title = "History of " + page.Title
-	return s.show(v, "history", page)
+	return s.show(r, "history", page)
 }
 
-func (s *site) agentWithVersions(v *visit, versions registry.Page) (*agentView, error) {
-	agent, err := s.Registry.Agent(v.ctx(), v.caller, v.Param("id"))
+func (s *site) agentWithVersions(r *request, versions registry.Page) (*agentView, error) {
+	agent, err := s.Registry.Agent(r.ctx(), r.caller, r.Param("id"))
 	if err != nil {
 		return nil, err
 	}
 	page := &agentView{Agent: newProfile(agent)}
 	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: page.Agent.Description, Section: "agents"}
-	history, err := s.Registry.Versions(v.ctx(), v.caller, agent.ID, versions)
+	history, err := s.Registry.Versions(r.ctx(), r.caller, agent.ID, versions)
 	page.Versions, page.VersionCount = history.Versions, history.Total
 	page.Pager = newPager(agentURL(agent.ID)+"/history", versions.Cursor, history.NextCursor)
 	return page, err
 }
 
 // cardBytes serves the card to a session, which the API does not know.
-func (s *site) cardBytes(v *visit) error {
-	raw, err := s.Registry.Card(v.ctx(), v.caller, v.Param("id"), v.QueryParam("sha256"))
+func (s *site) cardBytes(r *request) error {
+	raw, err := s.Registry.Card(r.ctx(), r.caller, r.Param("id"), r.QueryParam("sha256"))
 	if err != nil {
 		return err
 	}
-	return v.Blob(http.StatusOK, echo.MIMEApplicationJSON, raw.Body)
+	return r.Blob(http.StatusOK, echo.MIMEApplicationJSON, raw.Body)
 }
 
 // indented returns a card laid out for reading, with its own order and escapes, or "" for one that is too large.

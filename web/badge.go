@@ -18,8 +18,8 @@ const badgeTemplate = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" hei
 	`<text x="7" y="14" textLength="50">agentdex</text><text x="71" y="14" textLength="%[4]d">%[2]s</text></g></svg>`
 
 // badge shows what the public sees, whoever asks, so that it can be cached. A hidden agent looks like an absent one.
-func (s *site) badge(v *visit) error {
-	agent, err := s.Registry.Agent(v.ctx(), auth.Caller{}, v.Param("id"))
+func (s *site) badge(r *request) error {
+	agent, err := s.Registry.Agent(r.ctx(), auth.Caller{}, r.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
 	case err != nil && registry.Explain(err).Kind != fault.NotFound:
@@ -30,10 +30,10 @@ func (s *site) badge(v *visit) error {
 		label, colour = "listed, signed", "#17734a"
 	}
 	textWidth := len(label) * 11 / 2
-	if header := v.Response().Header(); header.Get("Set-Cookie") == "" {
+	if header := r.Response().Header(); header.Get("Set-Cookie") == "" {
 		header.Set("Cache-Control", "public, max-age=300")
 	}
-	return v.Blob(http.StatusOK, "image/svg+xml", fmt.Appendf(nil, badgeTemplate, textWidth+78, label, colour, textWidth))
+	return r.Blob(http.StatusOK, "image/svg+xml", fmt.Appendf(nil, badgeTemplate, textWidth+78, label, colour, textWidth))
 }
 
 // badgeSnippet is an agent's badge, and the Markdown that puts it in a README.

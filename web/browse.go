@@ -47,12 +47,12 @@ type widerSearch struct {
 	Total        int
 }
 
-func (s *site) browse(v *visit) error {
-	chosen, err := readSelection(v, "/")
+func (s *site) browse(r *request) error {
+	chosen, err := readSelection(r, "/")
 	if err != nil {
 		return err
 	}
-	page, err := s.search(v, chosen)
+	page, err := s.search(r, chosen)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (s *site) browse(v *visit) error {
 	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(wire.KeyTag)
 	if page.IsHome {
 		page.Title = "Find an A2A agent"
-		featured, err := s.Registry.Search(v.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
+		featured, err := s.Registry.Search(r.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
 		if err != nil {
 			return err
 		}
@@ -68,41 +68,41 @@ func (s *site) browse(v *visit) error {
 			return err
 		}
 	}
-	return s.show(v, "browse", page)
+	return s.show(r, "browse", page)
 }
 
-func (s *site) domain(v *visit) error {
-	name, _ := url.PathUnescape(v.Param("domain"))
+func (s *site) domain(r *request) error {
+	name, _ := url.PathUnescape(r.Param("domain"))
 	domain, err := card.NormalizeHost(name)
 	if err != nil {
 		return errNoPage
 	}
-	chosen, err := readSelection(v, domainURL(domain))
+	chosen, err := readSelection(r, domainURL(domain))
 	if err != nil {
 		return err
 	}
 	onDomain := only(wire.KeyDomain, domain)
 	chosen.query.Filter = append(chosen.query.Filter, onDomain...)
-	page, err := s.search(v, chosen)
+	page, err := s.search(r, chosen)
 	if err != nil {
 		return err
 	}
-	proven, err := s.Registry.Search(v.caller, search.Query{Filter: append(only(wire.KeyDomainVerified, "true"), onDomain...), Limit: 1})
+	proven, err := s.Registry.Search(r.caller, search.Query{Filter: append(only(wire.KeyDomainVerified, "true"), onDomain...), Limit: 1})
 	if err != nil {
 		return err
 	}
 	page.Domain, page.DomainProven = domain, proven.Total > 0
 	page.Title, page.Description = "Agents on "+domain, "The A2A agents whose cards are served by "+domain+"."
 	page.Indexed, page.FeedURL = page.Total > 0 && len(chosen.parameters) == 0, withParameter(page.FeedURL, "domain", domain)
-	return s.show(v, "browse", page)
+	return s.show(r, "browse", page)
 }
 
 func only(key wire.Key, value string) search.Filter {
 	return search.Filter{{search.NewTerm(key, value)}}
 }
 
-func (s *site) search(v *visit, chosen selection) (*browseView, error) {
-	found, err := s.Registry.Search(v.caller, chosen.query)
+func (s *site) search(r *request, chosen selection) (*browseView, error) {
+	found, err := s.Registry.Search(r.caller, chosen.query)
 	if err != nil {
 		return nil, err
 	}
@@ -119,10 +119,10 @@ func (s *site) search(v *visit, chosen selection) (*browseView, error) {
 	if page.Results, err = newResults(found.Hits); err != nil || found.Total > 0 {
 		return page, err
 	}
-	if page.Wider, err = s.widerSearches(v, chosen); err != nil {
+	if page.Wider, err = s.widerSearches(r, chosen); err != nil {
 		return nil, err
 	}
-	popular, err := s.Registry.Tags(v.caller, search.TagQuery{Limit: popularTags})
+	popular, err := s.Registry.Tags(r.caller, search.TagQuery{Limit: popularTags})
 	page.PopularTags = popular.Tags
 	return page, err
 }
@@ -142,7 +142,7 @@ func searchTitle(text string, chips []chip) string {
 }
 
 // widerSearches tries an empty search without its words, and without each of its filters.
-func (s *site) widerSearches(v *visit, chosen selection) (wider []widerSearch, err error) {
+func (s *site) widerSearches(r *request, chosen selection) (wider []widerSearch, err error) {
 	for _, p := range chosen.parameters[:min(len(chosen.parameters), maxWiderSearches)] {
 		query := search.Query{Text: chosen.query.Text, Filter: slices.Clone(chosen.query.Filter), Limit: 1}
 		option := widerSearch{URL: chosen.without(p.is).url()}
@@ -160,7 +160,7 @@ func (s *site) widerSearches(v *visit, chosen selection) (wider []widerSearch, e
 		default:
 			continue
 		}
-		found, err := s.Registry.Search(v.caller, query)
+		found, err := s.Registry.Search(r.caller, query)
 		if err != nil {
 			return nil, err
 		}
@@ -178,16 +178,16 @@ type tagsView struct {
 	Pager  pager
 }
 
-func (s *site) tags(v *visit) error {
-	values, err := readQuery(v)
+func (s *site) tags(r *request) error {
+	values, err := readQuery(r)
 	if err != nil {
 		return err
 	}
 	page := &tagsView{frame: frame{Title: "Tags", Section: "tags"}, Prefix: values.Get("prefix")}
-	page.TagPage, err = s.Registry.Tags(v.caller, search.TagQuery{Prefix: page.Prefix, Cursor: values.Get("cursor"), Limit: registry.MaxLimit})
+	page.TagPage, err = s.Registry.Tags(r.caller, search.TagQuery{Prefix: page.Prefix, Cursor: values.Get("cursor"), Limit: registry.MaxLimit})
 	if err != nil {
 		return err
 	}
 	page.Indexed, page.Pager = page.Prefix == "", newPager(withParameter("/tags", "prefix", page.Prefix), values.Get("cursor"), page.NextCursor)
-	return s.show(v, "tags", page)
+	return s.show(r, "tags", page)
 }

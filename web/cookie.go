@@ -22,8 +22,8 @@ func (s *site) cookieName(name string) string {
 	return name
 }
 
-func (s *site) cookie(v *visit, name string) string {
-	cookie, err := v.Cookie(s.cookieName(name))
+func (s *site) cookie(r *request, name string) string {
+	cookie, err := r.Cookie(s.cookieName(name))
 	if err != nil {
 		return ""
 	}
@@ -31,12 +31,12 @@ func (s *site) cookie(v *visit, name string) string {
 }
 
 // setCookie is Lax and not Strict, since an OIDC issuer sends the browser back from another site.
-func (s *site) setCookie(v *visit, name, value string, expires time.Time) {
-	v.keepFromCaches()
-	v.SetCookie(&http.Cookie{
+func (s *site) setCookie(r *request, name, value string, expires time.Time) {
+	r.keepFromCaches()
+	r.SetCookie(&http.Cookie{
 		Name: s.cookieName(name), Value: value, Path: "/", Expires: expires,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.isSecure(),
 	})
 }
 
-func (s *site) clearCookie(v *visit, name string) { s.setCookie(v, name, "", time.Unix(1, 0)) }
+func (s *site) clearCookie(r *request, name string) { s.setCookie(r, name, "", time.Unix(1, 0)) }

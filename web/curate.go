@@ -10,7 +10,7 @@ import (
 
 const reviewsOnPage = 10
 
-var deskTabs = []link{
+var curatorTabs = []link{
 	{Label: "Queue", URL: "/curate"},
 	{Label: "Failing", URL: "/curate/failing"},
 	{Label: "Gone", URL: "/curate/gone"},
@@ -21,8 +21,8 @@ var deskTabs = []link{
 	{Label: "Audit log", URL: "/curate/audit"},
 }
 
-// desk is what the curators' pages share.
-type desk struct {
+// curatorPage is what the curators' pages share.
+type curatorPage struct {
 	frame
 	Tabs  []link
 	Pager pager
@@ -30,14 +30,14 @@ type desk struct {
 	Here string
 }
 
-func newDesk(v *visit, address, nextCursor string) desk {
-	d := desk{frame: frame{Title: "Curate", Section: "curate", Done: v.confirmation()}, Tabs: slices.Clone(deskTabs), Here: address}
+func newCuratorPage(r *request, address, nextCursor string) curatorPage {
+	d := curatorPage{frame: frame{Title: "Curate", Section: "curate", Done: r.confirmation()}, Tabs: slices.Clone(curatorTabs), Here: address}
 	for i, tab := range d.Tabs {
-		if tab.URL == v.Request().URL.Path {
+		if tab.URL == r.Request().URL.Path {
 			d.Tabs[i].Current, d.Title = true, tab.Label
 		}
 	}
-	cursor := v.QueryParam("cursor")
+	cursor := r.QueryParam("cursor")
 	if cursor != "" {
 		d.Here = withParameter(address, "cursor", cursor)
 	}
@@ -46,7 +46,7 @@ func newDesk(v *visit, address, nextCursor string) desk {
 }
 
 type queueView struct {
-	desk
+	curatorPage
 	Total   int
 	Reviews []review
 }
@@ -56,52 +56,52 @@ type review struct {
 	Profile profile
 }
 
-func (s *site) queue(v *visit) error {
-	found, err := s.Registry.Reviews(v.ctx(), v.caller, registry.Page{Limit: reviewsOnPage, Cursor: v.QueryParam("cursor")})
+func (s *site) queue(r *request) error {
+	found, err := s.Registry.Reviews(r.ctx(), r.caller, registry.Page{Limit: reviewsOnPage, Cursor: r.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
-	page := &queueView{desk: newDesk(v, "/curate", found.NextCursor), Total: found.Total}
+	page := &queueView{curatorPage: newCuratorPage(r, "/curate", found.NextCursor), Total: found.Total}
 	for _, item := range found.Reviews {
 		page.Reviews = append(page.Reviews, review{ReviewItem: item, Profile: newProfile(item.Agent)})
 	}
-	return s.show(v, "queue", page)
+	return s.show(r, "queue", page)
 }
 
 type worklistView struct {
-	desk
+	curatorPage
 	List   wire.Worklist
 	Total  int
 	Agents []wire.Agent
 }
 
-func (s *site) worklist(v *visit) error {
-	list := wire.Worklist(v.Param("list"))
+func (s *site) worklist(r *request) error {
+	list := wire.Worklist(r.Param("list"))
 	if !slices.Contains(wire.Worklists, list) {
 		return errNoPage
 	}
-	found, err := s.Registry.Worklist(v.ctx(), v.caller, list, registry.Page{Cursor: v.QueryParam("cursor")})
+	found, err := s.Registry.Worklist(r.ctx(), r.caller, list, registry.Page{Cursor: r.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
-	return s.show(v, "worklist", &worklistView{desk: newDesk(v, "/curate/"+string(list), found.NextCursor), List: list, Total: found.Total, Agents: found.Agents})
+	return s.show(r, "worklist", &worklistView{curatorPage: newCuratorPage(r, "/curate/"+string(list), found.NextCursor), List: list, Total: found.Total, Agents: found.Agents})
 }
 
 type blocksView struct {
-	desk
+	curatorPage
 	Blocks []registry.Block
 }
 
-func (s *site) blocks(v *visit) error {
-	found, err := s.Registry.Blocks(v.ctx(), v.caller, v.QueryParam("cursor"))
+func (s *site) blocks(r *request) error {
+	found, err := s.Registry.Blocks(r.ctx(), r.caller, r.QueryParam("cursor"))
 	if err != nil {
 		return err
 	}
-	return s.show(v, "blocks", &blocksView{desk: newDesk(v, "/curate/blocks", found.NextCursor), Blocks: found.Blocks})
+	return s.show(r, "blocks", &blocksView{curatorPage: newCuratorPage(r, "/curate/blocks", found.NextCursor), Blocks: found.Blocks})
 }
 
 type auditView struct {
-	desk
+	curatorPage
 	Subject string
 	Entries []auditRow
 }
@@ -112,13 +112,13 @@ type auditRow struct {
 	URL string
 }
 
-func (s *site) audit(v *visit) error {
-	subject := strings.TrimSpace(v.QueryParam("subject"))
-	found, err := s.Registry.Audit(v.ctx(), v.caller, subject, registry.Page{Limit: registry.MaxLimit / 2, Cursor: v.QueryParam("cursor")})
+func (s *site) audit(r *request) error {
+	subject := strings.TrimSpace(r.QueryParam("subject"))
+	found, err := s.Registry.Audit(r.ctx(), r.caller, subject, registry.Page{Limit: registry.MaxLimit / 2, Cursor: r.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}
-	page := &auditView{desk: newDesk(v, withParameter("/curate/audit", "subject", subject), found.NextCursor), Subject: subject}
+	page := &auditView{curatorPage: newCuratorPage(r, withParameter("/curate/audit", "subject", subject), found.NextCursor), Subject: subject}
 	for _, entry := range found.Entries {
 		row := auditRow{AuditEntry: entry}
 		switch kind, _, _ := strings.Cut(entry.Action, "."); kind {
@@ -129,5 +129,5 @@ func (s *site) audit(v *visit) error {
 		}
 		page.Entries = append(page.Entries, row)
 	}
-	return s.show(v, "audit", page)
+	return s.show(r, "audit", page)
 }

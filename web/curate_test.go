@@ -97,7 +97,7 @@ func TestOthersCannotCurate(t *testing.T) {
 	for token, status := range map[string]int{"": http.StatusUnauthorized, reader: http.StatusForbidden, otherOwner: http.StatusForbidden} {
 		v := c.visitor()
 		v.header.Set("Authorization", "Bearer "+token)
-		for _, tab := range deskTabs {
+		for _, tab := range curatorTabs {
 			v.get(tab.URL).hasStatus(status)
 		}
 		for _, action := range []string{"approve", "reject", "suspend", "restore", "delist", "delete", "curate"} {

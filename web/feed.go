@@ -40,12 +40,12 @@ type atomEntry struct {
 }
 
 // feed lists the latest updated agents of a search.
-func (s *site) feed(v *visit) error {
-	chosen, err := readSelection(v, feedPath)
+func (s *site) feed(r *request) error {
+	chosen, err := readSelection(r, feedPath)
 	if err != nil {
 		return err
 	}
-	found, err := s.Registry.Search(v.caller, search.Query{
+	found, err := s.Registry.Search(r.caller, search.Query{
 		Text: chosen.query.Text, Filter: chosen.query.Filter, Sort: search.SortUpdated, Limit: cmp.Or(chosen.query.Limit, feedEntries),
 	})
 	if err != nil {
@@ -68,6 +68,6 @@ func (s *site) feed(v *visit) error {
 			ID: address, Title: agent.Name, Updated: updated, Link: atomLink{"alternate", address}, Author: agent.Domain, Summary: agent.Description,
 		})
 	}
-	v.Response().Header().Set("Content-Type", "application/atom+xml; charset=utf-8")
-	return v.XML(http.StatusOK, feed)
+	r.Response().Header().Set("Content-Type", "application/atom+xml; charset=utf-8")
+	return r.XML(http.StatusOK, feed)
 }

@@ -16,41 +16,43 @@ import (
 const maxFormBytes = 2*card.MaxBytes + 64<<10
 
 // readForm parses a posted form, and refuses one that another site could have made the browser send.
-func (s *site) readForm(v *visit) error {
-	r := v.Request()
-	if s.crossOrigin.Check(r) != nil {
+func (s *site) readForm(r *request) error {
+	req := r.Request()
+	if s.crossOrigin.Check(req) != nil {
 		return fault.Errorf(fault.Forbidden, "the form was sent from another site: open it in this catalogue and send it again")
 	}
-	r.Body = http.MaxBytesReader(v.Response(), r.Body, maxFormBytes)
-	err := r.ParseForm()
+	req.Body = http.MaxBytesReader(r.Response(), req.Body, maxFormBytes)
+	err := req.ParseForm()
 	if err == nil {
-		err = r.ParseMultipartForm(maxFormBytes)
+		err = req.ParseMultipartForm(maxFormBytes)
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return fault.Errorf(fault.Invalid, "the form is malformed or too large: a card can have 1 MiB at most")
 	}
-	if v.session != "" && !hmac.Equal([]byte(v.field("csrf")), []byte(v.formToken())) {
+	if r.session != "" && !hmac.Equal([]byte(r.field("csrf")), []byte(r.formToken())) {
 		return fault.Errorf(fault.Forbidden, "the form does not belong to this sign-in: go back, reload the page and send it again")
 	}
 	return nil
 }
 
 // formToken ties a form to a session. It is derived from the secret, so every replica can check it.
-func (v *visit) formToken() string {
-	if v.session == "" {
+func (r *request) formToken() string {
+	if r.session == "" {
 		return ""
 	}
-	mac := hmac.New(sha256.New, []byte(v.session))
+	mac := hmac.New(sha256.New, []byte(r.session))
 	mac.Write([]byte("form"))
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func (v *visit) field(name string) string { return strings.TrimSpace(v.Request().PostFormValue(name)) }
+func (r *request) field(name string) string {
+	return strings.TrimSpace(r.Request().PostFormValue(name))
+}
 
 // listField reads a field of names that commas separate.
-func (v *visit) listField(name string) []string {
+func (r *request) listField(name string) []string {
 	var items []string
-	for item := range strings.SplitSeq(v.field(name), ",") {
+	for item := range strings.SplitSeq(r.field(name), ",") {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, item)
 		}

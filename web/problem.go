@@ -26,27 +26,27 @@ type errorView struct {
 	Back string
 }
 
-func (s *site) showError(v *visit, err error) error {
-	problem := gate.Explain(v.ctx(), err)
+func (s *site) showError(r *request, err error) error {
+	problem := gate.Explain(r.ctx(), err)
 	if problem.Kind == fault.Unauthenticated {
-		page := s.newSignInView(v.here())
-		if v.Request().Method == http.MethodPost || v.Request().Header.Get("Authorization") != "" {
+		page := s.newSignInView(r.here())
+		if r.Request().Method == http.MethodPost || r.Request().Header.Get("Authorization") != "" {
 			page.Problem = fault.Errorf(problem.Kind, "you are not signed in, or your token has ended, so nothing was done")
 		}
-		return s.render(v, gate.Status(v.Response().Header(), problem), "signin", page)
+		return s.render(r, gate.Status(r.Response().Header(), problem), "signin", page)
 	}
-	page := &errorView{frame: frame{Title: errorTitles[problem.Kind], Problem: problem}, Status: gate.Status(v.Response().Header(), problem)}
-	if v.Request().PostForm.Has("next") {
-		page.Back = v.here()
+	page := &errorView{frame: frame{Title: errorTitles[problem.Kind], Problem: problem}, Status: gate.Status(r.Response().Header(), problem)}
+	if r.Request().PostForm.Has("next") {
+		page.Back = r.here()
 	}
-	return s.render(v, page.Status, "error", page)
+	return s.render(r, page.Status, "error", page)
 }
 
 // showRefused shows a form again, with what was typed and why it was refused.
-func (s *site) showRefused(v *visit, name string, data view, err error) error {
-	problem := gate.Explain(v.ctx(), err)
+func (s *site) showRefused(r *request, name string, data view, err error) error {
+	problem := gate.Explain(r.ctx(), err)
 	data.framed().Problem = problem
-	return s.render(v, gate.Status(v.Response().Header(), problem), name, data)
+	return s.render(r, gate.Status(r.Response().Header(), problem), name, data)
 }
 
 func invalid(err error) error { return fault.Errorf(fault.Invalid, "%v", err) }

@@ -17,25 +17,25 @@ func newProofView(domain string) *proofView {
 	return &proofView{frame: frame{Title: "Prove a domain", Section: "publish"}, Domain: domain}
 }
 
-func (s *site) proofPage(v *visit) error {
-	if err := s.Registry.Authorize(v.caller); err != nil {
+func (s *site) proofPage(r *request) error {
+	if err := s.Registry.Authorize(r.caller); err != nil {
 		return err
 	}
-	return s.show(v, "prove", newProofView(v.QueryParam("domain")))
+	return s.show(r, "prove", newProofView(r.QueryParam("domain")))
 }
 
 // challenge is a POST, so that the secret is in no address.
-func (s *site) challenge(v *visit) error {
-	page, err := s.challengeView(v)
+func (s *site) challenge(r *request) error {
+	page, err := s.challengeView(r)
 	if err != nil {
-		return s.showRefused(v, "prove", page, err)
+		return s.showRefused(r, "prove", page, err)
 	}
-	return s.show(v, "prove", page)
+	return s.show(r, "prove", page)
 }
 
-func (s *site) challengeView(v *visit) (*proofView, error) {
-	page := newProofView(v.field("domain"))
-	challenge, err := s.Registry.Challenge(v.caller, page.Domain, v.field("secret"))
+func (s *site) challengeView(r *request) (*proofView, error) {
+	page := newProofView(r.field("domain"))
+	challenge, err := s.Registry.Challenge(r.caller, page.Domain, r.field("secret"))
 	if card.AddressHoldsSecret(page.Domain) {
 		page.Domain = "" // it was refused, and is not sent back
 	}
@@ -45,15 +45,15 @@ func (s *site) challengeView(v *visit) (*proofView, error) {
 	return page, err
 }
 
-func (s *site) prove(v *visit) error {
-	page, err := s.challengeView(v)
+func (s *site) prove(r *request) error {
+	page, err := s.challengeView(r)
 	if err != nil {
-		return s.showRefused(v, "prove", page, err)
+		return s.showRefused(r, "prove", page, err)
 	}
-	ownership, err := s.Registry.Prove(v.ctx(), v.caller, page.Domain, page.Challenge.Secret)
+	ownership, err := s.Registry.Prove(r.ctx(), r.caller, page.Domain, page.Challenge.Secret)
 	if err != nil {
-		return s.showRefused(v, "prove", page, err)
+		return s.showRefused(r, "prove", page, err)
 	}
 	page.Ownership = &ownership
-	return s.show(v, "prove", page)
+	return s.show(r, "prove", page)
 }

@@ -27,8 +27,8 @@ type publishView struct {
 	CanRestrict bool
 }
 
-func newPublishView(v *visit) *publishView {
-	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: v.caller.Role >= auth.Publisher}
+func newPublishView(r *request) *publishView {
+	return &publishView{frame: frame{Title: "Publish an agent", Section: "publish"}, CanRestrict: r.caller.Role >= auth.Publisher}
 }
 
 // withholdSecrets empties each field that holds a secret, so that the page does not send it back.
@@ -50,32 +50,32 @@ func isPublicKeySet(text string) bool {
 	return err == nil && !card.HoldsSecret(text)
 }
 
-func (s *site) publishPage(v *visit) error {
-	page := newPublishView(v)
-	page.Indexed, page.URL = true, v.QueryParam("url")
+func (s *site) publishPage(r *request) error {
+	page := newPublishView(r)
+	page.Indexed, page.URL = true, r.QueryParam("url")
 	if page.withholdSecrets(); page.Withheld != nil {
-		v.Request().URL.RawQuery = "" // the link to sign in would repeat it
+		r.Request().URL.RawQuery = "" // the link to sign in would repeat it
 	}
-	if err := s.Registry.Authorize(v.caller); err != nil {
+	if err := s.Registry.Authorize(r.caller); err != nil {
 		return err
 	}
-	return s.show(v, "publish", page)
+	return s.show(r, "publish", page)
 }
 
-func (s *site) preview(v *visit) error {
-	page := newPublishView(v)
-	page.URL, page.Card, page.Host, page.KeySet = v.field("url"), v.field("card"), v.field("host"), v.field("keySet")
-	report, err := s.Registry.Check(v.ctx(), v.caller, registry.CheckRequest{URL: page.URL, Card: bytesOrNil(page.Card), Host: page.Host, KeySet: bytesOrNil(page.KeySet)})
+func (s *site) preview(r *request) error {
+	page := newPublishView(r)
+	page.URL, page.Card, page.Host, page.KeySet = r.field("url"), r.field("card"), r.field("host"), r.field("keySet")
+	report, err := s.Registry.Check(r.ctx(), r.caller, registry.CheckRequest{URL: page.URL, Card: bytesOrNil(page.Card), Host: page.Host, KeySet: bytesOrNil(page.KeySet)})
 	page.IsPasted = page.Card != ""
 	page.withholdSecrets()
 	if err != nil {
-		return s.showRefused(v, "publish", page, err)
+		return s.showRefused(r, "publish", page, err)
 	}
 	page.Report, page.Target = &report, cmp.Or(page.URL, page.Host)
 	if report.Agent != nil {
 		page.Preview = new(newProfile(*report.Agent))
 	}
-	return s.show(v, "publish", page)
+	return s.show(r, "publish", page)
 }
 
 func bytesOrNil(text string) []byte {
@@ -90,22 +90,22 @@ type registeredView struct {
 	wire.Registered
 }
 
-func (s *site) register(v *visit) error {
-	request := wire.Registration{URL: v.field("url"), Groups: v.listField("groups")}
-	if v.field("private") != "" {
-		request.Private = new(true)
+func (s *site) register(r *request) error {
+	registration := wire.Registration{URL: r.field("url"), Groups: r.listField("groups")}
+	if r.field("private") != "" {
+		registration.Private = new(true)
 	}
-	result, err := s.Registry.Register(v.ctx(), v.caller, request)
+	result, err := s.Registry.Register(r.ctx(), r.caller, registration)
 	if err != nil {
-		page := newPublishView(v)
-		page.URL = request.URL
+		page := newPublishView(r)
+		page.URL = registration.URL
 		page.withholdSecrets()
-		return s.showRefused(v, "publish", page, err)
+		return s.showRefused(r, "publish", page, err)
 	}
 	if len(result.Agents) == 1 && len(result.Skipped) == 0 {
-		return v.redirect("/status/" + result.Agents[0].ID)
+		return r.redirect("/status/" + result.Agents[0].ID)
 	}
-	return s.show(v, "registered", &registeredView{frame: frame{Title: "Cards of " + result.Domain, Section: "publish"}, Registered: result})
+	return s.show(r, "registered", &registeredView{frame: frame{Title: "Cards of " + result.Domain, Section: "publish"}, Registered: result})
 }
 
 type statusView struct {
@@ -116,13 +116,13 @@ type statusView struct {
 	Badge   badgeSnippet
 }
 
-func (s *site) status(v *visit) error {
-	standing, err := s.Registry.Standing(v.ctx(), v.caller, v.Param("id"))
+func (s *site) status(r *request) error {
+	status, err := s.Registry.Standing(r.ctx(), r.caller, r.Param("id"))
 	if err != nil {
 		return err
 	}
-	page := &statusView{frame: frame{Title: "Status of the agent on " + standing.Domain, Section: "publish"}, AgentStatus: standing}
-	switch agent, err := s.Registry.Agent(v.ctx(), v.caller, standing.ID); {
+	page := &statusView{frame: frame{Title: "Status of the agent on " + status.Domain, Section: "publish"}, AgentStatus: status}
+	switch agent, err := s.Registry.Agent(r.ctx(), r.caller, status.ID); {
 	case err == nil:
 		page.CanOpen = true
 		if s.isPublic(agent) {
@@ -131,7 +131,7 @@ func (s *site) status(v *visit) error {
 	case registry.Explain(err).Kind != fault.NotFound:
 		return err
 	}
-	return s.show(v, "status", page)
+	return s.show(r, "status", page)
 }
 
 // isPublic reports whether anyone at all can see the agent.

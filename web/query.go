@@ -33,8 +33,8 @@ type selection struct {
 }
 
 // readQuery decodes a page's parameters, without the empty ones that a form sends and those of trackers.
-func readQuery(v *visit) (url.Values, error) {
-	values, err := search.ParseQuery(v.Request().URL.RawQuery)
+func readQuery(r *request) (url.Values, error) {
+	values, err := search.ParseQuery(r.Request().URL.RawQuery)
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -47,8 +47,8 @@ func readQuery(v *visit) (url.Values, error) {
 	return values, nil
 }
 
-func readSelection(v *visit, path string) (selection, error) {
-	values, err := readQuery(v)
+func readSelection(r *request, path string) (selection, error) {
+	values, err := readQuery(r)
 	if err != nil {
 		return selection{}, err
 	}

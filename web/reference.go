@@ -9,8 +9,8 @@ type referenceView struct {
 	Example string
 }
 
-func (s *site) reference(v *visit) error {
-	return s.show(v, "reference", &referenceView{
+func (s *site) reference(r *request) error {
+	return s.show(r, "reference", &referenceView{
 		frame: frame{Title: "API reference", Description: s.outline.Summary, Section: "reference", Indexed: true},
 		API:   s.outline, Example: "curl '" + s.origin + "/v1/search?q=translate&signature=verified'",
 	})

@@ -84,18 +84,18 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // maxPooledBytes keeps the page of one huge card from staying in memory.
 const maxPooledBytes = 256 << 10
 
-func (s *site) show(v *visit, name string, data view) error {
-	return s.render(v, http.StatusOK, name, data)
+func (s *site) show(r *request, name string, data view) error {
+	return s.render(r, http.StatusOK, name, data)
 }
 
-func (s *site) render(v *visit, status int, name string, data view) error {
+func (s *site) render(r *request, status int, name string, data view) error {
 	f := data.framed()
 	f.Description = cmp.Or(card.Cut(card.Plain(f.Description), 200), siteDescription)
-	f.Address = s.origin + cmp.Or(f.Canonical, v.here())
+	f.Address = s.origin + cmp.Or(f.Canonical, r.here())
 	if name != "signin" {
-		f.SignInURL = withParameter("/signin", "next", v.here())
+		f.SignInURL = withParameter("/signin", "next", r.here())
 	}
-	f.Caller, f.IsCurator, f.FormToken = v.caller, v.caller.Role >= auth.Curator, v.formToken()
+	f.Caller, f.IsCurator, f.FormToken = r.caller, r.caller.Role >= auth.Curator, r.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
 
 	buffer := buffers.Get().(*bytes.Buffer)
@@ -107,14 +107,14 @@ func (s *site) render(v *visit, status int, name string, data view) error {
 	if err := s.templates[name].Execute(buffer, data); err != nil {
 		return fmt.Errorf("rendering the page %s: %w", name, err)
 	}
-	v.Response().Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
-	return v.Blob(status, echo.MIMETextHTMLCharsetUTF8, buffer.Bytes())
+	r.Response().Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
+	return r.Blob(status, echo.MIMETextHTMLCharsetUTF8, buffer.Bytes())
 }
 
 // here is the address to come back to: the page itself, or for a form, the page that it names.
-func (v *visit) here() string {
-	if r := v.Request(); r.Method == http.MethodPost {
-		return localPath(r.PostForm.Get("next"), "/")
+func (r *request) here() string {
+	if req := r.Request(); req.Method == http.MethodPost {
+		return localPath(req.PostForm.Get("next"), "/")
 	}
-	return localPath(v.Request().URL.RequestURI(), "/")
+	return localPath(r.Request().URL.RequestURI(), "/")
 }

@@ -32,70 +32,70 @@ func (s *site) newSignInView(next string) *signInView {
 	return &signInView{frame: frame{Title: "Sign in"}, Next: localPath(next, "/"), HasOIDC: s.OIDC.CanSignIn(), IsPrivate: s.Registry.IsPrivate()}
 }
 
-func (s *site) signInPage(v *visit) error {
-	return s.show(v, "signin", s.newSignInView(v.QueryParam("next")))
+func (s *site) signInPage(r *request) error {
+	return s.show(r, "signin", s.newSignInView(r.QueryParam("next")))
 }
 
-func (s *site) signInWithToken(v *visit) error {
-	if err := s.startTokenSession(v); err != nil {
-		return s.showRefused(v, "signin", s.newSignInView(v.field("next")), err)
+func (s *site) signInWithToken(r *request) error {
+	if err := s.startTokenSession(r); err != nil {
+		return s.showRefused(r, "signin", s.newSignInView(r.field("next")), err)
 	}
 	return nil
 }
 
 // startTokenSession charges the token and not the address, where others' wrong tokens may come from.
-func (s *site) startTokenSession(v *visit) error {
-	r := v.Request()
-	caller, err := s.authenticate(v.ctx(), r, v.field("token"))
+func (s *site) startTokenSession(r *request) error {
+	req := r.Request()
+	caller, err := s.authenticate(r.ctx(), req, r.field("token"))
 	if err != nil {
 		return err
 	}
-	if err := s.Gate.Charge(r.RemoteAddr, r.Header, caller, gate.Read); err != nil {
+	if err := s.Gate.Charge(req.RemoteAddr, req.Header, caller, gate.Read); err != nil {
 		return err
 	}
-	return s.startSession(v, caller, v.field("next"))
+	return s.startSession(r, caller, r.field("next"))
 }
 
 // startSession replaces any session that the browser has.
-func (s *site) startSession(v *visit, caller auth.Caller, next string) error {
-	secret, expires, err := s.Registry.StartSession(v.ctx(), caller)
+func (s *site) startSession(r *request, caller auth.Caller, next string) error {
+	secret, expires, err := s.Registry.StartSession(r.ctx(), caller)
 	if err != nil {
 		return err
 	}
-	if err := s.endSession(v); err != nil {
+	if err := s.endSession(r); err != nil {
 		return err
 	}
-	s.setCookie(v, sessionCookie, secret, expires.Add(-registry.ClockSkew())) // the browser does not go by the database's clock
+	s.setCookie(r, sessionCookie, secret, expires.Add(-registry.ClockSkew())) // the browser does not go by the database's clock
 	if caller.Warning != "" {
-		v.caller, v.session = caller, secret
+		r.caller, r.session = caller, secret
 		page := s.newSignInView(next)
 		page.Warning = caller.Warning
-		return s.show(v, "signin", page)
+		return s.show(r, "signin", page)
 	}
-	return v.redirect(localPath(next, "/"))
+	return r.redirect(localPath(next, "/"))
 }
 
-func (s *site) endSession(v *visit) error {
-	if v.session == "" {
+func (s *site) endSession(r *request) error {
+	if r.session == "" {
 		return nil
 	}
-	return s.Registry.EndSession(v.ctx(), v.session)
+	return s.Registry.EndSession(r.ctx(), r.session)
 }
 
-func (s *site) signOut(v *visit) error {
-	if err := s.endSession(v); err != nil {
+func (s *site) signOut(r *request) error {
+	if err := s.endSession(r); err != nil {
 		return err
 	}
-	s.clearCookie(v, sessionCookie)
-	return v.redirect("/")
+	s.clearCookie(r, sessionCookie)
+	return r.redirect("/")
 }
 
-func (s *site) beginOIDC(v *visit) error {
+func (s *site) beginOIDC(r *request) error {
 	if !s.OIDC.CanSignIn() {
 		return errNoPage
 	}
-	login, next := oidc.NewLogin(), v.QueryParam("next")
-	address, err := s.OIDC.SignInURL(v.ctx(), login, s.origin+callbackPath)
+	login, next := oidc.NewLogin(), r.QueryParam("next")
+	address, err := s.OIDC.SignInURL(r.ctx(), login, s.origin+callbackPath)
 	if err != nil {
 		return err
 	}
@@ -103,37 +103,37 @@ func (s *site) beginOIDC(v *visit) error {
 		next = ""
 	}
 	kept := url.Values{"state": {login.State}, "nonce": {login.Nonce}, "verifier": {login.Verifier}, "next": {next}}
-	s.setCookie(v, loginCookie, kept.Encode(), time.Now().Add(loginLifetime))
-	return v.redirect(address)
+	s.setCookie(r, loginCookie, kept.Encode(), time.Now().Add(loginLifetime))
+	return r.redirect(address)
 }
 
-func (s *site) finishOIDC(v *visit) error {
+func (s *site) finishOIDC(r *request) error {
 	if !s.OIDC.CanSignIn() {
 		return errNoPage
 	}
-	kept, _ := url.ParseQuery(s.cookie(v, loginCookie)) // a damaged cookie lacks the state
-	s.clearCookie(v, loginCookie)
-	caller, err := s.oidcCaller(v, oidc.Login{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")})
+	kept, _ := url.ParseQuery(s.cookie(r, loginCookie)) // a damaged cookie lacks the state
+	s.clearCookie(r, loginCookie)
+	caller, err := s.oidcCaller(r, oidc.Login{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")})
 	if err == nil {
-		err = s.startSession(v, caller, kept.Get("next"))
+		err = s.startSession(r, caller, kept.Get("next"))
 	}
 	if err != nil {
-		return s.showRefused(v, "signin", s.newSignInView(kept.Get("next")), err)
+		return s.showRefused(r, "signin", s.newSignInView(kept.Get("next")), err)
 	}
 	return nil
 }
 
-func (s *site) oidcCaller(v *visit, login oidc.Login) (auth.Caller, error) {
-	if login.State == "" || login.State != v.QueryParam("state") {
+func (s *site) oidcCaller(r *request, login oidc.Login) (auth.Caller, error) {
+	if login.State == "" || login.State != r.QueryParam("state") {
 		return auth.Caller{}, fault.Errorf(fault.Unauthenticated, "this sign-in has expired, or began in another browser: start again")
 	}
-	if v.QueryParam("code") == "" {
-		cause := card.Cut(card.Plain(cmp.Or(v.QueryParam("error"), "no code")), 100)
+	if r.QueryParam("code") == "" {
+		cause := card.Cut(card.Plain(cmp.Or(r.QueryParam("error"), "no code")), 100)
 		kind := fault.Unauthenticated
 		if oidc.IsOutageCode(cause) {
 			kind = fault.Unavailable
 		}
 		return auth.Caller{}, fault.Errorf(kind, "the identity provider did not sign you in: %s", cause)
 	}
-	return s.OIDC.FinishSignIn(v.ctx(), login, s.origin+callbackPath, v.QueryParam("state"), v.QueryParam("code"))
+	return s.OIDC.FinishSignIn(r.ctx(), login, s.origin+callbackPath, r.QueryParam("state"), r.QueryParam("code"))
 }

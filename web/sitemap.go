@@ -43,12 +43,12 @@ type sitemap struct {
 	foundAt time.Time
 }
 
-// walk visits the agents of the file that starts at a cursor, and returns where the next one starts.
-func (m *sitemap) walk(cursor string, visit func([]search.Hit) error) (string, error) {
+// walk gives each the agents of the file that starts at a cursor, and returns where the next one starts.
+func (m *sitemap) walk(cursor string, each func([]search.Hit) error) (string, error) {
 	for left := m.fileSize; left > 0; left -= registry.MaxLimit {
 		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, registry.MaxLimit), Cursor: cursor})
 		if err == nil {
-			err = visit(found.Hits)
+			err = each(found.Hits)
 		}
 		if cursor = found.NextCursor; err != nil || cursor == "" {
 			return "", err
@@ -76,7 +76,7 @@ func (m *sitemap) fileStarts() ([]string, error) {
 	}
 }
 
-func (s *site) sitemapIndex(v *visit) error {
+func (s *site) sitemapIndex(r *request) error {
 	starts, err := s.sitemap.fileStarts()
 	if err != nil {
 		return err
@@ -85,12 +85,12 @@ func (s *site) sitemapIndex(v *visit) error {
 	for _, start := range starts {
 		index.Files = append(index.Files, sitemapEntry{Address: s.origin + withParameter("/sitemap-agents.xml", "cursor", start)})
 	}
-	return v.XML(http.StatusOK, index)
+	return r.XML(http.StatusOK, index)
 }
 
-func (s *site) sitemapFile(v *visit) error {
+func (s *site) sitemapFile(r *request) error {
 	var file sitemapFile
-	cursor := v.QueryParam("cursor")
+	cursor := r.QueryParam("cursor")
 	if cursor == "" {
 		for _, path := range []string{"/", "/tags", "/publish", "/reference"} {
 			file.Pages = append(file.Pages, sitemapEntry{Address: s.origin + path})
@@ -106,13 +106,13 @@ func (s *site) sitemapFile(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.XML(http.StatusOK, file)
+	return r.XML(http.StatusOK, file)
 }
 
 // robots keeps crawlers out of the endless combinations of filters.
-func (s *site) robots(v *visit) error {
+func (s *site) robots(r *request) error {
 	if s.Registry.IsPrivate() {
-		return v.String(http.StatusOK, "User-agent: *\nDisallow: /\n")
+		return r.String(http.StatusOK, "User-agent: *\nDisallow: /\n")
 	}
-	return v.String(http.StatusOK, "User-agent: *\nDisallow: /*&\nDisallow: /curate\nDisallow: /signin\nSitemap: "+s.origin+"/sitemap.xml\n")
+	return r.String(http.StatusOK, "User-agent: *\nDisallow: /*&\nDisallow: /curate\nDisallow: /signin\nSitemap: "+s.origin+"/sitemap.xml\n")
 }

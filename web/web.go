@@ -120,7 +120,7 @@ func (s *site) mount(e *echo.Echo) {
 
 // withNotFoundPage gives browsers a page for a path that no route has, and leaves all else to next.
 func (s *site) withNotFoundPage(next echo.HTTPErrorHandler) echo.HTTPErrorHandler {
-	notFound := s.serve(route{cost: gate.Read, fromMemory: true, handle: func(*visit) error { return errNoPage }})
+	notFound := s.serve(route{cost: gate.Read, fromMemory: true, handle: func(*request) error { return errNoPage }})
 	return func(err error, c echo.Context) {
 		r := c.Request()
 		browsing := strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/v1/")

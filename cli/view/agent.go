@@ -50,14 +50,14 @@ func Agent(p *terminal.Printer, agent wire.Agent) {
 	Findings(p, agent.Findings)
 }
 
-// Outcome writes where an agent stands, as after a command that acted on it.
+// Outcome writes an agent's status, as after a command that acted on it.
 func Outcome(p *terminal.Printer, agent wire.Agent) {
 	p.Styledf(terminal.Bold, "%s is %s.", card.Cut(agent.Name, 100), agent.Status)
 	p.Field("Reason", agent.StatusReason)
 	p.Field("ID", agent.ID)
 	p.Field("Card", agent.CardURL)
 	p.Field("SHA-256", agent.SHA256)
-	p.Field("Behind", only(agent.Behind, "the live card was not accepted, so an earlier one is on show"))
+	p.Field("Behind", only(agent.Behind, "the live card was not accepted, so an earlier one is served"))
 	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, "a newer card waits for review"))
 	waiting(p, agent.Waiting)
 	p.Field("Private", only(agent.Private, "for curators"+labelled(" and the groups ", list(agent.Groups))))
@@ -76,14 +76,14 @@ func LastCheck(p *terminal.Printer, crawl *wire.Crawl) {
 	p.Field("Next check", when(crawl.NextCheckAt))
 }
 
-// Standing writes where a registration stands.
-func Standing(p *terminal.Printer, standing rest.Standing) {
-	p.Styledf(terminal.Bold, "%s is %s.", standing.CardURL, standing.Status)
-	p.Field("Reason", standing.Reason)
-	p.Field("ID", standing.ID)
-	waiting(p, standing.Waiting)
-	p.Field("Change rejected", standing.Rejection)
-	p.Field("Problem", Causes("", standing.Problem)...)
+// Status writes a registration's status and its cause.
+func Status(p *terminal.Printer, status wire.AgentStatus) {
+	p.Styledf(terminal.Bold, "%s is %s.", status.CardURL, status.Status)
+	p.Field("Reason", status.Reason)
+	p.Field("ID", status.ID)
+	waiting(p, status.Waiting)
+	p.Field("Change rejected", status.Rejection)
+	p.Field("Problem", Causes("", status.Problem)...)
 }
 
 func waiting(p *terminal.Printer, w *wire.Waiting) {

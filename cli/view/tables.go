@@ -37,7 +37,7 @@ func SearchResult(p *terminal.Printer, result rest.SearchResult) {
 	for _, word := range slices.Sorted(maps.Keys(result.Corrections)) {
 		p.Linef("Searched for %q in place of %q.", result.Corrections[word], word)
 	}
-	// A domain is never cut: its end says who stands behind it.
+	// A domain is never cut: its end says whose it is.
 	columns := []terminal.Column{whole("ID"), upTo(36, "NAME"), whole("DOMAIN"), whole("SIGNATURE"), upTo(50, "TAGS")}
 	table(p, result.Agents, "", columns, func(hit rest.SearchHit) []string {
 		return []string{hit.ID, hit.Name, hit.Domain, string(hit.Signature.Status), list(hit.Tags)}

@@ -23,21 +23,21 @@ const identifyPatience = 2 * time.Second
 
 var errNoPage = fault.Errorf(fault.NotFound, "there is no page at this address")
 
-// visit is one request, and who makes it.
-type visit struct {
+// request is an HTTP request together with its caller.
+type request struct {
 	echo.Context
 	caller auth.Caller
 	// session is the cookie's secret, where that is what identified the caller.
 	session string
 }
 
-func (v *visit) ctx() context.Context { return v.Request().Context() }
+func (r *request) ctx() context.Context { return r.Request().Context() }
 
-func (v *visit) redirect(address string) error { return v.Redirect(http.StatusSeeOther, address) }
+func (r *request) redirect(address string) error { return r.Redirect(http.StatusSeeOther, address) }
 
-func (v *visit) keepFromCaches() { v.Response().Header().Set("Cache-Control", "private, no-store") }
+func (r *request) keepFromCaches() { r.Response().Header().Set("Cache-Control", "private, no-store") }
 
-type handler func(*visit) error
+type handler func(*request) error
 
 type route struct {
 	handle handler
@@ -48,71 +48,72 @@ type route struct {
 
 func (s *site) serve(route route) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		v, header := &visit{Context: c}, c.Response().Header()
+		r, header := &request{Context: c}, c.Response().Header()
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-cache")
 		header.Add("Vary", "Cookie, Authorization")
-		err := s.admit(v, route)
+		err := s.prepare(r, route)
 		if err == nil {
-			err = route.handle(v)
+			err = route.handle(r)
 		}
 		if err != nil && !c.Response().Committed {
-			return s.showError(v, err)
+			return s.showError(r, err)
 		}
 		return nil
 	}
 }
 
-func (s *site) admit(v *visit, route route) error {
-	r, ctx := v.Request(), v.ctx()
+// prepare identifies the caller, charges the rate limit and reads any form.
+func (s *site) prepare(r *request, route route) error {
+	req, ctx := r.Request(), r.ctx()
 	if route.fromMemory {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, identifyPatience)
 		defer cancel()
 	}
-	if err := s.identify(ctx, v); err != nil {
+	if err := s.identify(ctx, r); err != nil {
 		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || registry.Explain(err).Kind == fault.Unavailable
 		if !route.fromMemory || !databaseIsDown || s.Registry.IsPrivate() {
 			return err
 		}
 	}
-	if v.caller.Authenticated() || r.Method == http.MethodPost {
-		v.keepFromCaches()
+	if r.caller.Authenticated() || req.Method == http.MethodPost {
+		r.keepFromCaches()
 	}
-	if err := s.Gate.Charge(r.RemoteAddr, r.Header, v.caller, route.cost); err != nil {
+	if err := s.Gate.Charge(req.RemoteAddr, req.Header, r.caller, route.cost); err != nil {
 		return err
 	}
-	if r.Method == http.MethodPost {
-		return s.readForm(v)
+	if req.Method == http.MethodPost {
+		return s.readForm(r)
 	}
 	return nil
 }
 
 // identify reads the session cookie, or else a bearer token.
-func (s *site) identify(ctx context.Context, v *visit) error {
-	r := v.Request()
-	if secret := s.cookie(v, sessionCookie); secret != "" {
-		caller, err := s.Gate.IdentifySession(ctx, r.RemoteAddr, r.Header, secret)
+func (s *site) identify(ctx context.Context, r *request) error {
+	req := r.Request()
+	if secret := s.cookie(r, sessionCookie); secret != "" {
+		caller, err := s.Gate.IdentifySession(ctx, req.RemoteAddr, req.Header, secret)
 		if err == nil {
-			v.caller, v.session = caller, secret
+			r.caller, r.session = caller, secret
 			return nil
 		}
 		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
 		if kind := registry.Explain(err).Kind; kind != fault.Unauthenticated && kind != fault.TooMany {
 			return err
 		}
-		s.clearCookie(v, sessionCookie)
+		s.clearCookie(r, sessionCookie)
 	}
-	bearer, _ := gate.Bearer(r.Header.Get("Authorization")) // another scheme is meant for a proxy in front
-	caller, err := s.authenticate(ctx, r, bearer)
-	v.caller = caller
+	bearer, _ := gate.Bearer(req.Header.Get("Authorization")) // another scheme is meant for a proxy in front
+	caller, err := s.authenticate(ctx, req, bearer)
+	r.caller = caller
 	return err
 }
 
-func (s *site) authenticate(ctx context.Context, r *http.Request, token string) (auth.Caller, error) {
-	caller, err := s.Gate.IdentifyToken(ctx, r.RemoteAddr, r.Header, token)
+func (s *site) authenticate(ctx context.Context, req *http.Request, token string) (auth.Caller, error) {
+	caller, err := s.Gate.IdentifyToken(ctx, req.RemoteAddr, req.Header, token)
 	if err != nil {
 		return auth.Caller{}, err
 	}
