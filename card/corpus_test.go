@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card/manifest"
 )
 
 func eachFile(t *testing.T, folder string, count int, check func(t *testing.T, body []byte)) {
@@ -136,7 +136,7 @@ func TestOtherDocumentsAreRefused(t *testing.T) {
 
 func TestEveryPublishedCatalogueIsRead(t *testing.T) {
 	eachFile(t, "catalogs", 5, func(t *testing.T, body []byte) {
-		got, err := catalog.Parse(body, nil)
+		got, err := manifest.Parse(body, nil)
 		if want := bytes.Count(body, []byte(card.WellKnownPath)); err != nil || len(got.Agents) != want || len(got.Skipped) > 0 {
 			t.Errorf("got %+v, %v; want %d agents", got, err, want)
 		}

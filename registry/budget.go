@@ -3,8 +3,6 @@ package registry
 import (
 	"context"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/crawler"
 )
@@ -12,13 +10,11 @@ import (
 // budgets bound memory. Each kind of work has its own, so that none holds up another.
 type budgets struct {
 	background, requests, histories *crawler.Budget
-	largeCatalogs                   *semaphore.Weighted
 }
 
 func newBudgets() budgets {
 	return budgets{
 		background: crawler.NewBudget(32, 144<<20), requests: crawler.NewBudget(8, 96<<20), histories: crawler.NewBudget(0, 60<<20),
-		largeCatalogs: semaphore.NewWeighted(largeCatalogPlaces),
 	}
 }
 
@@ -49,33 +45,4 @@ func (r *Registry) reserve(ctx context.Context, seq int64, bodyBytes int) error 
 		return err
 	}
 	return crawler.Reserve(ctx, append(sizes, bodyBytes)...)
-}
-
-// One reading of an origin's catalogues can hold twenty documents, so only a few large ones are under way at once.
-const (
-	largeCatalogBytes  = 256 << 10
-	largeCatalogPlaces = 3
-)
-
-// largeTurn is one reading's claim on those places.
-type largeTurn struct {
-	places *semaphore.Weighted
-	bytes  int
-	held   bool
-}
-
-// take notes a document, and waits for a place once the reading has become large.
-func (t *largeTurn) take(ctx context.Context, bytes int) error {
-	if t.bytes += bytes; t.held || t.bytes <= largeCatalogBytes {
-		return nil
-	}
-	err := t.places.Acquire(ctx, 1)
-	t.held = err == nil
-	return err
-}
-
-func (t *largeTurn) end() {
-	if t.held {
-		t.places.Release(1)
-	}
 }

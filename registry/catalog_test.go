@@ -9,7 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -177,7 +177,7 @@ func TestCatalogueShowsNoProtectedCardThatIsNotOnShow(t *testing.T) {
 func TestCatalogueIsReadWithinItsLimits(t *testing.T) {
 	r := start(t, registry.Config{Quota: 2})
 	path := ardPath
-	for level := 1; level <= catalog.MaxDepth+1; level++ {
+	for level := 1; level <= manifest.MaxDepth+1; level++ {
 		next := fmt.Sprintf("/level%d.json", level+1)
 		r.Network.Host(acme).SetFile(path, catalogOf(r.entry(acme, fmt.Sprint("a", level)), nestedEntry(next)))
 		path = next
@@ -185,7 +185,7 @@ func TestCatalogueIsReadWithinItsLimits(t *testing.T) {
 	result := must(r.register(anonymous, acme))
 	same(t, "a stranger's agents, and the quota named", []any{len(result.Agents), strings.Contains(skipped(result), "quota of 2")}, []any{2, true})
 	result = must(r.register(r.Admin, acme))
-	same(t, "a curator's, and the depth named", []any{len(result.Agents), strings.Contains(skipped(result), "4 levels")}, []any{catalog.MaxDepth, true})
+	same(t, "a curator's, and the depth named", []any{len(result.Agents), strings.Contains(skipped(result), "4 levels")}, []any{manifest.MaxDepth, true})
 
 	var wide []string
 	for i := range 40 {

@@ -2,28 +2,44 @@ package registry
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
 // application gives an entry on the catalogue's own domain the registrant's standing, and one elsewhere none.
-func (c *catalogReading) application(entry store.CatalogEntry, by application) application {
-	app := entryApplication(entry.URL)
-	own := c.isOwn(app.target.Host)
+func (c *catalogReading) application(entry source.Entry, by application) application {
+	app := entryApplication(cardURLOf(entry))
+	own := card.IsWithin(app.target.Host, c.state.Host)
 	app.caller, app.catalog, app.queries = by.caller, c.state.Origin, entry.Queries
 	app.listAtOnce, app.unlimited, app.privateNetwork = own && by.listAtOnce, own && c.state.Curated, own && c.state.PrivateNetwork
 	// Naming a card in a catalogue does not undo its owner's delisting.
 	app.caller.Domain = ""
-	if response, ok := c.inline[entry.URL]; ok {
-		if fetched, err := inlineCard(app.target.URL, response, response.Body, crawler.Source{}); err == nil {
+	if entry.Card != nil {
+		response := &egress.Response{URL: entry.Target().URL, Status: http.StatusOK, Header: entry.Header}
+		if fetched, err := inlineCard(app.target.URL, response, entry.Card, crawler.Source{}); err == nil {
 			app.inline = &observation{fetched: fetched, check: wire.Check{At: store.Now()}}
 		}
 	}
 	return app
+}
+
+func cardURLOf(entry source.Entry) string {
+	if entry.Inline {
+		return entry.URL + (&url.URL{Fragment: entry.Identifier}).String()
+	}
+	return entry.URL
+}
+
+func hostName(address string) string {
+	target, _ := card.ParseStoredTarget(address) // what is no target has no host
+	return target.Host
 }
 
 func entryApplication(address string) application {
@@ -72,17 +88,9 @@ func (r *Registry) adopt(ctx context.Context, app application, known *store.Reco
 
 // withdraw takes off show the agents that a catalogue brought in and names no more.
 // One that was also registered by itself stays, and loses its queries alone.
-func (tx *txn) withdraw(ctx context.Context, state store.Catalog, removed []string) error {
-	kept := map[string]bool{}
-	for address := range state.State.Handled {
-		kept[identityOf(address)] = true
-	}
-	for _, address := range removed {
-		identity := identityOf(address)
-		if kept[identity] {
-			continue // named still, in another spelling
-		}
-		records, err := tx.LockAll(ctx, store.ByIdentity(identity))
+func (tx *txn) withdraw(ctx context.Context, state store.Catalog, removed []source.Entry) error {
+	for _, entry := range removed {
+		records, err := tx.LockAll(ctx, store.ByIdentity(identityOf(cardURLOf(entry))))
 		if err != nil {
 			return err
 		}

@@ -3,17 +3,16 @@ package registry
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -56,9 +55,8 @@ func (r *Registry) pollCatalog(ctx context.Context, state store.Catalog) error {
 
 // syncCatalog reads an origin's catalogues and brings its agents into line. result is nil in a poll.
 func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by application, result *wire.Registered) error {
-	turn := &largeTurn{places: r.budgets.largeCatalogs}
-	defer turn.end()
-	reading := r.readCatalogs(ctx, state, turn)
+	reading := r.readCatalogs(ctx, state)
+	defer reading.Close()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -68,21 +66,21 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 	}
 	if result != nil {
 		if !reading.isBeyond(by) {
-			result.Skipped = append(result.Skipped, reading.skipped...)
+			result.Skipped = append(result.Skipped, reading.Skipped...)
 		}
-		if len(result.Agents) == 0 && len(state.State.Handled) == 0 {
+		if len(result.Agents) == 0 && len(state.State.Registered) == 0 {
 			return nil // a refused registration stores nothing
 		}
 	}
 	next := crawler.Outcome{Idle: true, First: result != nil}
 	switch {
-	case unfinished || reading.incomplete:
+	case unfinished || reading.Incomplete:
 		next = crawler.Outcome{Failures: 1}
-	case reading.answer != nil:
-		next = *reading.answer
+	case reading.Answer != nil:
+		next = *reading.Answer
 	}
-	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(state.State.Handled)), func(address string) bool { _, kept := handled[address]; return kept })
-	state.State = store.CatalogState{Documents: reading.keptDocuments(handled, r.entryLimit(state)), Handled: handled}
+	removed := reading.Dropped()
+	state.State = reading.State(handled, r.entryLimit(state))
 	state.NextAt = store.Now().Add(r.config.Poll.NextPoll(next))
 	if len(removed) == 0 {
 		return ignoreMissing(r.store.SaveCatalog(ctx, state))
@@ -92,10 +90,26 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 	}))
 }
 
+// catalogReading is a reading of manifests with the stored row of their origin.
+type catalogReading struct {
+	*source.ManifestReading
+	state store.Catalog
+}
+
+func (r *Registry) readCatalogs(ctx context.Context, state store.Catalog) *catalogReading {
+	origin := source.Origin{URL: state.Origin, Host: state.Host, PrivateNetwork: state.PrivateNetwork, Last: state.State}
+	origin.InUse = func(entry source.Entry) bool {
+		// A failure to find out must not withdraw a living agent.
+		admission, err := r.store.Admission(ctx, entry.Target().Host, identityOf(cardURLOf(entry)))
+		return err != nil || admission.Public
+	}
+	return &catalogReading{r.manifests.Read(ctx, origin), state}
+}
+
 // entryLimit is how many of an origin's entries are registered.
 func (r *Registry) entryLimit(state store.Catalog) int {
 	if state.Curated {
-		return catalog.MaxEntries
+		return manifest.MaxEntries
 	}
 	return r.config.Quota
 }
@@ -106,7 +120,7 @@ func (c *catalogReading) isBeyond(by application) bool {
 }
 
 // admitEntries registers the entries that are new or changed, and returns all that are now handled.
-func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by application, result *wire.Registered) (handled map[string][]string, unfinished bool, err error) {
+func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by application, result *wire.Registered) (handled []source.Entry, unfinished bool, err error) {
 	type outcome struct {
 		// agent is set where the registrant may see it. Records are not kept, as there can be hundreds.
 		agent   *wire.Agent
@@ -115,16 +129,20 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 		refusal *fault.Error
 	}
 	state, deadline := reading.state, time.Now().Add(catalogAdmitTime)
-	outcomes := make([]outcome, len(reading.entries))
+	registered := map[source.EntryKey]source.Entry{}
+	for _, entry := range state.State.Registered {
+		registered[entry.Key()] = entry
+	}
+	outcomes := make([]outcome, len(reading.Entries))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(catalogWorkers)
-	for i, entry := range reading.entries {
-		queries, known := state.State.Handled[entry.URL]
+	for i, entry := range reading.Entries {
+		last, known := registered[entry.Key()]
 		switch {
-		case known && slices.Equal(queries, entry.Queries) && result == nil:
+		case known && entry.SaysTheSame(last) && result == nil:
 			outcomes[i].handled = true
 		case i >= r.entryLimit(state):
-			outcomes[i].refusal = fault.Errorf(fault.Forbidden, "The catalogue names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
+			outcomes[i].refusal = fault.Errorf(fault.Forbidden, "The manifest names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
 		case time.Now().After(deadline):
 			outcomes[i].refusal, unfinished = fault.Errorf(fault.Unavailable, "There was no time for this entry; the next poll registers it."), true
 		default:
@@ -149,19 +167,18 @@ func (r *Registry) admitEntries(ctx context.Context, reading *catalogReading, by
 	if err := group.Wait(); err != nil {
 		return nil, false, err
 	}
-	handled = map[string][]string{}
-	for i, entry := range reading.entries {
+	for i, entry := range reading.Entries {
 		switch done := outcomes[i]; {
 		case !done.handled:
-			reading.skip(entry.URL, done.refusal.Message)
-			if queries, known := state.State.Handled[entry.URL]; known {
-				handled[entry.URL] = queries
+			reading.Skip(cardURLOf(entry), done.refusal.Message)
+			if last, known := registered[entry.Key()]; known {
+				handled = append(handled, last)
 			}
 			continue
 		case done.agent != nil:
 			addAgent(result, *done.agent, done.created)
 		}
-		handled[entry.URL] = entry.Queries
+		handled = append(handled, entry)
 	}
 	return handled, unfinished, nil
 }

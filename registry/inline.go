@@ -5,11 +5,10 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
@@ -28,16 +27,14 @@ func (r *Registry) fetchInline(ctx context.Context, source crawler.Source) (craw
 	missing := &crawler.Failure{Status: http.StatusGone, Finding: card.Finding{
 		Level: card.LevelError, Code: "catalog-entry-missing", Message: "The catalogue no longer holds this card.", Remedy: "Put the entry back, with the same identifier.",
 	}}
-	parsed, err := catalog.Parse(response.Body, response.URL)
+	body, err := manifest.InlineCard(response.Body, response.URL, cardURL.Fragment)
 	if err != nil {
-		missing.Status, missing.Message = http.StatusOK, "The card cannot be read, because "+err.Error()+"."
+		if !errors.Is(err, manifest.ErrNoEntry) {
+			missing.Status, missing.Message = http.StatusOK, "The card cannot be read, because "+err.Error()+"."
+		}
 		return crawler.Fetched{}, missing
 	}
-	i := slices.IndexFunc(parsed.Agents, func(e catalog.Entry) bool { return e.URL == nil && e.Identifier == cardURL.Fragment })
-	if i < 0 {
-		return crawler.Fetched{}, missing
-	}
-	fetched, err := inlineCard(cardURL, response, parsed.Agents[i].Data, source)
+	fetched, err := inlineCard(cardURL, response, body, source)
 	fetched.Validators = validators
 	return fetched, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -87,6 +88,7 @@ type Registry struct {
 	store     *store.Store
 	egress    *egress.Client
 	inspector *inspect.Inspector
+	manifests *source.Manifests
 	follower  *search.Follower
 	sealer    sealer
 	oldSealer sealer
@@ -131,8 +133,9 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	}
 	return &Registry{
 		config: config, store: db, egress: client, inspector: inspect.New(client),
-		budgets:  newBudgets(),
-		follower: search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
+		budgets:   newBudgets(),
+		manifests: source.NewManifests(crawler.Fetcher{Client: client}),
+		follower:  search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
 	}, nil
 }
 

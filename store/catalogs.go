@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/agentdex-project/agentdex/source"
 )
 
 // Catalog is the state of following the catalogues of one origin.
@@ -14,30 +16,7 @@ type Catalog struct {
 	PrivateNetwork bool
 	// Curated is set where a curator registered the domain.
 	Curated bool
-	State   CatalogState
-}
-
-// CatalogState is what the last reading found.
-type CatalogState struct {
-	Documents map[string]CatalogDocument `json:"documents,omitempty"`
-	// Handled maps each card URL that was registered to its queries. Only new entries are
-	// registered, so an agent that a curator deletes stays deleted.
-	Handled map[string][]string `json:"handled,omitempty"`
-}
-
-// CatalogDocument is what one document said, kept to answer for it after a 304.
-type CatalogDocument struct {
-	ETag         string         `json:"etag,omitempty"`
-	LastModified string         `json:"lastModified,omitempty"`
-	Entries      []CatalogEntry `json:"entries,omitempty"`
-	// Links are the catalogues that it points at.
-	Links []string `json:"links,omitempty"`
-}
-
-// CatalogEntry is one agent of a catalogue. The URL of an inline card is the catalogue's, with a fragment.
-type CatalogEntry struct {
-	URL     string   `json:"url"`
-	Queries []string `json:"queries,omitempty"`
+	State   source.ManifestState
 }
 
 var catalogColumns = []string{"origin", "host", "next_at", "ticket", "private_network", "curated", "state"}

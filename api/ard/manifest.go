@@ -20,8 +20,8 @@ import (
 // maxManifestBytes bounds the entries of a catalogue. Clients that want more use the search API.
 const maxManifestBytes = 256 << 10
 
-// manifest is valid both as ard.json and as the older ai-catalog.json.
-type manifest struct {
+// ownManifest is valid both as ard.json and as the older ai-catalog.json.
+type ownManifest struct {
 	SpecVersion string           `json:"specVersion"`
 	Host        manifestHost     `json:"host"`
 	Entries     []jsontext.Value `json:"entries"`
@@ -44,7 +44,7 @@ func (s *server) manifest(c echo.Context, caller auth.Caller) error {
 			entries = append(entries, s.hitEntry(hit))
 		}
 	}
-	document, room := manifest{SpecVersion: "1.0", Host: manifestHost{s.own[0].DisplayName}}, maxManifestBytes
+	document, room := ownManifest{SpecVersion: "1.0", Host: manifestHost{s.own[0].DisplayName}}, maxManifestBytes
 	for _, e := range entries {
 		encoded, err := json.Marshal(&e, encoding)
 		if err != nil {

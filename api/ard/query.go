@@ -13,7 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentdex-project/agentdex/card/catalog"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -116,7 +116,7 @@ func (q query) filter() (filter search.Filter, err error) {
 // clauseOf gives the empty clause, which no agent meets, for types other than an agent's.
 func clauseOf(key wire.Key, values Values) (clause search.Clause, narrows bool) {
 	if key == keys[termType] {
-		return search.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, catalog.IsAgentType)
+		return search.Clause{}, len(values) > 0 && !slices.Contains(values, AgentType) && !slices.ContainsFunc(values, manifest.IsAgentType)
 	}
 	for _, value := range values {
 		if key == wire.KeyDomain {

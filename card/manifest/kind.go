@@ -1,4 +1,4 @@
-package catalog
+package manifest
 
 import (
 	"cmp"
@@ -11,13 +11,13 @@ type kind int
 const (
 	otherKind kind = iota
 	agentKind
-	catalogKind
+	manifestKind
 )
 
 // Neither media type is registered yet, and each is met in several spellings.
 var (
-	agentType   = regexp.MustCompile(`^(?:application/(?:vnd\.|x-)?)?(?:a2a(?:[-_.]?agent)?(?:[-_.]?card)?|agent[-_.]?card)(?:\+json)?$`)
-	catalogType = regexp.MustCompile(`^(?:application/(?:vnd\.|x-)?)?(?:ai[-_.]?catalog|ard(?:[-_.]?(?:manifest|catalog))?)(?:\+json)?$`)
+	agentType    = regexp.MustCompile(`^(?:application/(?:vnd\.|x-)?)?(?:a2a(?:[-_.]?agent)?(?:[-_.]?card)?|agent[-_.]?card)(?:\+json)?$`)
+	manifestType = regexp.MustCompile(`^(?:application/(?:vnd\.|x-)?)?(?:ai[-_.]?catalog|ard(?:[-_.]?(?:manifest|catalog))?)(?:\+json)?$`)
 )
 
 func kindOf(entry object) kind {
@@ -33,8 +33,8 @@ func kindOfType(text string) kind {
 	switch mediaType = strings.ReplaceAll(strings.TrimSpace(mediaType), " ", "+"); {
 	case agentType.MatchString(mediaType), mediaType == "application/json" && strings.Contains(parameters, "a2a"):
 		return agentKind
-	case catalogType.MatchString(mediaType):
-		return catalogKind
+	case manifestType.MatchString(mediaType):
+		return manifestKind
 	}
 	return otherKind
 }

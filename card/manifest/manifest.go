@@ -1,6 +1,6 @@
-// Package catalog reads the documents in which a domain lists its agents:
+// Package manifest reads the documents in which a domain lists its agents:
 // ARD's ard.json and its predecessor, ai-catalog.json. It does no I/O.
-package catalog
+package manifest
 
 import (
 	"bytes"
@@ -17,24 +17,24 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 )
 
-// Limits on one catalogue.
+// Limits on one manifest.
 const (
 	MaxBytes = card.MaxBytes
-	// MaxDepth counts the outermost catalogue as the first level.
+	// MaxDepth counts the outermost manifest as the first level.
 	MaxDepth = 4
-	// MaxEntries bounds the agents, and also the nested catalogues and the skips that are reported.
+	// MaxEntries bounds the agents, and also the nested manifests and the skips that are reported.
 	MaxEntries = 500
 
 	maxQueries = 10
 	maxText    = 300
 )
 
-// Catalog is the part of a catalogue that concerns A2A agents.
-type Catalog struct {
+// Manifest is the part of a manifest that concerns A2A agents.
+type Manifest struct {
 	Agents []Entry
-	// Nested are the catalogues that this one names by URL.
+	// Nested are the manifests that this one names by URL.
 	Nested []*url.URL
-	// Skipped are the agents and catalogues that could not be taken. Entries of other types are not among them.
+	// Skipped are the agents and manifests that could not be taken. Entries of other types are not among them.
 	Skipped []Skip
 }
 
@@ -56,21 +56,21 @@ type Skip struct {
 	Identifier, Reason string
 }
 
-// Parse reads a catalogue that was served at base, which may be nil. One bad entry does not harm the others.
-func Parse(body []byte, base *url.URL) (Catalog, error) {
+// Parse reads a manifest that was served at base, which may be nil. One bad entry does not harm the others.
+func Parse(body []byte, base *url.URL) (Manifest, error) {
 	if len(body) > MaxBytes {
-		return Catalog{}, errors.New("the catalogue is larger than the limit of 1 MiB: refer to cards by url, or split it into nested catalogues")
+		return Manifest{}, errors.New("the manifest is larger than the limit of 1 MiB: refer to cards by url, or split it into nested manifests")
 	}
 	entries, err := entriesOf(bytes.TrimPrefix(body, []byte("\ufeff")))
 	if err != nil {
-		return Catalog{}, err
+		return Manifest{}, err
 	}
 	r := reader{base: base, seen: map[string]bool{}}
 	r.readEntries(entries, 1)
 	if r.surplus > 0 {
 		r.Skipped = append(r.Skipped, Skip{Reason: fmt.Sprintf("%d more entries are past the limit of %d.", r.surplus, MaxEntries)})
 	}
-	return r.Catalog, nil
+	return r.Manifest, nil
 }
 
 // object keeps its members' own bytes, which an inline card's hash and signature depend on.
@@ -90,20 +90,20 @@ func (o object) text(name string) string {
 func entriesOf(document []byte) ([]jsontext.Value, error) {
 	root, ok := decode[object](document)
 	if !ok {
-		return nil, errors.New("the catalogue is not a JSON object: serve an ARD manifest at this address")
+		return nil, errors.New("the manifest is not a JSON object: serve an ARD manifest at this address")
 	}
-	// Catalogues from before the specification call the list "services".
+	// Manifests from before the specification call the list "services".
 	for _, name := range []string{"entries", "services"} {
 		if root[name].Kind() == '[' {
 			entries, _ := decode[[]jsontext.Value](root[name])
 			return entries, nil
 		}
 	}
-	return nil, errors.New(`the catalogue has no "entries" array: list the agents there`)
+	return nil, errors.New(`the manifest has no "entries" array: list the agents there`)
 }
 
 type reader struct {
-	Catalog
+	Manifest
 	base    *url.URL
 	seen    map[string]bool
 	surplus int
@@ -120,7 +120,7 @@ func (r *reader) readEntries(entries []jsontext.Value, depth int) {
 		if err == nil && kind == agentKind {
 			err = r.addAgent(entry)
 		} else if err == nil {
-			err = r.addCatalog(entry, depth)
+			err = r.addManifest(entry, depth)
 		}
 		if err != nil && r.hasRoom(len(r.Skipped)) {
 			r.Skipped = append(r.Skipped, Skip{entry.Identifier, "The entry was left out: " + err.Error() + "."})
@@ -163,16 +163,16 @@ func (r *reader) addAgent(entry Entry) error {
 	return nil
 }
 
-func (r *reader) addCatalog(entry Entry, depth int) error {
+func (r *reader) addManifest(entry Entry, depth int) error {
 	if depth == MaxDepth {
-		return fmt.Errorf("it is nested deeper than the limit of %d catalogues", MaxDepth)
+		return fmt.Errorf("it is nested deeper than the limit of %d manifests", MaxDepth)
 	}
 	if entry.URL == nil {
 		entries, err := entriesOf(entry.Data)
 		r.readEntries(entries, depth+1)
 		return err
 	}
-	if r.isNew("catalog "+entry.URL.String()) && r.hasRoom(len(r.Nested)) {
+	if r.isNew("manifest "+entry.URL.String()) && r.hasRoom(len(r.Nested)) {
 		r.Nested = append(r.Nested, entry.URL)
 	}
 	return nil

@@ -1,4 +1,4 @@
-package catalog
+package manifest
 
 import (
 	"fmt"
@@ -19,13 +19,13 @@ var base = &url.URL{Scheme: "https", Host: "acme.com", Path: "/.well-known/ard.j
 
 func manifest(entries ...string) string { return `{"entries": [` + strings.Join(entries, ",") + `]}` }
 
-func mustParse(t *testing.T, body string) Catalog {
+func mustParse(t *testing.T, body string) Manifest {
 	t.Helper()
-	catalog, err := Parse([]byte(body), base)
+	parsed, err := Parse([]byte(body), base)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return catalog
+	return parsed
 }
 
 func TestAgentsAreReadByReferenceAndInline(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAgentsAreReadByReferenceAndInline(t *testing.T) {
 		`{`+nested+`, "data": `+manifest(`{"identifier": "did:web:acme.com", `+agent+`, "data": `+inline+`}`)+`}`,
 		`{`+nested+`, "url": "/more.json"}`, `{`+nested+`, "url": "/more.json"}`,
 	))
-	want := Catalog{
+	want := Manifest{
 		Agents: []Entry{
 			{Identifier: "urn:air:Acme.com:tides", Publisher: "acme.com", URL: &url.URL{Scheme: "https", Host: "acme.com", Path: "/tides.json"}, Queries: []string{"high tide"}},
 			{Identifier: "did:web:acme.com", Data: []byte(inline)},
@@ -105,7 +105,7 @@ func TestOtherDocumentsAreRefused(t *testing.T) {
 
 func TestLinksComeFromHeadersAndTheHead(t *testing.T) {
 	header := http.Header{"Link": {
-		`</old.json>; rel=ai-catalog, </a,b.json>; title="x, <y>; rel=next"; REL="alternate ARD"`, `</no>; title="; rel=ard", </card>; rel="card"`,
+		`</old.json>; rel=ai-parsed, </a,b.json>; title="x, <y>; rel=next"; REL="alternate ARD"`, `</no>; title="; rel=ard", </card>; rel="card"`,
 	}}
 	page := `<head><base href="https://cdn.acme.com/v1/"><!-- <link rel="ard" href="/no"> --><script>"<link rel=ard href=/no>"</script>
 		<LINK HREF="ard.json?a=1&amp;b=2" REL=ard /><link rel="ard" href="javascript:x"><link rel="ard"><link rel="ard" href="https://acme.com/a,b.json">
@@ -119,8 +119,8 @@ func TestLinksComeFromHeadersAndTheHead(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(manifest(`{` + nested + `, "data": ` + manifest(`{"identifier": "urn:ai:a.com:b", `+agent+`, "data": {"name": "a"}}`) + `}`))
 	f.Fuzz(func(t *testing.T, body string) {
-		catalog, _ := Parse([]byte(body), base)
-		for _, entry := range catalog.Agents {
+		parsed, _ := Parse([]byte(body), base)
+		for _, entry := range parsed.Agents {
 			if (entry.URL == nil) == (entry.Data == nil) || !strings.Contains(body, string(entry.Data)) {
 				t.Errorf("unsound entry %+v", entry)
 			}

@@ -1,4 +1,4 @@
-package catalog
+package manifest
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ type link struct {
 	reference, relations string
 }
 
-// Links returns the first few catalogues that a page announces in its Link
+// Links returns the first few manifests that a page announces in its Link
 // headers and its link elements: rel="ard" first, then the older rel="ai-catalog".
 func Links(header http.Header, page []byte, base *url.URL) []*url.URL {
 	var urls []*url.URL
