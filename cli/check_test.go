@@ -26,7 +26,7 @@ func TestCheckJudgesAFile(t *testing.T) {
 		want  []string
 	}{
 		{"clean", clean, []string{"--strict"}, 0, []string{"can be listed: nothing to fix", "JSONRPC at https://acme.com/a2a", "1 skill", "none is declared", "unsigned"}},
-		{"a warning", keyed, nil, 0, []string{"1 warning", "callers need key", "an API key in the query as k", "at /securitySchemes/key", "Fix: "}},
+		{"a warning", keyed, nil, 0, []string{"1 warning", "callers need key", "an API key, sent in the query parameter k", "at /securitySchemes/key", "Fix: "}},
 		{"a warning under --strict", keyed, []string{"--strict"}, 1, []string{"--strict allows no warnings"}},
 		{"a private endpoint", simhost.Card("10.0.0.7", "Tides"), nil, 1, []string{"cannot be listed", "no-usable-endpoint at /supportedInterfaces/0/url"}},
 		{"an allowed private endpoint", simhost.Card("10.0.0.7", "Tides"), []string{"--allow-private", "10.0.0.0/8"}, 0, nil},

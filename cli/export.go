@@ -13,7 +13,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
-	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/internal/wording"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -45,7 +45,7 @@ func (c *exportCommand) Run(ctx context.Context, s *session) (err error) {
 		err = replaceFile(c.Out, writeLines)
 	}
 	if err == nil {
-		s.notes.Linef("Exported %s.", view.Count(c.exported, "card"))
+		s.notes.Linef("Exported %s.", wording.Count(c.exported, "card"))
 	}
 	return err
 }

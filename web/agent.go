@@ -124,22 +124,3 @@ func indented(body []byte) string {
 	}
 	return strings.ToValidUTF8(string(value), "\ufffd")
 }
-
-// describeRequirements gives one line for each alternative, such as "oauth with the scope read, and key".
-func describeRequirements(requirements []card.Requirement) []string {
-	lines := make([]string, len(requirements))
-	for i, requirement := range requirements {
-		uses := make([]string, len(requirement.AllOf))
-		for j, use := range requirement.AllOf {
-			switch uses[j] = use.Scheme; len(use.Scopes) {
-			case 0:
-			case 1:
-				uses[j] += " with the scope " + use.Scopes[0]
-			default:
-				uses[j] += " with the scopes " + strings.Join(use.Scopes, ", ")
-			}
-		}
-		lines[i] = cmp.Or(strings.Join(uses, ", together with "), "no credentials")
-	}
-	return lines
-}

@@ -47,7 +47,7 @@ func TestTheAgentPageExplainsAuthenticationAndFitsItsSnippets(t *testing.T) {
 	c := start(t)
 	agent := c.Publish("odd.example", cardSaying("odd.example", "tides", "a2a"))
 	c.visitor().get(agentURL(agent.ID)).shows(
-		"otides with the scope tides, together with qtides", "send it in the query parameter tides", "a person signs in and consents",
+		"otides with the scope tides, together with qtides", "sent in the query parameter tides", "a person signs in and consents",
 		`"tenant": "tides"`, `-H 'Authorization: Bearer '"$A2A_TOKEN"`, "Export A2A_TOKEN as an OAuth 2.0 access token")
 }
 

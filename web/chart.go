@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 // The chart's measures, in the units of its SVG.
@@ -14,11 +15,6 @@ const (
 	chartHeight = 40
 	lowestBar   = 6
 )
-
-var outcomeLabels = map[wire.Outcome]string{
-	wire.OutcomeNotModified: "not modified", wire.OutcomeUnchanged: "unchanged", wire.OutcomeChanged: "changed",
-	wire.OutcomeRefused: "refused", wire.OutcomeFailed: "failed",
-}
 
 // chart draws the recent checks of a card, oldest first, each as high as it was slow.
 type chart struct {
@@ -40,7 +36,7 @@ func newChart(newestFirst []wire.Check) chart {
 	bars := slices.Repeat([]bar{{Height: lowestBar, Tone: "unused"}}, chartSlots)
 	for i, check := range checks {
 		b := bar{Height: lowestBar + (chartHeight-lowestBar)*check.Millis/slowest, Tone: "good"}
-		b.Title = fmt.Sprintf("%s: %s, %d ms", check.At.UTC().Format("2 Jan 15:04 UTC"), outcomeLabels[check.Outcome], check.Millis)
+		b.Title = fmt.Sprintf("%s: %s, %d ms", check.At.UTC().Format("2 Jan 15:04 UTC"), wording.Outcome(check.Outcome), check.Millis)
 		switch check.Outcome {
 		case wire.OutcomeFailed, wire.OutcomeRefused:
 			b.Tone, b.Height = "bad", chartHeight
@@ -55,5 +51,5 @@ func newChart(newestFirst []wire.Check) chart {
 	for i := range bars {
 		bars[i].X, bars[i].Y = i*slotWidth, chartHeight-bars[i].Height
 	}
-	return chart{Bars: bars, Summary: fmt.Sprintf("%d of %s gave a good card. The slowest took %s ms.", good, plural(len(checks), "recent check"), number(slowest))}
+	return chart{Bars: bars, Summary: fmt.Sprintf("%d of %s gave a good card. The slowest took %s ms.", good, wording.Count(len(checks), "recent check"), wording.Number(slowest))}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -66,7 +67,7 @@ func (s selection) facets(counts map[wire.Key][]search.FacetValue) []facet {
 	for _, key := range s.query.Facets {
 		group := facet{Label: keyLabels[key], AllTags: key == wire.KeyTag, Options: make([]facetOption, len(counts[key]))}
 		for i, value := range counts[key] {
-			option := facetOption{Label: cmp.Or(valueLabels[key][value.Value], value.Label), Count: number(value.Count)}
+			option := facetOption{Label: cmp.Or(valueLabels[key][value.Value], value.Label), Count: wording.Number(value.Count)}
 			if p, ok := chosen[search.Term(string(key)+":"+value.Value)]; ok {
 				option.URL, option.Chosen = s.without(p.is).url(), true
 			} else {

@@ -38,6 +38,8 @@ func localPath(next, fallback string) string {
 	return next
 }
 
+func shortHash(hash string) string { return hash[:min(len(hash), 12)] }
+
 // link is a place to go, often one of a set in which one is current.
 type link struct {
 	Label, URL string

@@ -18,6 +18,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 //go:embed templates
@@ -26,12 +27,30 @@ var templateFiles embed.FS
 // templates holds each page by name, together with the layout and the shared parts.
 type templates map[string]*template.Template
 
+var functions = template.FuncMap{
+	"ago":            ago,
+	"authentication": wording.Authentication,
+	"behind":         func() string { return wording.Behind },
+	"filterURL":      filterURL,
+	"flow":           wording.Flow,
+	"join":           strings.Join,
+	"needs":          wording.Requirements,
+	"number":         wording.Number,
+	"plural":         wording.Count,
+	"scheme":         wording.Scheme,
+	"sentence":       wording.Sentence,
+	"short":          shortHash,
+	"sideBySide":     sideBySide,
+	"stamp":          stamp,
+	"status":         wording.Status,
+	"tagURL":         tagURL,
+	"waits":          wording.Waits,
+	"webURL":         webURL,
+}
+
 func loadTemplates(assets assets) (templates, error) {
-	shared, err := template.New("layout.html").Funcs(template.FuncMap{
-		"asset": func(name string) string { return assets[name].path },
-		"ago":   ago, "stamp": stamp, "number": number, "plural": plural, "sentence": sentence, "join": strings.Join, "short": shortHash,
-		"filterURL": filterURL, "tagURL": tagURL, "webURL": webURL, "sideBySide": sideBySide, "needs": describeRequirements,
-	}).ParseFS(templateFiles, "templates/shared/*.html")
+	asset := template.FuncMap{"asset": func(name string) string { return assets[name].path }}
+	shared, err := template.New("layout.html").Funcs(functions).Funcs(asset).ParseFS(templateFiles, "templates/shared/*.html")
 	if err != nil {
 		return nil, err
 	}

@@ -9,15 +9,8 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
-
-var outcomes = map[wire.Outcome]string{
-	wire.OutcomeNotModified: "the card had not changed",
-	wire.OutcomeUnchanged:   "the card had not changed",
-	wire.OutcomeChanged:     "the card was new",
-	wire.OutcomeRefused:     "the card was refused",
-	wire.OutcomeFailed:      "the card could not be fetched",
-}
 
 func when(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
@@ -42,7 +35,7 @@ func Agent(p *terminal.Printer, agent wire.Agent) {
 	p.Field("Updated", when(agent.UpdatedAt))
 	health := string(agent.Health)
 	if agent.Probe != nil {
-		health += labelled(": ", agent.Probe.Detail)
+		health += wording.Labelled(": ", agent.Probe.Detail)
 	}
 	p.Field("Endpoint", health)
 	LastCheck(p, agent.Crawl)
@@ -57,10 +50,10 @@ func Outcome(p *terminal.Printer, agent wire.Agent) {
 	p.Field("ID", agent.ID)
 	p.Field("Card", agent.CardURL)
 	p.Field("SHA-256", agent.SHA256)
-	p.Field("Behind", only(agent.Behind, "the live card was not accepted, so an earlier one is served"))
-	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, "a newer card waits for review"))
+	p.Field("Behind", only(agent.Behind, wording.Behind))
+	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, wording.Waits(agent.Status)))
 	waiting(p, agent.Waiting)
-	p.Field("Private", only(agent.Private, "for curators"+labelled(" and the groups ", list(agent.Groups))))
+	p.Field("Private", only(agent.Private, "for curators"+wording.Labelled(" and the groups ", list(agent.Groups))))
 	p.Field("Featured", only(agent.Featured, "yes"))
 	p.Field("Curator's tags", list(agent.CuratorTags))
 	p.Field("Curator's note", agent.CuratorNote)
@@ -71,7 +64,7 @@ func LastCheck(p *terminal.Printer, crawl *wire.Crawl) {
 	if crawl == nil || len(crawl.Recent) == 0 {
 		return
 	}
-	p.Field("Last check", when(crawl.LastCheckedAt)+labelled(": ", outcomes[crawl.Recent[0].Outcome]))
+	p.Field("Last check", when(crawl.LastCheckedAt)+wording.Labelled(": ", wording.Outcome(crawl.Recent[0].Outcome)))
 	p.Field("Problem", Causes("", crawl.Problem)...)
 	p.Field("Next check", when(crawl.NextCheckAt))
 }
@@ -169,7 +162,7 @@ func Change(p *terminal.Printer, change rest.Change) {
 }
 
 func pageEnd(p *terminal.Printer, shown, total int, noun, cursor string) {
-	p.Styledf(terminal.Faint, "%s%s.", only(shown < total, fmt.Sprint(shown, " of ")), Count(total, noun))
+	p.Styledf(terminal.Faint, "%s%s.", only(shown < total, fmt.Sprint(shown, " of ")), wording.Count(total, noun))
 	nextPage(p, cursor)
 }
 

@@ -9,17 +9,10 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 const mostUnsignedPaths = 12
-
-// Count writes a number with its noun, whose plural must end in a plain s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func list[T ~string](items []T) string {
 	words := make([]string, len(items))
@@ -27,14 +20,6 @@ func list[T ~string](items []T) string {
 		words[i] = string(item)
 	}
 	return strings.Join(words, ", ")
-}
-
-// labelled is empty without a value, so that a field leaves it out.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + value
 }
 
 func remark(text string) string {
@@ -51,7 +36,7 @@ func describeCard(p *terminal.Printer, agent wire.Agent) {
 	p.Field("Version", agent.Version)
 	p.Field("Provider", agent.Provider.Organization+remark(agent.Provider.URL))
 	p.Field("Documentation", agent.DocumentationURL)
-	p.Field("Written for", labelled("A2A ", agent.Generation))
+	p.Field("Written for", wording.Labelled("A2A ", agent.Generation))
 	p.Field("Interfaces", interfaces(agent.Interfaces)...)
 	p.Field("Capabilities", capabilities(agent.Capabilities)...)
 	p.Field("Takes", list(agent.InputModes))
@@ -61,12 +46,12 @@ func describeCard(p *terminal.Printer, agent wire.Agent) {
 	p.Field("Signature", signature(agent.Signature)...)
 	p.Field("Left unsigned", unsignedPaths(agent.Signature))
 
-	p.Heading(terminal.Bold, Count(len(agent.Skills), "skill"))
+	p.Heading(terminal.Bold, wording.Count(len(agent.Skills), "skill"))
 	for _, skill := range agent.Skills {
 		p.Paragraph(2, terminal.Normal, skill.Name+remark(skill.ID))
 		p.Paragraph(4, terminal.Faint, skill.Description)
-		p.Paragraph(4, terminal.Faint, labelled("Tags: ", list(skill.Tags)))
-		p.Paragraph(4, terminal.Faint, labelled("Needs: ", requirementNames(skill.Requirements)))
+		p.Paragraph(4, terminal.Faint, wording.Labelled("Tags: ", list(skill.Tags)))
+		p.Paragraph(4, terminal.Faint, wording.Labelled("Needs: ", wording.Requirements(skill.Requirements)))
 	}
 }
 
@@ -76,10 +61,22 @@ func interfaces(all []card.Interface) []string {
 	}
 	lines := make([]string, len(all))
 	for i, each := range all {
-		lines[i] = each.Binding + " at " + each.URL + labelled(", A2A ", each.ProtocolVersion) + labelled(", tenant ", each.Tenant)
+		lines[i] = each.Binding + " at " + each.URL + wording.Labelled(", A2A ", each.ProtocolVersion) + wording.Labelled(", tenant ", each.Tenant)
 	}
 	if len(lines) > 1 {
 		lines[0] += remark("preferred")
+	}
+	return lines
+}
+
+// authentication says what a client must bring, and then what each scheme is.
+func authentication(auth card.Auth) []string {
+	lines := []string{wording.Authentication(auth)}
+	for _, scheme := range auth.Schemes {
+		lines = append(lines, scheme.Name+": "+wording.Scheme(scheme)+wording.Labelled(", discovered at ", scheme.MetadataURL))
+		for _, flow := range scheme.Flows {
+			lines = append(lines, wording.Flow(flow)+remark(cmp.Or(flow.TokenURL, flow.AuthorizationURL)))
+		}
 	}
 	return lines
 }
@@ -108,7 +105,7 @@ func capabilities(c card.Capabilities) []string {
 
 func signature(s card.Signature) []string {
 	if !s.Status.Holds() {
-		return []string{string(cmp.Or(s.Status, card.Unsigned)) + labelled(": ", s.Reason)}
+		return []string{string(cmp.Or(s.Status, card.Unsigned)) + wording.Labelled(": ", s.Reason)}
 	}
 	source := "a key that the card's host publishes"
 	if s.KeySource == card.KeyTrusted {
@@ -117,7 +114,7 @@ func signature(s card.Signature) []string {
 	return []string{
 		string(s.Status) + ", with " + source,
 		s.Reason,
-		s.Algorithm + ", form " + s.Form + labelled(", key ", s.KeyID),
+		s.Algorithm + ", form " + s.Form + wording.Labelled(", key ", s.KeyID),
 	}
 }
 

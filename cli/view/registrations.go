@@ -8,6 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/cli/targetlist"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 // Result is how one registration ended.
@@ -76,7 +77,7 @@ func (r Registrations) Print(p *terminal.Printer) {
 	p.Styledf(terminal.Bold, "%d new, %d already known, %d failed%s.%s%s", r.Count(Created), r.Count(Known), r.Count(Failed),
 		only(r.Count(NotTried) > 0, fmt.Sprintf(", %d not tried", r.Count(NotTried))),
 		only(r.Column > 0, fmt.Sprintf(" Read column %d.", r.Column)),
-		only(r.Comments > 0, " Skipped "+Count(r.Comments, "comment")+"."))
+		only(r.Comments > 0, " Skipped "+wording.Count(r.Comments, "comment")+"."))
 	if anyPending {
 		p.Linef("What waits is shown once a curator approves it. Follow it with: agentdex status ID")
 	}

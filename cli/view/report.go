@@ -11,6 +11,7 @@ import (
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 var levels = []struct {
@@ -61,7 +62,7 @@ func tally(findings []card.Finding) string {
 	var counts []string
 	for _, each := range levels {
 		if n := len(AtLevel(findings, each.level)); n > 0 {
-			counts = append(counts, Count(n, string(each.level)))
+			counts = append(counts, wording.Count(n, string(each.level)))
 		}
 	}
 	return cmp.Or(list(counts), "nothing to fix")
@@ -71,16 +72,16 @@ func describeServing(p *terminal.Printer, s crawler.Serving) {
 	p.Heading(terminal.Bold, "Serving")
 	p.Field("Address", s.URL)
 	if len(s.Redirects) > 0 {
-		p.Field("Redirected to", s.FinalURL+remark(Count(len(s.Redirects), "hop")))
+		p.Field("Redirected to", s.FinalURL+remark(wording.Count(len(s.Redirects), "hop")))
 	}
-	p.Field("Answer", fmt.Sprintf("%s of %s in %d ms", Count(s.Bytes, "byte"), cmp.Or(s.ContentType, "no content type"), s.Millis))
+	p.Field("Answer", fmt.Sprintf("%s of %s in %d ms", wording.Count(s.Bytes, "byte"), cmp.Or(s.ContentType, "no content type"), s.Millis))
 	freshness := "no lifetime is given"
 	if s.FreshSeconds != nil {
 		freshness = "fresh for " + (time.Duration(*s.FreshSeconds) * time.Second).String()
 	}
 	p.Field("Caching", freshness+remark(s.CacheControl))
 	p.Field("Revalidation", revalidations[s.Revalidation])
-	p.Field("Older path", labelled(card.LegacyPath+" ", olderPaths[s.OlderPath]))
+	p.Field("Older path", wording.Labelled(card.LegacyPath+" ", olderPaths[s.OlderPath]))
 }
 
 // Findings writes findings by level, each with its place in the card and its remedy.
@@ -88,19 +89,19 @@ func Findings(p *terminal.Printer, findings []card.Finding) {
 	for _, each := range levels {
 		group := AtLevel(findings, each.level)
 		if len(group) > 0 {
-			p.Heading(each.style, Count(len(group), string(each.level)))
+			p.Heading(each.style, wording.Count(len(group), string(each.level)))
 		}
 		for _, f := range group {
-			p.Paragraph(2, terminal.Bold, f.Code+labelled(" at ", f.Pointer))
+			p.Paragraph(2, terminal.Bold, f.Code+wording.Labelled(" at ", f.Pointer))
 			p.Paragraph(4, terminal.Normal, f.Message)
-			p.Paragraph(4, terminal.Normal, labelled("Fix: ", f.Remedy))
+			p.Paragraph(4, terminal.Normal, wording.Labelled("Fix: ", f.Remedy))
 		}
 	}
 }
 
 // Sentence puts a finding on one line.
 func Sentence(f card.Finding) string {
-	return card.Plain(f.Code + labelled(" at ", f.Pointer) + ": " + f.Message + " " + f.Remedy)
+	return card.Plain(f.Code + wording.Labelled(" at ", f.Pointer) + ": " + f.Message + " " + f.Remedy)
 }
 
 // Causes has a line for each error behind a refusal, without what its detail says already.
