@@ -105,7 +105,7 @@ func TestOtherDocumentsAreRefused(t *testing.T) {
 
 func TestLinksComeFromHeadersAndTheHead(t *testing.T) {
 	header := http.Header{"Link": {
-		`</old.json>; rel=ai-parsed, </a,b.json>; title="x, <y>; rel=next"; REL="alternate ARD"`, `</no>; title="; rel=ard", </card>; rel="card"`,
+		`</old.json>; rel=ai-catalog, </a,b.json>; title="x, <y>; rel=next"; REL="alternate ARD"`, `</no>; title="; rel=ard", </card>; rel="card"`,
 	}}
 	page := `<head><base href="https://cdn.acme.com/v1/"><!-- <link rel="ard" href="/no"> --><script>"<link rel=ard href=/no>"</script>
 		<LINK HREF="ard.json?a=1&amp;b=2" REL=ard /><link rel="ard" href="javascript:x"><link rel="ard"><link rel="ard" href="https://acme.com/a,b.json">
