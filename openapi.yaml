@@ -64,7 +64,7 @@ paths:
         - name: sort
           in: query
           description: The order. `updated` puts the newest first.
-          schema: {type: string, enum: [relevance, name, updated], default: relevance, x-go-type: search.Sort}
+          schema: {type: string, enum: [relevance, name, updated], default: relevance, x-go-type: wire.Sort}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -1315,7 +1315,7 @@ components:
 
     CardPage:
       description: One page of cards.
-      x-go-type: registry.CardList
+      x-go-type: wire.CardList
       type: object
       required: [cards, total]
       properties:
@@ -1332,7 +1332,7 @@ components:
 
     SearchHit:
       description: An agent's summary, with how well it matches.
-      x-go-type: Hit
+      x-go-type: wire.Hit
       allOf:
         - $ref: "#/components/schemas/Agent"
         - type: object
@@ -1354,7 +1354,7 @@ components:
 
     FacetValue:
       description: A value, and how many agents have it.
-      x-go-type: search.FacetValue
+      x-go-type: wire.FacetValue
       type: object
       required: [value, label, count]
       properties:
@@ -1364,7 +1364,7 @@ components:
 
     TagPage:
       description: One page of tags.
-      x-go-type: search.TagPage
+      x-go-type: wire.TagPage
       type: object
       required: [tags, total]
       properties:
@@ -1518,7 +1518,7 @@ components:
 
     Report:
       description: What the registry would make of a card.
-      x-go-type: inspect.Report
+      x-go-type: wire.Report
       type: object
       required: [isCard, listable, agent, findings]
       properties:
@@ -1530,7 +1530,7 @@ components:
 
     Serving:
       description: How a live card is served.
-      x-go-type: crawler.Serving
+      x-go-type: wire.Serving
       type: object
       required: [url, finalUrl, millis, bytes, contentType, cacheControl, revalidation]
       properties:
@@ -1552,7 +1552,7 @@ components:
 
     Redirect:
       description: A URL that answered with a redirect.
-      x-go-type: egress.Hop
+      x-go-type: wire.Hop
       type: object
       required: [url, status]
       properties:
@@ -1569,7 +1569,7 @@ components:
 
     Challenge:
       description: Publish `value` as a TXT record at `dnsName` or as a line at `fileUrl`, then present `secret`.
-      x-go-type: registry.Challenge
+      x-go-type: wire.Challenge
       type: object
       required: [domain, secret, value, dnsName, fileUrl]
       properties:
@@ -1590,7 +1590,7 @@ components:
 
     Ownership:
       description: A proven domain and the token for it.
-      x-go-type: registry.Ownership
+      x-go-type: wire.Ownership
       type: object
       required: [domain, method, token]
       properties:
@@ -1681,7 +1681,7 @@ components:
 
     BlockList:
       description: One page of the blocked domains.
-      x-go-type: registry.BlockPage
+      x-go-type: wire.BlockPage
       type: object
       required: [blocks]
       properties:
@@ -1690,7 +1690,7 @@ components:
 
     Block:
       description: A domain that is kept out, with its subdomains.
-      x-go-type: registry.Block
+      x-go-type: wire.Block
       type: object
       required: [domain, reason, createdAt]
       properties:
@@ -1700,7 +1700,7 @@ components:
 
     AuditPage:
       description: One page of the audit log.
-      x-go-type: registry.AuditPage
+      x-go-type: wire.AuditPage
       type: object
       required: [entries]
       properties:
@@ -1709,7 +1709,7 @@ components:
 
     AuditEntry:
       description: One act.
-      x-go-type: registry.AuditEntry
+      x-go-type: wire.AuditEntry
       type: object
       required: [at, actor, action, subject]
       properties:
@@ -1744,7 +1744,7 @@ components:
 
     Token:
       description: A named token, without its secret.
-      x-go-type: registry.Token
+      x-go-type: wire.Token
       type: object
       required: [name, role, createdAt]
       properties:
@@ -1757,7 +1757,7 @@ components:
 
     TokenRequest:
       description: The token to make.
-      x-go-type: registry.TokenRequest
+      x-go-type: wire.TokenRequest
       type: object
       additionalProperties: false
       required: [name, role]
@@ -1769,7 +1769,7 @@ components:
 
     NewToken:
       description: A token with its secret.
-      x-go-type: registry.NewToken
+      x-go-type: wire.NewToken
       allOf:
         - $ref: "#/components/schemas/Token"
         - type: object
@@ -1779,7 +1779,7 @@ components:
 
     TrustedKeysList:
       description: One page of the hosts that have trusted keys.
-      x-go-type: registry.TrustedKeysPage
+      x-go-type: wire.TrustedKeysPage
       type: object
       required: [trustedKeys]
       properties:
@@ -1788,7 +1788,7 @@ components:
 
     TrustedKeys:
       description: The keys that the operator trusts for one host.
-      x-go-type: registry.TrustedKeys
+      x-go-type: wire.TrustedKeys
       type: object
       required: [domain, keySet, required]
       properties:
@@ -1810,7 +1810,7 @@ components:
 
     ChangePage:
       description: The next part of the feed.
-      x-go-type: registry.ChangePage
+      x-go-type: wire.ChangePage
       type: object
       required: [changes, nextCursor, more]
       properties:
@@ -1820,7 +1820,7 @@ components:
 
     Change:
       description: One entry of the feed.
-      x-go-type: registry.Change
+      x-go-type: wire.Change
       type: object
       required: [type, agentId, at, cursor]
       properties:
@@ -1839,7 +1839,7 @@ components:
 
     Webhook:
       description: A subscriber to the feed.
-      x-go-type: registry.Webhook
+      x-go-type: wire.Webhook
       type: object
       required: [id, url, filter, failures, createdAt, createdBy, paused]
       properties:
@@ -1858,7 +1858,7 @@ components:
 
     WebhookRequest:
       description: Where to send changes, and which.
-      x-go-type: registry.WebhookRequest
+      x-go-type: wire.WebhookRequest
       type: object
       additionalProperties: false
       required: [url]

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 func (s *server) WhoAmI(ctx context.Context, _ rest.WhoAmIRequestObject) (rest.WhoAmIResponseObject, error) {
@@ -20,17 +20,17 @@ func (s *server) WhoAmI(ctx context.Context, _ rest.WhoAmIRequestObject) (rest.W
 }
 
 func (s *server) ListTokens(ctx context.Context, _ rest.ListTokensRequestObject) (rest.ListTokensResponseObject, error) {
-	tokens, err := s.Registry.Tokens(ctx, callerOf(ctx))
+	tokens, err := s.Registry.Auth.Tokens(ctx, callerOf(ctx))
 	return rest.ListTokens200JSONResponse{Tokens: tokens}, err
 }
 
 func (s *server) CreateToken(ctx context.Context, request rest.CreateTokenRequestObject) (rest.CreateTokenResponseObject, error) {
-	token, err := s.Registry.CreateToken(ctx, callerOf(ctx), *request.Body)
+	token, err := s.Registry.Auth.CreateToken(ctx, callerOf(ctx), *request.Body)
 	return rest.CreateToken201JSONResponse(token), err
 }
 
 func (s *server) RevokeToken(ctx context.Context, request rest.RevokeTokenRequestObject) (rest.RevokeTokenResponseObject, error) {
-	return rest.RevokeToken204Response{}, s.Registry.RevokeToken(ctx, callerOf(ctx), request.Name)
+	return rest.RevokeToken204Response{}, s.Registry.Auth.RevokeToken(ctx, callerOf(ctx), request.Name)
 }
 
 func (s *server) ListTrustedKeys(ctx context.Context, request rest.ListTrustedKeysRequestObject) (rest.ListTrustedKeysResponseObject, error) {
@@ -39,7 +39,7 @@ func (s *server) ListTrustedKeys(ctx context.Context, request rest.ListTrustedKe
 }
 
 func (s *server) TrustKeys(ctx context.Context, request rest.TrustKeysRequestObject) (rest.TrustKeysResponseObject, error) {
-	keys, err := s.Registry.Trust(ctx, callerOf(ctx), registry.TrustedKeys{Domain: request.Domain, KeySet: request.Body.KeySet, Required: request.Body.Required})
+	keys, err := s.Registry.Trust(ctx, callerOf(ctx), wire.TrustedKeys{Domain: request.Domain, KeySet: request.Body.KeySet, Required: request.Body.Required})
 	return rest.TrustKeys200JSONResponse(keys), err
 }
 

@@ -34,7 +34,7 @@ type server struct{ Options }
 // time and size, but must pass the gate themselves. RouteNotFound("/*") is left free for them.
 func New(options Options) *echo.Echo {
 	s := &server{options}
-	s.Gate = cmp.Or(s.Gate, gate.New(s.Registry, gate.Options{}))
+	s.Gate = cmp.Or(s.Gate, gate.New(s.Registry.Auth, gate.Options{}))
 	s.Metrics = cmp.Or(s.Metrics, metrics.New())
 	if s.Ready == nil {
 		s.Ready = s.Registry.Ready

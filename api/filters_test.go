@@ -12,7 +12,6 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/search"
 )
 
 const richCard = `{
@@ -86,7 +85,7 @@ func TestSearchPassesOnEachOfItsParameters(t *testing.T) {
 		}
 	}
 	result := decode[rest.SearchResult](s.get("/v1/search?facet=tag,auth&facet=binding&facetLimit=1").is(200))
-	if diff := cmp.Diff([]search.FacetValue{{Value: "shared", Label: "shared", Count: 2}}, result.Facets["tag"]); diff != "" || len(result.Facets) != 3 {
+	if diff := cmp.Diff([]wire.FacetValue{{Value: "shared", Label: "shared", Count: 2}}, result.Facets["tag"]); diff != "" || len(result.Facets) != 3 {
 		t.Errorf("facets %v:\n%s", result.Facets, diff)
 	}
 	result = decode[rest.SearchResult](s.get("/v1/search?q=compyle").is(200))

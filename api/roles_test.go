@@ -123,7 +123,7 @@ func trust(s *scene) {
 
 func subscribe(s *scene) {
 	s.body = object("url", "https://"+s.agent.Domain+"/hook", "filter", "tag=a")
-	s.id = decode[registry.Webhook](s.send("POST /v1/webhooks", admin, s.body).is(201)).ID
+	s.id = decode[wire.Webhook](s.send("POST /v1/webhooks", admin, s.body).is(201)).ID
 }
 
 // fill puts a value in place of a route's parameter.

@@ -19,7 +19,6 @@ import (
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // strictSpec is openapi.yaml with every object closed. The published one stays open, so that answers can gain fields.
@@ -107,11 +106,11 @@ func TestSpecHasEveryFilterAndTheRegistrysLimits(t *testing.T) {
 				t.Errorf("%s lacks the filter %s", path, key)
 			}
 		}
-		if most := *parameters.GetByInAndName("query", "limit").Schema.Value.Max; most != registry.MaxLimit {
+		if most := *parameters.GetByInAndName("query", "limit").Schema.Value.Max; most != wire.MaxLimit {
 			t.Errorf("%s: limit is at most %v", path, most)
 		}
 	}
-	if most := *described(http.MethodGet, "/v1/changes").Parameters.GetByInAndName("query", "wait").Schema.Value.Max; most != registry.MaxWait.Seconds() {
+	if most := *described(http.MethodGet, "/v1/changes").Parameters.GetByInAndName("query", "wait").Schema.Value.Max; most != wire.MaxWait.Seconds() {
 		t.Errorf("wait is at most %v", most)
 	}
 }

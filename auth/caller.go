@@ -1,4 +1,4 @@
-// Package auth says who makes a request.
+// Package auth says who makes a request: it holds roles, tokens and sessions.
 package auth
 
 import (
@@ -53,11 +53,15 @@ type Caller struct {
 	Warning string
 
 	// ProvenAt is when an owner first proved Domain.
-	ProvenAt  time.Time
-	TokenHash []byte
-	// Recheck, which may be nil, judges the caller's JWT again.
-	Recheck func(context.Context) error
+	ProvenAt time.Time
+
+	tokenHash []byte
+	// recheck, which may be nil, judges the caller's JWT again.
+	recheck func(context.Context) error
 }
+
+// System is the caller of what the registry does by itself.
+var System = Caller{Subject: "registry"}
 
 // Authenticated reports whether the caller showed any identity.
 func (c Caller) Authenticated() bool { return c.Subject != "" }
@@ -80,6 +84,14 @@ func (c Caller) Need(role Role) error {
 	default:
 		return fault.Errorf(fault.Forbidden, "this needs the role %s, which %s does not have", role, c.Subject)
 	}
+}
+
+// NeedAccess refuses the callers that a private registry is closed to.
+func (c Caller) NeedAccess(isPrivateRegistry bool) error {
+	if isPrivateRegistry {
+		return c.Need(Reader)
+	}
+	return nil
 }
 
 // UsesPrivateNetwork reports whether fetches for the caller may use the operator's allowlist.
@@ -110,3 +122,6 @@ func AudienceOf(groups []string) search.Clause {
 func RegistrantTerm(subject string) search.Term {
 	return search.Term(wire.KeyAudience) + ":registrant:" + search.Term(subject)
 }
+
+// OwnerSubject is the Subject of a domain's owner.
+func OwnerSubject(domain string) string { return "owner:" + domain }

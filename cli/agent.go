@@ -13,7 +13,6 @@ import (
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func isAddress(argument string) bool { return strings.ContainsAny(argument, ".:/。") }
@@ -74,7 +73,7 @@ func (s *session) agentPages(ctx context.Context, filter *filterFlags) iter.Seq2
 	return func(yield func([]wire.Agent, error) bool) {
 		for cursor := ""; ; {
 			var page rest.AgentPage
-			params := rest.ListAgentsParams{Limit: new(registry.MaxLimit), Cursor: optional(cursor)}
+			params := rest.ListAgentsParams{Limit: new(wire.MaxLimit), Cursor: optional(cursor)}
 			err := remote.Read(s.ListAgents(ctx, &params, filter.addFilter)).Decode(&page)
 			if cursor = page.NextCursor; !yield(page.Agents, err) || err != nil || cursor == "" {
 				return

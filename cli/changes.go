@@ -7,7 +7,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // followSeconds stays under the idle limit of common proxies.
@@ -22,7 +22,7 @@ type changesCommand struct {
 
 func (c *changesCommand) Run(ctx context.Context, s *session) error {
 	err := c.read(ctx, s)
-	if c.Cursor != "" && c.Cursor != registry.LatestCursor {
+	if c.Cursor != "" && c.Cursor != wire.LatestCursor {
 		s.notes.Linef("To go on from here, add --cursor=%s", c.Cursor)
 	}
 	if c.Follow && ctx.Err() != nil {
@@ -34,9 +34,9 @@ func (c *changesCommand) Run(ctx context.Context, s *session) error {
 // read moves c.Cursor past what it has printed.
 func (c *changesCommand) read(ctx context.Context, s *session) error {
 	for {
-		params := rest.ListChangesParams{Limit: new(registry.MaxLimit), Cursor: optional(c.Cursor)}
+		params := rest.ListChangesParams{Limit: new(wire.MaxLimit), Cursor: optional(c.Cursor)}
 		// Until "latest" has become a cursor, an interruption would leave nothing to go on from.
-		if c.Follow && c.Cursor != registry.LatestCursor {
+		if c.Follow && c.Cursor != wire.LatestCursor {
 			params.Wait = new(followSeconds)
 		}
 		var page rest.ChangePage

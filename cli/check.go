@@ -9,6 +9,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/verify"
@@ -51,29 +52,29 @@ func (c *checkCommand) Run(ctx context.Context, streams *Streams) error {
 	return err
 }
 
-func (c *checkCommand) inspect(ctx context.Context, streams *Streams) (inspect.Report, error) {
+func (c *checkCommand) inspect(ctx context.Context, streams *Streams) (wire.Report, error) {
 	options, err := c.Options(userAgent())
 	if err != nil {
-		return inspect.Report{}, err
+		return wire.Report{}, err
 	}
 	fromFile, err := isFile(c.Target)
 	if err != nil {
-		return inspect.Report{}, err
+		return wire.Report{}, err
 	}
 	if fromFile {
 		file, err := c.file(streams)
 		if err != nil {
-			return inspect.Report{}, err
+			return wire.Report{}, err
 		}
 		file.AllowsPrivate = options.AllowPrivate.AllowsHost
 		return inspect.CheckFile(ctx, file), nil
 	}
 	if c.Host != "" || c.JWKS != "" {
-		return inspect.Report{}, misusef("--host and --jwks go with a file: a live card is checked against the keys that its own host serves")
+		return wire.Report{}, misusef("--host and --jwks go with a file: a live card is checked against the keys that its own host serves")
 	}
 	target, err := card.ParseTarget(c.Target)
 	if err != nil {
-		return inspect.Report{}, Misuse(err)
+		return wire.Report{}, Misuse(err)
 	}
 	client := egress.New(options)
 	defer client.Close()

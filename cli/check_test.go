@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
@@ -102,5 +102,5 @@ func TestAnOversizedCardIsRefusedWithoutBeingReadWhole(t *testing.T) {
 
 func signatureOf(t *testing.T, body, jwks string) card.Signature {
 	t.Helper()
-	return decoded[inspect.Report](execute(t, body, "check", "-", "--json", "--host", "acme.com", "--jwks", jwks)).Agent.Signature
+	return decoded[wire.Report](execute(t, body, "check", "-", "--json", "--host", "acme.com", "--jwks", jwks)).Agent.Signature
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 func TestCheckGivesEveryVectorItsVerdict(t *testing.T) {
@@ -24,7 +24,7 @@ func TestCheckGivesEveryVectorItsVerdict(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := execute(t, "", "check", filepath.Join(folder, name, "card.json"), "--json",
 				"--host", "agent.example.com", "--jwks", filepath.Join(folder, name, "jwks.json"))
-			if report := decoded[inspect.Report](got); !report.IsCard || report.Agent.Signature.Status != want {
+			if report := decoded[wire.Report](got); !report.IsCard || report.Agent.Signature.Status != want {
 				t.Errorf("want %s, got %s", want, got.out)
 			}
 			if want == card.Invalid {

@@ -13,8 +13,8 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/wording"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 const exportSuffix = ".agent-card.json"
@@ -52,7 +52,7 @@ func (c *exportCommand) Run(ctx context.Context, s *session) (err error) {
 
 // eachCard gives write the matching cards in order of registration.
 func (c *exportCommand) eachCard(ctx context.Context, s *session, write func(id string, body []byte) error) error {
-	params := rest.ListCardsParams{Limit: new(registry.MaxLimit)}
+	params := rest.ListCardsParams{Limit: new(wire.MaxLimit)}
 	for {
 		var page rest.CardPage
 		if err := remote.Read(s.ListCards(ctx, &params, c.addFilter)).Decode(&page); err != nil {

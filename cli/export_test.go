@@ -10,15 +10,15 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func TestExportPagesThroughEveryMatchInOrder(t *testing.T) {
 	w := newWorld(t)
 	w.list("other.com", "Other", "land")
 	var want []string
-	for i := range registry.MaxLimit + 3 {
+	for i := range wire.MaxLimit + 3 {
 		want = append(want, w.list(fmt.Sprintf("host%d.com", i), "Agent", "sea").Domain)
 	}
 	lines := strings.Split(strings.TrimSpace(w.anyone("export", "--tag", "sea").exits(0, "Exported 103 cards.").out), "\n")

@@ -7,13 +7,13 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
-	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type searchCommand struct {
-	Words []string    `arg:"" optional:"" help:"What the agent should do, in plain words."`
-	Facet []string    `placeholder:"KEY" help:"Also count the results by these filters, such as tag or auth."`
-	Sort  search.Sort `default:"relevance" enum:"relevance,name,updated" help:"One of ${enum}."`
+	Words []string  `arg:"" optional:"" help:"What the agent should do, in plain words."`
+	Facet []string  `placeholder:"KEY" help:"Also count the results by these filters, such as tag or auth."`
+	Sort  wire.Sort `default:"relevance" enum:"relevance,name,updated" help:"One of ${enum}."`
 	pageFlags
 	filterFlags `group:"filters"`
 	registryFlags

@@ -9,54 +9,14 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
-// Revalidation is what a conditional request for an unchanged card got.
-type Revalidation string
-
-// The results of a conditional request.
-const (
-	RevalidationWorks       Revalidation = "not-modified"
-	RevalidationIgnored     Revalidation = "ignored"
-	RevalidationBodyChanged Revalidation = "body-changed"
-	RevalidationFailed      Revalidation = "failed"
-	RevalidationNotOffered  Revalidation = "no-validators"
-)
-
-// OlderPath is what /.well-known/agent.json holds.
-type OlderPath string
-
-// The states of the older path.
-const (
-	OlderPathAbsent    OlderPath = "absent"
-	OlderPathSame      OlderPath = "same"
-	OlderPathDifferent OlderPath = "different"
-	OlderPathOnly      OlderPath = "only"
-)
-
-// Serving is how a host serves its card. Text from the host is bounded and printable.
-type Serving struct {
-	URL          string       `json:"url"`
-	FinalURL     string       `json:"finalUrl"`
-	Redirects    []egress.Hop `json:"redirects,omitempty"`
-	Millis       int          `json:"millis"`
-	Bytes        int          `json:"bytes"`
-	ContentType  string       `json:"contentType"`
-	CacheControl string       `json:"cacheControl"`
-	// FreshSeconds is absent when the headers give no lifetime.
-	FreshSeconds *int         `json:"freshSeconds,omitempty"`
-	ETag         string       `json:"etag,omitempty"`
-	LastModified string       `json:"lastModified,omitempty"`
-	Revalidation Revalidation `json:"revalidation"`
-	// OlderPath is absent for a card that is not at a well-known path.
-	OlderPath OlderPath `json:"olderPath,omitempty"`
-}
-
 // Serving examines how a fetched card is served, with up to two more requests. No finding is an error.
-func (f Fetcher) Serving(ctx context.Context, source Source, fetched Fetched) (Serving, []card.Finding) {
+func (f Fetcher) Serving(ctx context.Context, source Source, fetched Fetched) (wire.Serving, []card.Finding) {
 	response := fetched.Response
-	serving := Serving{
+	serving := wire.Serving{
 		URL:          egress.Printable(fetched.URL.String()),
 		FinalURL:     egress.Place(response.URL),
 		Millis:       int(response.Elapsed.Milliseconds()),
@@ -67,7 +27,7 @@ func (f Fetcher) Serving(ctx context.Context, source Source, fetched Fetched) (S
 		LastModified: egress.Printable(fetched.Validators.LastModified),
 	}
 	for _, hop := range response.Hops {
-		serving.Redirects = append(serving.Redirects, egress.Hop{URL: egress.Printable(hop.URL), Status: hop.Status})
+		serving.Redirects = append(serving.Redirects, wire.Hop{URL: egress.Printable(hop.URL), Status: hop.Status})
 	}
 	if fresh, ok := Freshness(response.Header, time.Now()); ok {
 		serving.FreshSeconds = new(int(fresh.Seconds()))
@@ -75,13 +35,13 @@ func (f Fetcher) Serving(ctx context.Context, source Source, fetched Fetched) (S
 	source.KnownSHA256 = fetched.SHA256
 	serving.Revalidation = f.revalidate(ctx, source, fetched)
 	serving.OlderPath = f.olderPath(ctx, source, fetched)
-	return serving, serving.findings()
+	return serving, servingFindings(serving)
 }
 
-func (f Fetcher) revalidate(ctx context.Context, source Source, fetched Fetched) Revalidation {
+func (f Fetcher) revalidate(ctx context.Context, source Source, fetched Fetched) wire.Revalidation {
 	validators := fetched.Validators
 	if validators == (Validators{}) {
-		return RevalidationNotOffered
+		return wire.RevalidationNotOffered
 	}
 	if validators.ETag != "" {
 		// Alone, or a server that reads only If-Modified-Since would pass.
@@ -90,17 +50,17 @@ func (f Fetcher) revalidate(ctx context.Context, source Source, fetched Fetched)
 	again, failure := f.fetchAt(ctx, source, fetched.URL, validators)
 	switch {
 	case failure != nil:
-		return RevalidationFailed
+		return wire.RevalidationFailed
 	case again.NotModified:
-		return RevalidationWorks
+		return wire.RevalidationWorks
 	case again.SHA256 == fetched.SHA256:
-		return RevalidationIgnored
+		return wire.RevalidationIgnored
 	default:
-		return RevalidationBodyChanged
+		return wire.RevalidationBodyChanged
 	}
 }
 
-func (f Fetcher) olderPath(ctx context.Context, source Source, fetched Fetched) OlderPath {
+func (f Fetcher) olderPath(ctx context.Context, source Source, fetched Fetched) wire.OlderPath {
 	alternate, ok := card.Target{URL: fetched.URL, Host: source.Target.Host}.Alternate()
 	if !ok {
 		return ""
@@ -108,23 +68,23 @@ func (f Fetcher) olderPath(ctx context.Context, source Source, fetched Fetched) 
 	other, failure := f.fetchAt(ctx, source, alternate, Validators{})
 	switch {
 	case failure != nil && alternate.Path == card.WellKnownPath:
-		return OlderPathOnly
+		return wire.OlderPathOnly
 	case failure != nil:
-		return OlderPathAbsent
+		return wire.OlderPathAbsent
 	case other.SHA256 == fetched.SHA256:
-		return OlderPathSame
+		return wire.OlderPathSame
 	default:
-		return OlderPathDifferent
+		return wire.OlderPathDifferent
 	}
 }
 
-func (s Serving) findings() []card.Finding {
+func servingFindings(s wire.Serving) []card.Finding {
 	var findings []card.Finding
 	add := func(level card.Level, code, message, remedy string) {
 		findings = append(findings, card.Finding{Level: level, Code: code, Message: message, Remedy: remedy})
 	}
 	if len(s.Redirects) > 0 {
-		add(card.LevelNote, "serving-redirect", fmt.Sprintf("The card is at %s, after %s.", s.FinalURL, s.Redirects[len(s.Redirects)-1]),
+		add(card.LevelNote, "serving-redirect", fmt.Sprintf("The card is at %s, after %s.", s.FinalURL, egress.Hop(s.Redirects[len(s.Redirects)-1])),
 			"Serve it without a redirect if you can: some clients follow none.")
 	}
 	if media, _, _ := mime.ParseMediaType(s.ContentType); media != "application/json" && !strings.HasSuffix(media, "+json") {
@@ -136,21 +96,21 @@ func (s Serving) findings() []card.Finding {
 			"Send a header such as Cache-Control: max-age=3600.")
 	}
 	switch s.Revalidation {
-	case RevalidationNotOffered:
+	case wire.RevalidationNotOffered:
 		add(card.LevelNote, "serving-no-validators", "The card has no ETag or Last-Modified, so every poll downloads it.",
 			"Send an ETag, and answer a matching If-None-Match with 304.")
-	case RevalidationIgnored, RevalidationFailed:
+	case wire.RevalidationIgnored, wire.RevalidationFailed:
 		add(card.LevelWarning, "serving-no-304", "A conditional request for the unchanged card did not get 304.",
 			"Answer 304 when If-None-Match or If-Modified-Since matches what the server sent.")
-	case RevalidationBodyChanged:
+	case wire.RevalidationBodyChanged:
 		add(card.LevelNote, "serving-body-varies", "The card's bytes changed between two requests, so it cannot be cached.",
 			"Build and sign the card once, not for each request.")
 	}
 	switch s.OlderPath {
-	case OlderPathOnly:
+	case wire.OlderPathOnly:
 		add(card.LevelWarning, "serving-older-path-only", "The card is only at "+card.LegacyPath+", where current clients do not look.",
 			"Serve it at "+card.WellKnownPath+" too.")
-	case OlderPathDifferent:
+	case wire.OlderPathDifferent:
 		add(card.LevelNote, "serving-paths-differ", card.WellKnownPath+" and "+card.LegacyPath+" serve different bytes.",
 			"Keep the two in step, unless the older path is meant for older clients.")
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
@@ -61,7 +61,7 @@ func TestServingReportsWhatAPublisherShouldFix(t *testing.T) {
 			if !slices.Equal(codes, strings.Fields(test.codes)) {
 				t.Errorf("got %v from %+v", codes, serving)
 			}
-			if test.codes == "" && (serving.Revalidation != crawler.RevalidationWorks || *serving.FreshSeconds != 600 || serving.Bytes != len(acmeCard)) {
+			if test.codes == "" && (serving.Revalidation != wire.RevalidationWorks || *serving.FreshSeconds != 600 || serving.Bytes != len(acmeCard)) {
 				t.Errorf("got %+v", serving)
 			}
 		})

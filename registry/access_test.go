@@ -8,6 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -52,7 +53,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Card":     func(c caller) error { return errOf(r.Card(ctx, c, id, "")) },
 			"Versions": func(c caller) error { return errOf(r.Versions(ctx, c, id, registry.Page{})) },
 			"Standing": func(c caller) error { return errOf(r.Standing(ctx, c, id)) },
-			"Changes":  func(c caller) error { return errOf(r.Changes(ctx, c, registry.ChangeQuery{})) },
+			"Changes":  func(c caller) error { return errOf(r.Changes(ctx, c, feed.Query{})) },
 			"Refresh":  func(c caller) error { return errOf(r.Refresh(ctx, c, id)) },
 			"Check":    func(c caller) error { return errOf(r.Check(ctx, c, registry.CheckRequest{URL: acme})) },
 		},
@@ -78,12 +79,12 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"TrustedKeys": func(c caller) error { return errOf(r.TrustedKeys(ctx, c, "")) },
 		},
 		auth.Admin: {
-			"Trust":         func(c caller) error { return errOf(r.Trust(ctx, c, registry.TrustedKeys{})) },
+			"Trust":         func(c caller) error { return errOf(r.Trust(ctx, c, wire.TrustedKeys{})) },
 			"Distrust":      func(c caller) error { return r.Distrust(ctx, c, acme) },
-			"CreateToken":   func(c caller) error { return errOf(r.CreateToken(ctx, c, registry.TokenRequest{})) },
+			"CreateToken":   func(c caller) error { return errOf(r.CreateToken(ctx, c, wire.TokenRequest{})) },
 			"Tokens":        func(c caller) error { return errOf(r.Tokens(ctx, c)) },
 			"RevokeToken":   func(c caller) error { return r.RevokeToken(ctx, c, "absent") },
-			"CreateWebhook": func(c caller) error { return errOf(r.CreateWebhook(ctx, c, registry.WebhookRequest{})) },
+			"CreateWebhook": func(c caller) error { return errOf(r.CreateWebhook(ctx, c, wire.WebhookRequest{})) },
 			"Webhooks":      func(c caller) error { return errOf(r.Webhooks(ctx, c)) },
 			"DeleteWebhook": func(c caller) error { return r.DeleteWebhook(ctx, c, "absent") },
 		},
@@ -96,7 +97,7 @@ func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
 		"revoked": func() { r.ok(r.RevokeToken(t.Context(), r.Admin, "revoked")) },
 		"expired": func() { r.exec(`UPDATE tokens SET expires_at = now() - interval '1 second' WHERE name = 'expired'`) },
 	} {
-		request := registry.TokenRequest{Name: name, Role: "curator", Groups: []string{"finance"}, ExpiresAt: new(time.Now().Add(time.Hour).Truncate(time.Second))}
+		request := wire.TokenRequest{Name: name, Role: "curator", Groups: []string{"finance"}, ExpiresAt: new(time.Now().Add(time.Hour).Truncate(time.Second))}
 		token := must(r.CreateToken(t.Context(), r.Admin, request))
 		session, ends, err := r.StartSession(t.Context(), must(r.Authenticate(t.Context(), token.Secret)))
 		r.ok(err)
@@ -137,15 +138,15 @@ func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T)
 	unconfigured := must(registry.New(db, r.Egress, registry.Config{}))
 	var shown []string
 	for range 2 {
-		r.ok(unconfigured.EnsureAdminToken(t.Context(), func(secret string) { shown = append(shown, secret) }))
+		r.ok(unconfigured.Auth.EnsureAdminToken(t.Context(), func(secret string) { shown = append(shown, secret) }))
 	}
-	same(t, "times shown, role", []any{len(shown), must(unconfigured.Authenticate(t.Context(), shown[0])).Role}, []any{1, auth.Admin})
+	same(t, "times shown, role", []any{len(shown), must(unconfigured.Auth.Authenticate(t.Context(), shown[0])).Role}, []any{1, auth.Admin})
 	r.ok(r.RevokeToken(t.Context(), r.Admin, "admin"))
-	r.fails(errOf(unconfigured.Authenticate(t.Context(), shown[0])), fault.Unauthenticated)
+	r.fails(errOf(unconfigured.Auth.Authenticate(t.Context(), shown[0])), fault.Unauthenticated)
 
 	r.Network.Host(acme)
 	admin, _ := r.Token(auth.Admin)
-	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Authenticate(t.Context(), admin)),
+	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Auth.Authenticate(t.Context(), admin)),
 		wire.Registration{URL: acme, Credentials: keyHeader})), fault.Invalid, "AGENTDEX_CREDENTIALS_KEY")
 }
 

@@ -2,8 +2,10 @@ package registry
 
 import (
 	"context"
+	"crypto/rand"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
@@ -193,3 +195,6 @@ func (tx *txn) insert(ctx context.Context, app application, seen *observation) (
 	tx.audit("agent.register", record.ID, record.CardURL, "")
 	return record, true, tx.save(record)
 }
+
+// newID is unguessable, since knowing an agent's id is enough to ask for its status.
+func newID() string { return strings.ToLower(rand.Text()[:20]) }

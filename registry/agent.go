@@ -26,7 +26,7 @@ func (r *Registry) load(ctx context.Context, caller auth.Caller, id string, dept
 	if err == nil && !allowed(caller, record) {
 		return nil, errNoAgent
 	}
-	return record, orNotFound(err, errNoAgent)
+	return record, store.OrNotFound(err, errNoAgent)
 }
 
 // Agent returns one agent in full.
@@ -77,7 +77,7 @@ func (r *Registry) Card(ctx context.Context, caller auth.Caller, id, sha256 stri
 	}
 	found, err := r.store.VersionBytes(ctx, record.Seq, sha256, !manages(caller, record))
 	if err != nil {
-		return CardBytes{}, orNotFound(err, fault.Errorf(fault.NotFound, "the agent has no version with this hash"))
+		return CardBytes{}, store.OrNotFound(err, fault.Errorf(fault.NotFound, "the agent has no version with this hash"))
 	}
 	if sha256 == record.Shown().SHA256 || manages(caller, record) {
 		return found, nil
@@ -87,5 +87,5 @@ func (r *Registry) Card(ctx context.Context, caller auth.Caller, id, sha256 stri
 	if err == nil && card.ReportsSecret(findings) {
 		return CardBytes{}, fault.Errorf(fault.Forbidden, "this earlier card holds what looks like a secret, so only curators and the domain's owner can read its bytes")
 	}
-	return found, orNotFound(err, errNoAgent)
+	return found, store.OrNotFound(err, errNoAgent)
 }

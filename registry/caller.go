@@ -28,15 +28,10 @@ func manages(c auth.Caller, record *store.Record) bool {
 
 // Authorize refuses the callers that a private registry is closed to.
 func (r *Registry) Authorize(caller auth.Caller) error {
-	if r.config.Private {
-		return caller.Need(auth.Reader)
-	}
-	return nil
+	return caller.NeedAccess(r.config.Private)
 }
 
 // reads reports whether the caller may read the agent.
 func (r *Registry) reads(caller auth.Caller, record *store.Record) bool {
 	return manages(caller, record) || r.Authorize(caller) == nil && knows(caller, record) && r.onShow(record)
 }
-
-func ownerSubject(domain string) string { return "owner:" + domain }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -22,32 +23,32 @@ type CheckRequest struct {
 }
 
 // Check reports what this registry would make of a card, and stores nothing.
-func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckRequest) (inspect.Report, error) {
+func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckRequest) (wire.Report, error) {
 	target, err := request.target()
 	if err := firstOf(r.Authorize(caller), err); err != nil {
-		return inspect.Report{}, err
+		return wire.Report{}, err
 	}
 	var rules store.DomainRules
 	if target != nil {
 		if rules, err = r.store.DomainRules(ctx, target.Host); err != nil {
-			return inspect.Report{}, err
+			return wire.Report{}, err
 		}
 	}
 	trusted, err := trustedKeys(rules)
 	if err != nil {
-		return inspect.Report{}, err
+		return wire.Report{}, err
 	}
 	ctx, end := r.budgets.requests.Begin(ctx)
 	defer end()
-	var report inspect.Report
+	var report wire.Report
 	if request.URL != "" {
 		if rules.Block != "" {
-			return inspect.Report{}, blocked(target.Host, rules)
+			return wire.Report{}, blocked(target.Host, rules)
 		}
 		report = r.inspector.CheckLive(ctx, *target, trusted, caller.UsesPrivateNetwork())
 	} else {
 		if err := crawler.Reserve(ctx, len(request.Card), len(request.KeySet)); err != nil {
-			return inspect.Report{}, err
+			return wire.Report{}, err
 		}
 		file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
 		if caller.UsesPrivateNetwork() {
@@ -56,7 +57,7 @@ func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckR
 		if request.KeySet != nil {
 			keySet, err := verify.ParseKeySet(request.KeySet)
 			if err != nil {
-				return inspect.Report{}, invalid(err)
+				return wire.Report{}, invalid(err)
 			}
 			file.KeySet = &keySet
 		}

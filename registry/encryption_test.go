@@ -25,15 +25,15 @@ func (r *rig) withKey(key string) *registry.Registry {
 }
 
 func (r *rig) signingSeed(process *registry.Registry, proposal string) (string, error) {
-	seed, err := process.SharedSecret(r.t.Context(), "signing", []byte(proposal))
+	seed, err := process.Secrets.SharedSecret(r.t.Context(), "signing", []byte(proposal))
 	return string(seed), err
 }
 
 // storeInTheClear leaves a webhook and a signing key as a registry without a key does.
-func (r *rig) storeInTheClear() (registry.Webhook, *receiver) {
+func (r *rig) storeInTheClear() (wire.Webhook, *receiver) {
 	r.exec(`DELETE FROM settings WHERE name = 'credentials-key'`)
 	must(r.signingSeed(r.Registry, signingSeed))
-	hook, got := r.subscribe(registry.WebhookRequest{URL: hookURL}, 0)
+	hook, got := r.subscribe(wire.WebhookRequest{URL: hookURL}, 0)
 	same(r.t, "webhooks in the clear", r.count(`webhooks WHERE secret LIKE 'whsec_%'`), 1)
 	return hook, got
 }
@@ -56,14 +56,14 @@ func TestWrongOrMissingKeyLosesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, registry.Config{})
 			must(r.signingSeed(r.Registry, signingSeed))
-			hook, got := r.subscribe(registry.WebhookRequest{URL: hookURL}, 0)
+			hook, got := r.subscribe(wire.WebhookRequest{URL: hookURL}, 0)
 			agent := publishMany(r, "a")[0]
 
 			process := r.withKey(key)
 			same(t, "the log says what to do", r.log.has("AGENTDEX_OLD_CREDENTIALS_KEY"), true)
 			r.fails(errOf(r.signingSeed(process, "another")), fault.Conflict, "AGENTDEX_CREDENTIALS_KEY")
-			r.fails(errOf(process.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: hookURL})), fault.Conflict, "AGENTDEX_CREDENTIALS_KEY")
-			listed := must(process.Webhooks(t.Context(), r.Admin))[0]
+			r.fails(errOf(process.Feed.CreateWebhook(t.Context(), r.Admin, wire.WebhookRequest{URL: hookURL})), fault.Conflict, "AGENTDEX_CREDENTIALS_KEY")
+			listed := must(process.Feed.Webhooks(t.Context(), r.Admin))[0]
 			same(t, "paused, for the key", []bool{listed.Paused, strings.Contains(listed.PausedReason, "AGENTDEX_CREDENTIALS_KEY")}, []bool{true, true})
 			crawlUntil(t, process, "the webhook is tried", func() bool { return r.webhook(hook.ID).LastError != "" })
 			same(t, "deliveries", got.heard(), 0)
@@ -90,7 +90,7 @@ func TestOldKeyMovesEverySecretUnderTheNewOne(t *testing.T) {
 	r.protect(acme, marker, hasKey)
 	agent := r.registered(r.Admin, wire.Registration{URL: acme, Credentials: keyHeader})
 	must(r.signingSeed(r.Registry, signingSeed))
-	hook, _ := r.subscribe(registry.WebhookRequest{URL: hookURL}, 0)
+	hook, _ := r.subscribe(wire.WebhookRequest{URL: hookURL}, 0)
 
 	r.process(registry.Config{CredentialsKey: otherKey, OldCredentialsKey: registrytest.CredentialsKey})
 	next := r.restart(registry.Config{CredentialsKey: otherKey})

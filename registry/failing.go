@@ -3,6 +3,7 @@ package registry
 import (
 	"time"
 
+	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -32,7 +33,7 @@ func (r *Registry) failingFor(crawl store.Crawl, wasFailing bool, seen *observat
 		return 0
 	case seen.outage:
 		return crawl.FailingFor
-	case seen.failure != nil && seen.failure.Code == codeCredentialsUnreadable:
+	case seen.failure != nil && seen.failure.Code == secrets.CodeUnreadable:
 		return crawl.FailingFor // the host was not asked
 	}
 	return crawl.FailingFor + observedBetween(&crawl.CheckedAt, seen.check.At, r.longestWait())

@@ -16,14 +16,15 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
-func typesOf(page registry.ChangePage) []registry.ChangeType {
-	return each(page.Changes, func(c registry.Change) registry.ChangeType { return c.Type })
+func typesOf(page wire.ChangePage) []wire.ChangeType {
+	return each(page.Changes, func(c wire.Change) wire.ChangeType { return c.Type })
 }
 
 func TestFeedTellsEachFilterWhatAChangeMeansToIt(t *testing.T) {
@@ -31,27 +32,27 @@ func TestFeedTellsEachFilterWhatAChangeMeansToIt(t *testing.T) {
 	agent := r.Publish(acme, simhost.Card(acme, "A", "rain"))
 	r.Change(agent, simhost.Card(acme, "A", "snow"))
 	r.ok(r.Delete(t.Context(), r.Admin, agent.ID, ""))
-	for query, want := range map[string][]registry.ChangeType{
+	for query, want := range map[string][]wire.ChangeType{
 		"": {"added", "updated", "removed"}, "tag=rain": {"added", "removed"}, "tag=snow": {"added", "removed"}, "tag=hail": nil,
 	} {
-		same(t, query, typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Filter: filterOf(query)}))), want)
+		same(t, query, typesOf(must(r.Changes(t.Context(), anonymous, feed.Query{Filter: filterOf(query)}))), want)
 	}
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: "forged"}})), fault.Invalid)
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Wait: time.Hour})), fault.Invalid)
+	r.fails(errOf(r.Changes(t.Context(), anonymous, feed.Query{Page: registry.Page{Cursor: "forged"}})), fault.Invalid)
+	r.fails(errOf(r.Changes(t.Context(), anonymous, feed.Query{Wait: time.Hour})), fault.Invalid)
 }
 
 // await reads the feed from its end in the background. The function that it returns waits for the answer.
-func (r *rig) await(ctx context.Context, caller auth.Caller, query string) func() (registry.ChangePage, error) {
-	latest := must(r.Changes(ctx, caller, registry.ChangeQuery{Page: registry.Page{Cursor: registry.LatestCursor}})).NextCursor
+func (r *rig) await(ctx context.Context, caller auth.Caller, query string) func() (wire.ChangePage, error) {
+	latest := must(r.Changes(ctx, caller, feed.Query{Page: registry.Page{Cursor: wire.LatestCursor}})).NextCursor
 	var (
 		reader sync.WaitGroup
-		page   registry.ChangePage
+		page   wire.ChangePage
 		err    error
 	)
 	reader.Go(func() {
-		page, err = r.Changes(ctx, caller, registry.ChangeQuery{Filter: filterOf(query), Page: registry.Page{Cursor: latest}, Wait: registry.MaxWait})
+		page, err = r.Changes(ctx, caller, feed.Query{Filter: filterOf(query), Page: registry.Page{Cursor: latest}, Wait: wire.MaxWait})
 	})
-	return func() (registry.ChangePage, error) {
+	return func() (wire.ChangePage, error) {
 		reader.Wait()
 		return page, err
 	}
@@ -62,7 +63,7 @@ func TestWaitingReaderWakesForItsOwnFilterOnAnyReplica(t *testing.T) {
 	result := r.restart(registry.Config{}).await(t.Context(), anonymous, "tag=snow")
 	r.Publish("other.test", simhost.Card("other.test", "Other", "rain"))
 	agent := r.Publish(acme, simhost.Card(acme, "A", "snow"))
-	same(t, "changes", each(must(result()).Changes, func(c registry.Change) string { return c.AgentID }), []string{agent.ID})
+	same(t, "changes", each(must(result()).Changes, func(c wire.Change) string { return c.AgentID }), []string{agent.ID})
 
 	ctx, cancel := context.WithCancel(t.Context())
 	result = r.await(ctx, anonymous, "")
@@ -86,18 +87,18 @@ type receiver struct {
 	events, ids []string
 }
 
-func (r *rig) subscribe(request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
+func (r *rig) subscribe(request wire.WebhookRequest, failures int) (wire.Webhook, *receiver) {
 	return r.subscribeAs(r.Admin, request, failures)
 }
 
-func (r *rig) subscribeAs(maker auth.Caller, request registry.WebhookRequest, failures int) (registry.Webhook, *receiver) {
+func (r *rig) subscribeAs(maker auth.Caller, request wire.WebhookRequest, failures int) (wire.Webhook, *receiver) {
 	hook, got := must(r.CreateWebhook(r.t.Context(), maker, request)), &receiver{failures: failures}
 	verifier := must(webhooks.NewWebhook(hook.Secret))
 	host, path, _ := strings.Cut(strings.TrimPrefix(request.URL, "https://"), "/")
 	r.Network.Host(host).Handle("/"+path, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		var event struct {
 			Type string
-			Data registry.Change
+			Data wire.Change
 		}
 		body, _ := io.ReadAll(request.Body)
 		if err := verifier.Verify(body, request.Header); err != nil || json.Unmarshal(body, &event) != nil {
@@ -125,8 +126,8 @@ func (r *rig) delivered(got *receiver) []string {
 func TestWebhookGetsSignedChangesInOrderAndARetryKeepsItsID(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.Publish("before.test", simhost.Card("before.test", "Before", "snow"))
-	hook, public := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/public", Filter: "tag=snow"}, 1)
-	_, finance := r.subscribe(registry.WebhookRequest{URL: "https://hooks.corp.test/finance", Filter: "tag=ledger", Groups: []string{"finance"}}, 0)
+	hook, public := r.subscribe(wire.WebhookRequest{URL: "https://hooks.test/public", Filter: "tag=snow"}, 1)
+	_, finance := r.subscribe(wire.WebhookRequest{URL: "https://hooks.corp.test/finance", Filter: "tag=ledger", Groups: []string{"finance"}}, 0)
 	agent := r.Publish(acme, simhost.Card(acme, "A", "snow"))
 	r.Change(agent, simhost.Card(acme, "B", "snow"))
 	r.Change(agent, simhost.Card(acme, "C", "rain"))
@@ -145,13 +146,13 @@ func TestWebhookGetsSignedChangesInOrderAndARetryKeepsItsID(t *testing.T) {
 
 func TestReadersBehindTheRetentionAreToldToListAgain(t *testing.T) {
 	r := start(t, registry.Config{})
-	_, got := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/in"}, 0)
-	old := must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{})).NextCursor
+	_, got := r.subscribe(wire.WebhookRequest{URL: "https://hooks.test/in"}, 0)
+	old := must(r.Changes(t.Context(), anonymous, feed.Query{})).NextCursor
 	publishMany(r, "a", "b")
 	r.exec(`UPDATE changes SET at = now() - interval '8 days'; UPDATE webhooks SET next_at = now() + interval '1 hour'`)
 	r.crawl()
 	registrytest.Eventually(t, "the feed is pruned", func() bool { return r.count("changes") == 0 })
-	r.fails(errOf(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: old}})), fault.Expired, "cursor=latest")
+	r.fails(errOf(r.Changes(t.Context(), anonymous, feed.Query{Page: registry.Page{Cursor: old}})), fault.Expired, "cursor=latest")
 	r.exec(`UPDATE webhooks SET next_at = now()`)
 	r.delivered(got)
 	agent := publishMany(r, "c")[0]
@@ -160,13 +161,13 @@ func TestReadersBehindTheRetentionAreToldToListAgain(t *testing.T) {
 
 func TestWebhookGoesThroughTheGuardAndFollowsNoRedirect(t *testing.T) {
 	r := start(t, registry.Config{})
-	for _, request := range []registry.WebhookRequest{{URL: "ftp://hooks.test"}, {URL: "https://me:pw@hooks.test"}, {URL: "https://hooks.test", Filter: "colour=red"}} {
+	for _, request := range []wire.WebhookRequest{{URL: "ftp://hooks.test"}, {URL: "https://me:pw@hooks.test"}, {URL: "https://hooks.test", Filter: "colour=red"}} {
 		r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), fault.Invalid)
 	}
 	r.Network.Host("hooks.test").Handle("/in", http.RedirectHandler("/on", http.StatusTemporaryRedirect))
 	r.Network.Host("127.0.0.1").Handle("/in", status(http.StatusOK))
 	for _, host := range []string{r.Network.Addr(), "hooks.test"} {
-		must(r.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: "https://" + host + "/in"}))
+		must(r.CreateWebhook(t.Context(), r.Admin, wire.WebhookRequest{URL: "https://" + host + "/in"}))
 	}
 	publishMany(r, "a")
 	r.crawl()
@@ -190,24 +191,24 @@ func crawlUntil(t *testing.T, process *registry.Registry, what string, condition
 func TestPublicCursorsDoNotMoveForPrivateAgents(t *testing.T) {
 	r := start(t, registry.Config{})
 	r.Publish("open.test", simhost.Card("open.test", "Open"))
-	from := func(cursor string, wait time.Duration) registry.ChangePage {
-		return must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{Page: registry.Page{Cursor: cursor}, Wait: wait}))
+	from := func(cursor string, wait time.Duration) wire.ChangePage {
+		return must(r.Changes(t.Context(), anonymous, feed.Query{Page: registry.Page{Cursor: cursor}, Wait: wait}))
 	}
-	cursor := from(registry.LatestCursor, 0).NextCursor
-	var waited registry.ChangePage
+	cursor := from(wire.LatestCursor, 0).NextCursor
+	var waited wire.ChangePage
 	var waiter sync.WaitGroup
 	waiter.Go(func() { waited = from(cursor, 2*time.Second) })
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Private"))
 	r.registered(r.Admin, wire.Registration{URL: intranet, Groups: []string{"finance"}})
 	waiter.Wait()
-	for _, page := range []registry.ChangePage{waited, from(cursor, 0), from(registry.LatestCursor, 0), from("", 0)} {
+	for _, page := range []wire.ChangePage{waited, from(cursor, 0), from(wire.LatestCursor, 0), from("", 0)} {
 		same(t, "cursor, more", []any{page.NextCursor, page.More}, []any{cursor, false})
 	}
 
 	r.exec(`UPDATE changes SET at = now() - interval '8 days'`)
 	crawlUntil(t, r.Registry, "the feed is pruned", func() bool { return r.count("changes") == 0 })
 	r.Publish(acme, simhost.Card(acme, "A"))
-	same(t, "changes after the hidden one is pruned", typesOf(from(cursor, 0)), []registry.ChangeType{registry.Added})
+	same(t, "changes after the hidden one is pruned", typesOf(from(cursor, 0)), []wire.ChangeType{wire.Added})
 }
 
 func TestHiddenAgentsEarlierEntriesAreHiddenToo(t *testing.T) {
@@ -215,10 +216,10 @@ func TestHiddenAgentsEarlierEntriesAreHiddenToo(t *testing.T) {
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	r.Change(agent, simhost.Card(acme, "B"))
 	must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{Groups: &[]string{"finance"}}))
-	for group, want := range map[string][]registry.ChangeType{"sales": {"removed"}, "finance": {"added", "updated", "updated"}} {
-		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(auth.Reader, group), registry.ChangeQuery{}))), want)
+	for group, want := range map[string][]wire.ChangeType{"sales": {"removed"}, "finance": {"added", "updated", "updated"}} {
+		same(t, group, typesOf(must(r.Changes(t.Context(), r.caller(auth.Reader, group), feed.Query{}))), want)
 	}
-	same(t, "the public", typesOf(must(r.Changes(t.Context(), anonymous, registry.ChangeQuery{}))), []registry.ChangeType{"removed"})
+	same(t, "the public", typesOf(must(r.Changes(t.Context(), anonymous, feed.Query{}))), []wire.ChangeType{"removed"})
 }
 
 func TestWaitGivesNothingOnceTheIssuerHasWithdrawnItsKey(t *testing.T) {
@@ -232,5 +233,5 @@ func TestWaitGivesNothingOnceTheIssuerHasWithdrawnItsKey(t *testing.T) {
 	caller := must(r.Authenticate(t.Context(), "a.b.c"))
 	withdrawn.Store(true)
 	r.Publish(acme, simhost.Card(acme, "A"))
-	r.fails(errOf(r.Changes(t.Context(), caller, registry.ChangeQuery{Wait: time.Second})), fault.Unauthenticated)
+	r.fails(errOf(r.Changes(t.Context(), caller, feed.Query{Wait: time.Second})), fault.Unauthenticated)
 }

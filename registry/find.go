@@ -7,43 +7,15 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-// Sizes of a page.
-const (
-	DefaultLimit = 20
-	MaxLimit     = 100
-)
-
-// Page asks for one page of a list. A Limit of 0 is DefaultLimit.
-type Page struct {
-	Limit  int
-	Cursor string
-}
-
-func pageSize(limit int) (int, error) {
-	switch {
-	case limit == 0:
-		return DefaultLimit, nil
-	case limit < 0 || limit > MaxLimit:
-		return 0, fault.Errorf(fault.Invalid, "limit must be from 1 to %d", MaxLimit)
-	}
-	return limit, nil
-}
-
-// start reads a page's size, and its position into position where it has a cursor.
-func (p Page) start(scope string, position *int64) (int, error) {
-	if p.Cursor != "" {
-		if err := cursor.Decode(scope, p.Cursor, position); err != nil {
-			return 0, err
-		}
-	}
-	return pageSize(p.Limit)
-}
+// Page asks for one page of a list.
+type Page = cursor.Page
 
 // AgentList is one page of agents, as the JSON of their summaries.
 type AgentList struct {
@@ -68,24 +40,17 @@ func (r *Registry) List(ctx context.Context, caller auth.Caller, filter search.F
 	return AgentList{Summaries: found.Items, Total: found.Total, NextCursor: next}, err
 }
 
-// CardList is one page of accepted cards.
-type CardList struct {
-	Cards      []store.ListedCard `json:"cards"`
-	Total      int                `json:"total"`
-	NextCursor string             `json:"nextCursor,omitempty"`
-}
-
 // Cards is List for the cards' own bytes.
-func (r *Registry) Cards(ctx context.Context, caller auth.Caller, filter search.Filter, page Page) (CardList, error) {
+func (r *Registry) Cards(ctx context.Context, caller auth.Caller, filter search.Filter, page Page) (wire.CardList, error) {
 	found, next, err := list(ctx, r, caller, filter, page, r.store.ListCards)
-	return CardList{Cards: found.Items, Total: found.Total, NextCursor: next}, err
+	return wire.CardList{Cards: found.Items, Total: found.Total, NextCursor: next}, err
 }
 
 func list[T any](ctx context.Context, r *Registry, caller auth.Caller, filter search.Filter, page Page,
 	read func(context.Context, store.ListQuery) (store.ListPage[T], error),
 ) (found store.ListPage[T], next string, err error) {
 	query, scope := store.ListQuery{Filter: filter, Audience: caller.Audience()}, "agents?"+filter.String()
-	query.Limit, err = page.start(scope, &query.After)
+	query.Limit, err = page.Start(scope, &query.After)
 	if err := firstOf(r.Authorize(caller), err); err != nil {
 		return found, "", err
 	}
@@ -97,7 +62,7 @@ func list[T any](ctx context.Context, r *Registry, caller auth.Caller, filter se
 
 // index returns the search index for a page of a given size.
 func (r *Registry) index(caller auth.Caller, limit *int) (*search.Index, error) {
-	size, err := pageSize(*limit)
+	size, err := cursor.PageSize(*limit)
 	if err := firstOf(r.Authorize(caller), err); err != nil {
 		return nil, err
 	}
@@ -121,10 +86,10 @@ func (r *Registry) Search(caller auth.Caller, query search.Query) (search.Result
 }
 
 // Tags lists the tags of the agents that the caller may see, by count.
-func (r *Registry) Tags(caller auth.Caller, query search.TagQuery) (search.TagPage, error) {
+func (r *Registry) Tags(caller auth.Caller, query search.TagQuery) (wire.TagPage, error) {
 	index, err := r.index(caller, &query.Limit)
 	if err != nil {
-		return search.TagPage{}, err
+		return wire.TagPage{}, err
 	}
 	query.Audience = caller.Audience()
 	return index.Tags(query)

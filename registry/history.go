@@ -27,8 +27,8 @@ func (r *Registry) Versions(ctx context.Context, caller auth.Caller, id string, 
 		return wire.VersionPage{}, err
 	}
 	scope, before := "versions:"+id, int64(math.MaxInt32)
-	page.Limit = cmp.Or(page.Limit, MaxLimit)
-	limit, err := page.start(scope, &before)
+	page.Limit = cmp.Or(page.Limit, wire.MaxLimit)
+	limit, err := page.Start(scope, &before)
 	if err != nil {
 		return wire.VersionPage{}, err
 	}

@@ -92,7 +92,7 @@ func (r *Registry) source(poll store.Poll, options fetchOptions) (crawler.Source
 		PreferNewer: options.preferNewer, NoFallback: options.noFallback, Private: poll.PrivateNetwork,
 	}
 	if poll.Credentials != nil {
-		source.Credentials, err = r.unseal(poll.Credentials, cardURL)
+		source.Credentials, err = r.Secrets.OpenCredentials(poll.Credentials, cardURL)
 	}
 	return source, err
 }

@@ -62,7 +62,7 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner auth.Caller, id
 		return wire.Agent{}, err
 	}
 	// The mover speaks for the new domain, so its own delisting does not bar them.
-	app := application{caller: auth.Caller{Subject: ownerSubject(target.Host), Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.UsesPrivateNetwork()}
+	app := application{caller: auth.Caller{Subject: auth.OwnerSubject(target.Host), Domain: target.Host}, target: target, private: record.Private, privateNetwork: caller.UsesPrivateNetwork()}
 	if caller.Role >= auth.Curator {
 		app.caller = caller
 	}

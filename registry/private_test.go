@@ -13,6 +13,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -36,7 +37,7 @@ func (r *rig) surfaces(caller auth.Caller, agent wire.Agent) string {
 		add(string(list.AppendJSON(nil)), err)
 	}
 	for _, words := range []string{"", marker[:5], "zanzibat"} {
-		result, err := r.Search(caller, search.Query{Text: words, Facets: search.FacetKeys})
+		result, err := r.Search(caller, search.Query{Text: words, Facets: wire.FacetKeys})
 		add(string(result.AppendJSON(nil)), err)
 	}
 	add(r.Tags(caller, search.TagQuery{}))
@@ -47,7 +48,7 @@ func (r *rig) surfaces(caller auth.Caller, agent wire.Agent) string {
 		found, err := r.Card(ctx, caller, agent.ID, sha256)
 		add(string(found.Body), err)
 	}
-	page, err := r.Changes(ctx, caller, registry.ChangeQuery{})
+	page, err := r.Changes(ctx, caller, feed.Query{})
 	add(page.Changes, err)
 	add(r.Refresh(ctx, caller, agent.ID))
 	add(r.Delist(ctx, caller, agent.ID, ""))

@@ -27,24 +27,6 @@ const (
 	proofGrace = 3 * 24 * time.Hour
 )
 
-// Challenge tells a publisher how to prove a domain: publish Value as a TXT record at DNSName,
-// or as a line of the file at FileURL, then present Secret.
-type Challenge struct {
-	Domain  string `json:"domain"`
-	Secret  string `json:"secret"`
-	Value   string `json:"value"`
-	DNSName string `json:"dnsName"`
-	FileURL string `json:"fileUrl"`
-}
-
-// Ownership is a proven domain and the token for it, which is shown this once.
-type Ownership struct {
-	Domain string `json:"domain"`
-	// Method is "dns" or "file".
-	Method string `json:"method"`
-	Token  string `json:"token"`
-}
-
 // proofValue is a hash of the secret, so reading a published proof yields no token.
 func proofValue(domain, secret string) string {
 	sum := sha256.Sum256([]byte(domain + " " + secret))
@@ -54,34 +36,34 @@ func proofValue(domain, secret string) string {
 func proofFileURL(domain string) string { return "https://" + domain + proofPath }
 
 // Challenge begins the proof of a domain, or with a secret, repeats its steps. It stores nothing.
-func (r *Registry) Challenge(caller auth.Caller, domain, secret string) (Challenge, error) {
+func (r *Registry) Challenge(caller auth.Caller, domain, secret string) (wire.Challenge, error) {
 	domain, err := parseDomain(domain)
 	if err := firstOf(r.admitRegistrant(caller), err, validate.Text("secret", secret, validate.MaxName)); err != nil {
-		return Challenge{}, err
+		return wire.Challenge{}, err
 	}
 	if secret == "" {
-		secret = newSecret()
+		secret = auth.NewSecret()
 	} else if len(secret) < minProofSecret {
-		return Challenge{}, fault.Errorf(fault.Refused, "a secret this short could be guessed from the published value: ask for a challenge without one, and use the secret that it gives")
+		return wire.Challenge{}, fault.Errorf(fault.Refused, "a secret this short could be guessed from the published value: ask for a challenge without one, and use the secret that it gives")
 	}
-	return Challenge{Domain: domain, Secret: secret, Value: proofValue(domain, secret), DNSName: proofLabel + domain, FileURL: proofFileURL(domain)}, nil
+	return wire.Challenge{Domain: domain, Secret: secret, Value: proofValue(domain, secret), DNSName: proofLabel + domain, FileURL: proofFileURL(domain)}, nil
 }
 
 // Prove looks for the value that belongs to a secret, and returns a token for that domain alone.
 // Proving again with the same secret replaces the token.
-func (r *Registry) Prove(ctx context.Context, caller auth.Caller, domain, secret string) (Ownership, error) {
+func (r *Registry) Prove(ctx context.Context, caller auth.Caller, domain, secret string) (wire.Ownership, error) {
 	challenge, err := r.Challenge(caller, domain, secret)
 	if err := firstOf(err, validate.Required("secret", secret, validate.MaxName)); err != nil {
-		return Ownership{}, err
+		return wire.Ownership{}, err
 	}
 	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.UsesPrivateNetwork()}
 	looks := r.lookForProof(ctx, proof)
 	if proof.Method = looks.found(); proof.Method == "" {
-		return Ownership{}, fault.Errorf(fault.Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
+		return wire.Ownership{}, fault.Errorf(fault.Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
 	}
-	token, now := newSecret(), store.Now()
-	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = hashSecret(token), now, now, r.nextProofCheck()
-	return Ownership{Domain: proof.Domain, Method: proof.Method, Token: token}, r.changeRules(ctx, caller, rulesChange{
+	token, now := auth.NewSecret(), store.Now()
+	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = auth.HashSecret(token), now, now, r.nextProofCheck()
+	return wire.Ownership{Domain: proof.Domain, Method: proof.Method, Token: token}, r.changeRules(ctx, caller, rulesChange{
 		domain: proof.Domain,
 		write:  func(tx *txn) error { return tx.putProof(ctx, proof) },
 		adjust: func(record *store.Record) {

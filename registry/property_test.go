@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -121,15 +122,15 @@ func searchAll(r *rig, caller auth.Caller, filter search.Filter, limit int) []st
 
 func replay(r *rig, caller auth.Caller, filter search.Filter, limit int) []string {
 	state := map[string]string{}
-	for page := (registry.ChangePage{More: true}); page.More; {
-		page = must(r.Changes(r.t.Context(), caller, registry.ChangeQuery{Filter: filter, Page: registry.Page{Limit: limit, Cursor: page.NextCursor}}))
+	for page := (wire.ChangePage{More: true}); page.More; {
+		page = must(r.Changes(r.t.Context(), caller, feed.Query{Filter: filter, Page: registry.Page{Limit: limit, Cursor: page.NextCursor}}))
 		for _, change := range page.Changes {
 			_, known := state[change.AgentID]
 			// An agent that has since been hidden shows only as removed.
-			if change.Type != registry.Removed {
-				same(r.t, "the agent of an "+string(change.Type)+" is known", known, change.Type == registry.Updated)
+			if change.Type != wire.Removed {
+				same(r.t, "the agent of an "+string(change.Type)+" is known", known, change.Type == wire.Updated)
 			}
-			if state[change.AgentID] = change.AgentID + " " + change.SHA256; change.Type == registry.Removed {
+			if state[change.AgentID] = change.AgentID + " " + change.SHA256; change.Type == wire.Removed {
 				delete(state, change.AgentID)
 			}
 		}
@@ -155,7 +156,7 @@ func TestEveryWayToReadAgreesWithAScan(t *testing.T) {
 			}), want)
 			same(t, "feed for "+asked, replay(r, caller, filter, limit*5), slices.Sorted(slices.Values(want)))
 			registrytest.Eventually(t, "the replica agrees for "+asked, func() bool {
-				return slices.Equal(searchAll(replica, caller, filter, registry.MaxLimit), want)
+				return slices.Equal(searchAll(replica, caller, filter, wire.MaxLimit), want)
 			})
 		}
 	}

@@ -17,7 +17,7 @@ var errDeletedMeanwhile = fault.Errorf(fault.Conflict, "the agent was deleted me
 func (r *Registry) admitKnown(ctx context.Context, app application, known *store.Record) (result admitted, err error) {
 	if app.catalog != "" {
 		result.record, err = r.adopt(ctx, app, known)
-		return result, orNotFound(err, errDeletedMeanwhile)
+		return result, store.OrNotFound(err, errDeletedMeanwhile)
 	}
 	caller, readable := app.caller, r.reads(app.caller, known)
 	// Having been first to register a public card gives no say in how it is fetched.
@@ -53,7 +53,7 @@ func (r *Registry) admitKnown(ctx context.Context, app application, known *store
 	}
 	result.record, err = r.conclude(ctx, caller, seen, func(tx *txn, record *store.Record) error { return tx.reapply(ctx, app, record, seen) })
 	if err != nil {
-		return result, orNotFound(err, errDeletedMeanwhile)
+		return result, store.OrNotFound(err, errDeletedMeanwhile)
 	}
 	if problem := result.record.Crawl.Problem; len(problem) > 0 {
 		return result, firstOf(r.refusal(seen, result.record.Rules), refused(known.Domain, problem))

@@ -36,7 +36,7 @@ func (r *Registry) Refresh(ctx context.Context, caller auth.Caller, id string) (
 		return wire.Agent{}, err
 	}
 	if record, err = r.conclude(ctx, caller, seen, nil); err != nil {
-		return wire.Agent{}, orNotFound(err, errNoAgent)
+		return wire.Agent{}, store.OrNotFound(err, errNoAgent)
 	}
 	if !knows(caller, record) {
 		return wire.Agent{}, errNoAgent // hidden during the fetch
@@ -57,7 +57,7 @@ func (r *Registry) startRefresh(ctx context.Context, caller auth.Caller, record 
 	for address := range record.Crawl.KeySets {
 		r.inspector.Keys.Doubt(address, poll.PrivateNetwork)
 	}
-	return poll, orNotFound(err, refusal)
+	return poll, store.OrNotFound(err, refusal)
 }
 
 // conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.

@@ -48,7 +48,7 @@ func (r *Registry) Register(ctx context.Context, caller auth.Caller, request wir
 		return wire.Registered{}, err
 	}
 	if app.credentials != nil {
-		if err := r.checkKey(ctx); err != nil {
+		if err := r.Secrets.CheckKey(ctx); err != nil {
 			return wire.Registered{}, err
 		}
 	}
@@ -120,7 +120,7 @@ func (r *Registry) application(caller auth.Caller, request wire.Registration) (a
 		}
 	}
 	if request.Credentials != nil {
-		app.credentials, err = r.seal(request.Credentials, target.URL)
+		app.credentials, err = r.Secrets.SealCredentials(request.Credentials, target.URL)
 	}
 	return app, err
 }

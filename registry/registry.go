@@ -5,7 +5,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -16,7 +15,9 @@ import (
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/search"
+	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -84,15 +85,16 @@ type Config struct {
 
 // Registry is safe for concurrent use, and any number of them can share one database.
 type Registry struct {
+	Auth    *auth.Authenticator
+	Feed    *feed.Feed
+	Secrets *secrets.Vault
+
 	config    Config
 	store     *store.Store
 	egress    *egress.Client
 	inspector *inspect.Inspector
 	manifests *source.Manifests
 	follower  *search.Follower
-	sealer    sealer
-	oldSealer sealer
-	watcher   feedWatcher
 	outage    outageWatch
 	budgets   budgets
 	log       *slog.Logger
@@ -117,26 +119,18 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	if !slices.Contains([]Review{ReviewRisky, ReviewAll, ReviewNew, ReviewNone}, config.Review) {
 		return nil, fmt.Errorf("the review mode %q is unknown: use risky, all, new or none", config.Review)
 	}
-	sealer, err := newSealer(config.CredentialsKey)
+	vault, err := secrets.New(db, secrets.Config{Key: config.CredentialsKey, OldKey: config.OldCredentialsKey, LostKey: config.LostCredentialsKey, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}
-	if config.LostCredentialsKey && !sealer.hasKey() {
-		return nil, errors.New("--lost-credentials-key needs a new AGENTDEX_CREDENTIALS_KEY, or secrets would be stored in the clear")
-	}
-	oldSealer, err := newSealer(config.OldCredentialsKey)
-	if err != nil {
-		return nil, fmt.Errorf("--old-credentials-key: %w", err)
-	}
-	if oldSealer.hasKey() && !sealer.hasKey() {
-		return nil, errors.New("--old-credentials-key needs the new key too: set AGENTDEX_CREDENTIALS_KEY")
-	}
-	return &Registry{
+	r := &Registry{
+		Auth: auth.New(db, auth.Config{AdminToken: config.AdminToken, Identify: config.Identify}), Secrets: vault,
 		config: config, store: db, egress: client, inspector: inspect.New(client),
-		budgets:   newBudgets(),
 		manifests: source.NewManifests(crawler.Fetcher{Client: client}),
-		follower:  search.NewFollower(db, config.Log), sealer: sealer, oldSealer: oldSealer, log: config.Log,
-	}, nil
+		budgets:   newBudgets(), follower: search.NewFollower(db, config.Log), log: config.Log,
+	}
+	r.Feed = feed.New(db, feed.Config{Private: config.Private, Auth: r.Auth, Secrets: vault, Egress: client, LeaseTime: r.leaseTime(), Log: config.Log})
+	return r, nil
 }
 
 // IsPrivate reports whether the whole registry is closed to anonymous callers.

@@ -17,7 +17,7 @@ import (
 func (r *Registry) worklist(ctx context.Context, caller auth.Caller, list wire.Worklist, page Page) (records []*store.Record, total int, next string, err error) {
 	var after int64
 	scope := "worklist:" + string(list)
-	limit, err := page.start(scope, &after)
+	limit, err := page.Start(scope, &after)
 	if err := firstOf(caller.Need(auth.Curator), err); err != nil {
 		return nil, 0, "", err
 	}

@@ -220,17 +220,17 @@ func (r *rig) shows(caller auth.Caller, query string, names ...string) {
 	sorted := func(summaries [][]byte) []string {
 		return slices.Sorted(slices.Values(each(summaries, func(s []byte) string { return summaryOf(s).Name })))
 	}
-	same(r.t, "the list for "+query, sorted(must(r.List(r.t.Context(), caller, filter, registry.Page{Limit: registry.MaxLimit})).Summaries), names)
+	same(r.t, "the list for "+query, sorted(must(r.List(r.t.Context(), caller, filter, registry.Page{Limit: wire.MaxLimit})).Summaries), names)
 	// Background work commits a moment before this process's search shows it.
 	registrytest.Eventually(r.t, "search agrees with the list for "+query, func() bool {
-		hits := must(r.Search(caller, search.Query{Filter: filter, Limit: registry.MaxLimit})).Hits
+		hits := must(r.Search(caller, search.Query{Filter: filter, Limit: wire.MaxLimit})).Hits
 		return slices.Equal(sorted(each(hits, func(h search.Hit) []byte { return h.Summary })), names)
 	})
 }
 
 // acts returns the audit log about a subject, oldest first, as "action by actor: reason".
 func (r *rig) acts(subject string) []string {
-	acts := each(must(r.Audit(r.t.Context(), r.Admin, subject, registry.Page{})).Entries, func(e registry.AuditEntry) string {
+	acts := each(must(r.Audit(r.t.Context(), r.Admin, subject, registry.Page{})).Entries, func(e wire.AuditEntry) string {
 		return strings.TrimSuffix(e.Action+" by "+e.Actor+": "+e.Reason, ": ")
 	})
 	slices.Reverse(acts)

@@ -31,7 +31,7 @@ func (a application) claim() claim {
 	// A host has any number of ports, so only the default one counts.
 	wellKnown := address.Port() == "" && a.identity() == address.Scheme+"://"+address.Host+card.WellKnownPath
 	return claim{
-		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == ownerSubject(a.target.Host),
+		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == auth.OwnerSubject(a.target.Host),
 		siteCard: wellKnown && address.Host == card.Site(a.target.Host),
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/leased"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -43,52 +43,34 @@ func (r *Registry) Ready() error {
 func (r *Registry) Crawl(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
+	runner := leased.Runner{Store: r.store, LeaseTime: r.leaseTime(), Log: r.log}
 	budget := r.budgets.background
 	unchanged := make(chan store.Unchanged, unchangedBatch)
 	tasks.Go(func() { r.saveUnchanged(ctx, unchanged) })
 	tasks.Go(func() {
 		defer close(unchanged)
-		work(ctx, r, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Server },
+		leased.Run(ctx, runner, "polls", r.config.CrawlWorkers, r.store.LeasePolls, func(p store.Poll) string { return p.Server },
 			within(budget, func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) }))
 	})
 	tasks.Go(func() {
-		work(ctx, r, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollCatalog)
+		leased.Run(ctx, runner, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollCatalog)
 	})
 	tasks.Go(func() {
-		work(ctx, r, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)
+		leased.Run(ctx, runner, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)
 	})
+	tasks.Go(func() { r.Feed.DeliverWebhooks(ctx) })
 	tasks.Go(func() {
-		work(ctx, r, "webhooks", sideWorkers, r.store.LeaseWebhooks, func(w store.Webhook) string { return w.ID }, r.deliver)
-	})
-	tasks.Go(func() {
-		work(ctx, r, "key sets", sideWorkers, r.store.LeaseKeySets, func(k store.KeySet) string { return k.Host }, within(budget, r.checkKeySet))
+		leased.Run(ctx, runner, "key sets", sideWorkers, r.store.LeaseKeySets, func(k store.KeySet) string { return k.Host }, within(budget, r.checkKeySet))
 	})
 	if !r.config.NoProbe {
 		tasks.Go(func() {
-			work(ctx, r, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, within(budget, r.probe))
+			leased.Run(ctx, runner, "probes", sideWorkers, r.store.LeaseProbes, func(p store.ProbeJob) string { return p.Host }, within(budget, r.probe))
 		})
 	}
 	r.tidy(ctx)
 }
 
 func (r *Registry) leaseTime() time.Duration { return min(max(r.config.Poll.Min, minLease), maxLease) }
-
-func work[Job any](ctx context.Context, r *Registry, name string, workers int,
-	lease func(context.Context, store.Lease) ([]Job, error), host func(Job) string, do func(context.Context, Job) error,
-) {
-	scheduler := crawler.Scheduler[Job]{
-		Lease: func(ctx context.Context, limit int, busy []string) ([]Job, error) {
-			jobs, err := lease(ctx, store.Lease{Limit: limit, For: r.leaseTime(), Busy: busy})
-			if len(jobs) == 0 {
-				return nil, err
-			}
-			// They may be due because Postgres's clock has just jumped, and must not be scheduled by the old time.
-			return jobs, r.store.SyncClock(ctx)
-		},
-		LeaseTime: r.leaseTime(), Host: host, Work: do, Workers: workers, Log: r.log.With("work", name),
-	}
-	scheduler.Run(ctx)
-}
 
 // Reconcile has every card judged again where the reader, or a setting that decides what is listed,
 // differs from the last start. Call it before Crawl.

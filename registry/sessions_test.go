@@ -14,7 +14,7 @@ import (
 
 func startSession(t *testing.T, r *registry.Registry, caller auth.Caller) string {
 	t.Helper()
-	secret, _, err := r.StartSession(t.Context(), caller)
+	secret, _, err := r.Auth.StartSession(t.Context(), caller)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func TestAdminTokensSessionEndsWithItAndStoresNoHashOfIt(t *testing.T) {
 	defer db.Close()
 	for adminToken, want := range map[string]auth.Role{registrytest.AdminToken: auth.Admin, "another": auth.Anonymous, "": auth.Anonymous} {
 		restarted := must(registry.New(db, f.Egress, registry.Config{AdminToken: adminToken}))
-		if caller, err := restarted.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == auth.Admin) {
+		if caller, err := restarted.Auth.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == auth.Admin) {
 			t.Errorf("under the token %q the session gives %+v, %v", adminToken, caller, err)
 		}
 	}

@@ -153,7 +153,7 @@ func TestTrustedKeysCanBeDemandedAndWithdrawn(t *testing.T) {
 	r := start(t, registry.Config{})
 	trusted, own := newKey(), r.newSigner(acme)
 	agent := r.Publish(acme, signed(trusted, "A"))
-	keys := registry.TrustedKeys{Domain: "ACME.test", KeySet: trusted.KeySet()}
+	keys := wire.TrustedKeys{Domain: "ACME.test", KeySet: trusted.KeySet()}
 	r.fails(errOf(r.Trust(t.Context(), r.caller(auth.Curator), keys)), fault.Forbidden)
 	must(r.Trust(t.Context(), r.Admin, keys))
 	same(t, "key source", r.now(agent).Signature.KeySource, card.KeyTrusted)

@@ -2,36 +2,28 @@ package registry
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
-// TrustedKeys is the key set that the operator trusts for one host.
-type TrustedKeys struct {
-	Domain string          `json:"domain"`
-	KeySet json.RawMessage `json:"keySet"`
-	// Required refuses the host's cards unless one of these keys signed them.
-	Required bool `json:"required"`
-}
-
 // Trust sets a host's trusted keys, and verifies its cards again. It is for admins.
-func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys TrustedKeys) (TrustedKeys, error) {
+func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys wire.TrustedKeys) (wire.TrustedKeys, error) {
 	domain, err := parseDomain(keys.Domain)
 	if err := firstOf(caller.Need(auth.Admin), err); err != nil {
-		return TrustedKeys{}, err
+		return wire.TrustedKeys{}, err
 	}
 	keySet, err := verify.PublicKeySet(keys.KeySet)
 	if err != nil {
-		return TrustedKeys{}, invalid(err)
+		return wire.TrustedKeys{}, invalid(err)
 	}
-	return TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required}, r.changeTrust(ctx, caller, domain, keySet, func(tx *txn) error {
+	return wire.TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required}, r.changeTrust(ctx, caller, domain, keySet, func(tx *txn) error {
 		tx.audit("domain.trust", domain, fmt.Sprintf("required: %t; keys: %s", keys.Required, keySet), "")
 		return tx.PutTrustedKeys(ctx, store.TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required})
 	})
@@ -45,7 +37,7 @@ func (r *Registry) Distrust(ctx context.Context, caller auth.Caller, domain stri
 	}
 	return r.changeTrust(ctx, caller, domain, nil, func(tx *txn) error {
 		tx.audit("domain.distrust", domain, "", "")
-		return orNotFound(tx.DeleteTrustedKeys(ctx, domain), fault.Errorf(fault.NotFound, "%s has no trusted keys", domain))
+		return store.OrNotFound(tx.DeleteTrustedKeys(ctx, domain), fault.Errorf(fault.NotFound, "%s has no trusted keys", domain))
 	})
 }
 
@@ -94,24 +86,18 @@ func (r *Registry) withReadings(record *store.Record, verdicts map[int]rederivat
 	return rederived
 }
 
-// TrustedKeysPage is one page of the hosts that have trusted keys.
-type TrustedKeysPage struct {
-	TrustedKeys []TrustedKeys `json:"trustedKeys"`
-	NextCursor  string        `json:"nextCursor,omitempty"`
-}
-
 // TrustedKeys lists the trusted keys of each host. It is for curators.
-func (r *Registry) TrustedKeys(ctx context.Context, caller auth.Caller, cursor string) (TrustedKeysPage, error) {
+func (r *Registry) TrustedKeys(ctx context.Context, caller auth.Caller, cursor string) (wire.TrustedKeysPage, error) {
 	if err := caller.Need(auth.Curator); err != nil {
-		return TrustedKeysPage{}, err
+		return wire.TrustedKeysPage{}, err
 	}
 	if err := validate.Text("cursor", cursor, validate.MaxReason); err != nil {
-		return TrustedKeysPage{}, err
+		return wire.TrustedKeysPage{}, err
 	}
 	stored, more, err := r.store.TrustedKeysPage(ctx, cursor, rulesOnPage)
-	page := TrustedKeysPage{TrustedKeys: make([]TrustedKeys, len(stored))}
+	page := wire.TrustedKeysPage{TrustedKeys: make([]wire.TrustedKeys, len(stored))}
 	for i, keys := range stored {
-		page.TrustedKeys[i] = TrustedKeys{Domain: keys.Domain, KeySet: keys.KeySet, Required: keys.Required}
+		page.TrustedKeys[i] = wire.TrustedKeys{Domain: keys.Domain, KeySet: keys.KeySet, Required: keys.Required}
 	}
 	if more {
 		page.NextCursor = stored[len(stored)-1].Domain

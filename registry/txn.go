@@ -16,7 +16,7 @@ import (
 const catchUpTimeout = 5 * time.Second
 
 // system is the caller of what the registry does by itself.
-var system = auth.Caller{Subject: "registry"}
+var system = auth.System
 
 // txn is a transaction on behalf of one caller.
 type txn struct {
@@ -43,7 +43,7 @@ func (r *Registry) transact(ctx context.Context, caller auth.Caller, work func(*
 }
 
 func (tx *txn) audit(action, subject, detail, reason string) {
-	tx.Audit(store.AuditEntry{Actor: tx.caller.Name(), Action: action, Subject: subject, Detail: detail, Reason: reason})
+	tx.Audit(wire.AuditEntry{Actor: tx.caller.Name(), Action: action, Subject: subject, Detail: detail, Reason: reason})
 }
 
 // save writes a record, and with it all that follows from whether it is on show.
@@ -122,7 +122,7 @@ func (tx *txn) lockReadable(ctx context.Context, id string) (*store.Record, erro
 	if err == nil && !tx.registry.reads(tx.caller, record) {
 		return nil, errNoAgent
 	}
-	return record, orNotFound(err, errNoAgent)
+	return record, store.OrNotFound(err, errNoAgent)
 }
 
 // isID keeps from Postgres what it could not take as text.
@@ -146,3 +146,5 @@ func earliest(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+func originOf(u *url.URL) string { return u.Scheme + "://" + u.Host }

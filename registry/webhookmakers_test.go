@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -21,12 +23,12 @@ func (r *rig) process(config registry.Config) *registry.Registry {
 	r.t.Cleanup(db.Close)
 	config.Log, config.NoProbe = r.logger(), true
 	process := must(registry.New(db, r.Egress, config))
-	r.ok(process.EncryptSecrets(r.t.Context()))
-	r.ok(process.RecordSignIns(r.t.Context()))
+	r.ok(process.Secrets.EncryptSecrets(r.t.Context()))
+	r.ok(process.Feed.RecordSignIns(r.t.Context()))
 	return process
 }
 
-func (r *rig) webhook(id string) registry.Webhook {
+func (r *rig) webhook(id string) wire.Webhook {
 	r.t.Helper()
 	for _, hook := range must(r.Webhooks(r.t.Context(), r.Admin)) {
 		if hook.ID == id {
@@ -34,7 +36,7 @@ func (r *rig) webhook(id string) registry.Webhook {
 		}
 	}
 	r.t.Fatalf("the webhook %s is not listed", id)
-	return registry.Webhook{}
+	return wire.Webhook{}
 }
 
 func (got *receiver) heard() int {
@@ -78,15 +80,15 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			r := start(t, registry.Config{Identify: noIdentity})
 			maker, heir := test.maker(r), r.caller(auth.Admin)
-			hook, got := r.subscribeAs(maker, registry.WebhookRequest{URL: "https://hooks.test/in", Groups: []string{"finance"}}, 0)
-			_, witness := r.subscribeAs(heir, registry.WebhookRequest{URL: "https://hooks.test/witness"}, 0)
+			hook, got := r.subscribeAs(maker, wire.WebhookRequest{URL: "https://hooks.test/in", Groups: []string{"finance"}}, 0)
+			_, witness := r.subscribeAs(heir, wire.WebhookRequest{URL: "https://hooks.test/witness"}, 0)
 			same(t, "maker, paused", []any{hook.CreatedBy, hook.Paused}, []any{maker.Subject, false})
 
 			test.end(r, maker)
 			agent := publishMany(r, "a")[0]
 			r.crawl()
 			registrytest.Eventually(t, "another webhook hears", func() bool { return witness.heard() > 0 })
-			if listed := r.webhook(hook.ID); !listed.Paused || !strings.Contains(listed.PausedReason, reason) || listed.Ticket != 0 {
+			if listed := r.webhook(hook.ID); !listed.Paused || !strings.Contains(listed.PausedReason, reason) || r.count("webhooks WHERE ticket <> 0") != 1 {
 				t.Fatalf("it is listed as %+v", listed)
 			}
 
@@ -102,7 +104,7 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 
 func TestWebhookOfTheAdminTokenRunsWhileThatTokenDoes(t *testing.T) {
 	r := start(t, registry.Config{})
-	hook, _ := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/in"}, 0)
+	hook, _ := r.subscribe(wire.WebhookRequest{URL: "https://hooks.test/in"}, 0)
 	// This is how the migration leaves a webhook of an earlier release.
 	r.exec(`UPDATE webhooks SET maker_key = NULL; DELETE FROM settings WHERE name = 'admin-token'`)
 	for _, token := range []string{registrytest.AdminToken, "another", "", registrytest.AdminToken} {
@@ -114,7 +116,7 @@ func TestWebhookOfTheAdminTokenRunsWhileThatTokenDoes(t *testing.T) {
 
 func TestOIDCWebhookExpiresOnlyWhereItHearsMoreThanThePublic(t *testing.T) {
 	r := start(t, registry.Config{Identify: noIdentity})
-	hook, _ := r.subscribeAs(oidcAdmin, registry.WebhookRequest{URL: "https://hooks.test/in"}, 0)
+	hook, _ := r.subscribeAs(oidcAdmin, wire.WebhookRequest{URL: "https://hooks.test/in"}, 0)
 	same(t, "it expires on a public registry", hook.ExpiresAt != nil, false)
 	r.process(registry.Config{Identify: noIdentity, Private: true})
 	same(t, "it expires on a private one", r.webhook(hook.ID).ExpiresAt != nil, true)
@@ -123,13 +125,13 @@ func TestOIDCWebhookExpiresOnlyWhereItHearsMoreThanThePublic(t *testing.T) {
 func TestRevocationStopsABatchThatIsUnderWay(t *testing.T) {
 	r := start(t, registry.Config{})
 	maker := r.caller(auth.Admin)
-	must(r.CreateWebhook(t.Context(), maker, registry.WebhookRequest{URL: "https://hooks.test/in"}))
+	must(r.CreateWebhook(t.Context(), maker, wire.WebhookRequest{URL: "https://hooks.test/in"}))
 	publishMany(r, "a", "b", "c")
 	revoke := sync.OnceValue(func() error { return r.RevokeToken(t.Context(), r.Admin, tokenName(maker)) })
 	r.Network.Host("hooks.test").Handle("/in", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { must(0, revoke()) }))
 	r.crawl()
 	registrytest.Eventually(t, "one is delivered", func() bool { return r.count("webhooks WHERE position > 0") == 1 })
-	_, witness := r.subscribe(registry.WebhookRequest{URL: "https://hooks.test/witness"}, 0)
+	_, witness := r.subscribe(wire.WebhookRequest{URL: "https://hooks.test/witness"}, 0)
 	publishMany(r, "d")
 	registrytest.Eventually(t, "a later webhook hears", func() bool { return witness.heard() > 0 })
 	same(t, "deliveries", len(r.requests("hooks.test", "/in")), 1)
@@ -139,7 +141,7 @@ func TestWebhooksURLIsGivenAwayNowhere(t *testing.T) {
 	const path, key = "/services/T0/B0/path-of-the-hook", "9f86d081884c7d659a2feaa0c55ad015"
 	r := start(t, registry.Config{})
 	// The guard refuses this address, and its error names the URL.
-	hook := must(r.CreateWebhook(t.Context(), r.Admin, registry.WebhookRequest{URL: "https://" + r.Network.Addr() + path + "?token=" + key}))
+	hook := must(r.CreateWebhook(t.Context(), r.Admin, wire.WebhookRequest{URL: "https://" + r.Network.Addr() + path + "?token=" + key}))
 	publishMany(r, "a")
 	r.crawl()
 	registrytest.Eventually(t, "it fails", func() bool { return r.webhook(hook.ID).Failures > 0 })
@@ -151,10 +153,10 @@ func TestWebhooksURLIsGivenAwayNowhere(t *testing.T) {
 
 func TestWebhooksHaveALimit(t *testing.T) {
 	r := start(t, registry.Config{})
-	r.exec(`INSERT INTO webhooks (id, url, filter, position) SELECT n, '', '', 0 FROM generate_series(2, $1::integer) n`, registry.MaxWebhooks)
-	request := registry.WebhookRequest{URL: "https://hooks.test/in"}
+	r.exec(`INSERT INTO webhooks (id, url, filter, position) SELECT n, '', '', 0 FROM generate_series(2, $1::integer) n`, feed.MaxWebhooks)
+	request := wire.WebhookRequest{URL: "https://hooks.test/in"}
 	last := must(r.CreateWebhook(t.Context(), r.Admin, request))
-	r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), fault.Conflict, fmt.Sprint(registry.MaxWebhooks))
+	r.fails(errOf(r.CreateWebhook(t.Context(), r.Admin, request)), fault.Conflict, fmt.Sprint(feed.MaxWebhooks))
 	r.ok(r.DeleteWebhook(t.Context(), r.Admin, last.ID))
 	must(r.CreateWebhook(t.Context(), r.Admin, request))
 }
@@ -162,15 +164,15 @@ func TestWebhooksHaveALimit(t *testing.T) {
 func TestEndedTokensMakeRoomAndKeepTheirNames(t *testing.T) {
 	r := start(t, registry.Config{})
 	create := func(name string) error {
-		return errOf(r.CreateToken(t.Context(), r.Admin, registry.TokenRequest{Name: name, Role: "reader"}))
+		return errOf(r.CreateToken(t.Context(), r.Admin, wire.TokenRequest{Name: name, Role: "reader"}))
 	}
 	r.ok(create("first"))
-	r.exec(`INSERT INTO tokens (name, hash, role, created_at) SELECT n, int4send(n), 'reader', now() FROM generate_series(2, $1::integer) n`, registry.MaxTokens)
+	r.exec(`INSERT INTO tokens (name, hash, role, created_at) SELECT n, int4send(n), 'reader', now() FROM generate_series(2, $1::integer) n`, auth.MaxTokens)
 	r.fails(create("next"), fault.Conflict, "revoke one")
 
 	r.ok(r.RevokeToken(t.Context(), r.Admin, "first"))
 	r.exec(`UPDATE tokens SET expires_at = now() WHERE name <> 'first'`)
 	r.ok(create("next"))
-	same(t, "tokens listed, the first among them", []int{len(must(r.Tokens(t.Context(), r.Admin))), r.count(`tokens WHERE name = 'first'`)}, []int{registry.KeptEndedTokens + 1, 0})
+	same(t, "tokens listed, the first among them", []int{len(must(r.Tokens(t.Context(), r.Admin))), r.count(`tokens WHERE name = 'first'`)}, []int{auth.KeptEndedTokens + 1, 0})
 	r.fails(create("first"), fault.Conflict, "has existed")
 }

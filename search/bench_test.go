@@ -100,18 +100,18 @@ func BenchmarkSearch(b *testing.B) {
 	}{
 		{"tag", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r))} }},
 		{"four-words", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 4)} }},
-		{"tag-facet", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Facets: FacetKeys[:1]} }},
-		{"catalogue-tag", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Facets: FacetKeys[:8]} }},
-		{"catalogue-words", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 1+r.IntN(4)), Facets: FacetKeys[:8]} }},
-		{"commonest-tag-every-facet", func(*rand.Rand) Query { return Query{Filter: tag(g.CommonestTag()), Facets: FacetKeys} }},
-		{"no-filter-every-facet", func(*rand.Rand) Query { return Query{Facets: FacetKeys} }},
+		{"tag-facet", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Facets: wire.FacetKeys[:1]} }},
+		{"catalogue-tag", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Facets: wire.FacetKeys[:8]} }},
+		{"catalogue-words", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 1+r.IntN(4)), Facets: wire.FacetKeys[:8]} }},
+		{"commonest-tag-every-facet", func(*rand.Rand) Query { return Query{Filter: tag(g.CommonestTag()), Facets: wire.FacetKeys} }},
+		{"no-filter-every-facet", func(*rand.Rand) Query { return Query{Facets: wire.FacetKeys} }},
 		{"forty-words", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 40)} }},
 		{"longest-query", func(r *rand.Rand) Query { return Query{Text: cut(g.Words(r, 800), maxTextCharacters)} }},
 		{"misspelt", func(r *rand.Rand) Query { return Query{Text: "q" + g.Words(r, 1)} }},
 		{"last-page-listed", func(*rand.Rand) Query { return lastListed }},
 		{"last-page-ranked", func(*rand.Rand) Query { return lastRanked }},
-		{"words-by-name", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 4), Sort: SortName} }},
-		{"tag-by-update", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Sort: SortUpdated} }},
+		{"words-by-name", func(r *rand.Rand) Query { return Query{Text: g.Words(r, 4), Sort: wire.SortName} }},
+		{"tag-by-update", func(r *rand.Rand) Query { return Query{Filter: tag(g.Tag(r)), Sort: wire.SortUpdated} }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -14,12 +14,12 @@ const (
 )
 
 // facets counts the commonest values of each key among the matches. Equal counts are in order of value.
-func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]FacetValue {
+func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]wire.FacetValue {
 	if len(keys) == 0 {
 		return nil
 	}
-	lists := make([]*shortlist, len(FacetKeys))
-	for kind, key := range FacetKeys {
+	lists := make([]*shortlist, len(wire.FacetKeys))
+	for kind, key := range wire.FacetKeys {
 		if slices.Contains(keys, key) {
 			lists[kind] = new(newShortlist(limit, nil))
 		}
@@ -30,10 +30,10 @@ func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]Face
 	} else {
 		s.countByTerm(lists, total)
 	}
-	facets := make(map[wire.Key][]FacetValue, len(keys))
+	facets := make(map[wire.Key][]wire.FacetValue, len(keys))
 	for kind, best := range lists {
 		if best != nil {
-			facets[FacetKeys[kind]] = s.facetValues(best.sorted())
+			facets[wire.FacetKeys[kind]] = s.facetValues(best.sorted())
 		}
 	}
 	return facets
@@ -97,10 +97,10 @@ func (s *searcher) offerTerm(best *shortlist, id uint32, count int) {
 	}
 }
 
-func (s *searcher) facetValues(terms []position) []FacetValue {
-	values := make([]FacetValue, len(terms))
+func (s *searcher) facetValues(terms []position) []wire.FacetValue {
+	values := make([]wire.FacetValue, len(terms))
 	for i, term := range terms {
-		values[i] = FacetValue{Value: string(term.text), Label: string(s.terms.label(term.slot, s.caller)), Count: int(-term.number)}
+		values[i] = wire.FacetValue{Value: string(term.text), Label: string(s.terms.label(term.slot, s.caller)), Count: int(-term.number)}
 	}
 	return values
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // AppendJSON appends the body of GET /v1/search. It splices the summaries in as they are.
@@ -24,11 +26,11 @@ func (r Result) AppendJSON(dst []byte) []byte {
 		dst = appendString(append(dst, `,"nextCursor":`...), r.NextCursor)
 	}
 	dst = append(dst, `,"facets":{`...)
-	for _, key := range FacetKeys {
+	for _, key := range wire.FacetKeys {
 		if values, asked := r.Facets[key]; asked {
 			dst = append(appendString(dst, string(key)), ":["...)
 			for _, value := range values {
-				dst = append(value.appendJSON(dst), ',')
+				dst = append(appendFacetValue(dst, value), ',')
 			}
 			dst = append(closed(dst, ']'), ',')
 		}
@@ -54,7 +56,7 @@ func (h Hit) appendJSON(dst []byte) []byte {
 	return append(closed(dst, ']'), '}')
 }
 
-func (v FacetValue) appendJSON(dst []byte) []byte {
+func appendFacetValue(dst []byte, v wire.FacetValue) []byte {
 	dst = appendString(append(dst, `{"value":`...), v.Value)
 	dst = appendString(append(dst, `,"label":`...), v.Label)
 	return append(strconv.AppendInt(append(dst, `,"count":`...), int64(v.Count), 10), '}')

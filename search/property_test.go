@@ -47,7 +47,7 @@ func (w world) agent() wire.Agent {
 }
 
 func (w world) query() Query {
-	q := Query{Facets: FacetKeys, FacetLimit: 1 + w.IntN(8), Limit: 1 + w.IntN(60), Sort: []Sort{"", "", SortName, SortUpdated}[w.IntN(4)]}
+	q := Query{Facets: wire.FacetKeys, FacetLimit: 1 + w.IntN(8), Limit: 1 + w.IntN(60), Sort: []wire.Sort{"", "", wire.SortName, wire.SortUpdated}[w.IntN(4)]}
 	q.Audience = []Clause{nil, anonymous, {Public, GroupTerm("red")}, {GroupTerm("blue")}}[w.IntN(4)]
 	if w.IntN(3) > 0 {
 		q.Text = w.words(5)
@@ -106,16 +106,16 @@ func scan(agents []scanned, q Query) (matches []scanned) {
 		}
 	}
 	slices.SortFunc(matches, func(a, b scanned) int {
-		return cmp.Or(map[Sort]int{
-			"":          cmp.Compare(b.score, a.score),
-			SortName:    strings.Compare(a.Text.Name, b.Text.Name),
-			SortUpdated: b.UpdatedAt.Compare(a.UpdatedAt),
+		return cmp.Or(map[wire.Sort]int{
+			"":               cmp.Compare(b.score, a.score),
+			wire.SortName:    strings.Compare(a.Text.Name, b.Text.Name),
+			wire.SortUpdated: b.UpdatedAt.Compare(a.UpdatedAt),
 		}[q.Sort], cmp.Compare(a.Seq, b.Seq))
 	})
 	return matches
 }
 
-func scanFacet(matches []scanned, key wire.Key) []FacetValue {
+func scanFacet(matches []scanned, key wire.Key) []wire.FacetValue {
 	counts := map[string]int{}
 	for _, a := range matches {
 		for _, term := range a.Terms {
@@ -124,16 +124,16 @@ func scanFacet(matches []scanned, key wire.Key) []FacetValue {
 			}
 		}
 	}
-	var values []FacetValue
+	var values []wire.FacetValue
 	for value, count := range counts {
-		values = append(values, FacetValue{Value: value, Count: count})
+		values = append(values, wire.FacetValue{Value: value, Count: count})
 	}
-	slices.SortFunc(values, func(a, b FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
+	slices.SortFunc(values, func(a, b wire.FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
 	return values
 }
 
-func sameCounts(a, b []FacetValue) bool {
-	return slices.EqualFunc(a, b, func(a, b FacetValue) bool { return a.Value == b.Value && a.Count == b.Count })
+func sameCounts(a, b []wire.FacetValue) bool {
+	return slices.EqualFunc(a, b, func(a, b wire.FacetValue) bool { return a.Value == b.Value && a.Count == b.Count })
 }
 
 // checkAgainstScan reads every page from both replicas, which must give the same results and cursors.

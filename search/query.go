@@ -11,22 +11,6 @@ import (
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// Sort is the order of a result.
-type Sort string
-
-// The orders. Ties are broken by first registration, which is also the order of relevance without text.
-const (
-	SortRelevance Sort = "relevance"
-	SortName      Sort = "name"
-	SortUpdated   Sort = "updated" // newest first
-)
-
-// FacetKeys are the keys whose values can be counted.
-var FacetKeys = []wire.Key{
-	wire.KeyTag, wire.KeyCapability, wire.KeyBinding, wire.KeyProtocolVersion, wire.KeyAuth, wire.KeySignature, wire.KeyProvider,
-	wire.KeyInputMode, wire.KeyOutputMode, wire.KeyDomainVerified, wire.KeyHealth, wire.KeyDomain, wire.KeyVersion, wire.KeySkill,
-}
-
 const (
 	defaultLimit      = 20
 	maxTextCharacters = 4096
@@ -43,7 +27,7 @@ type Query struct {
 	// FacetLimit is the number of values in each facet; 0 means 20.
 	FacetLimit int
 	// Sort is SortRelevance if empty.
-	Sort Sort
+	Sort wire.Sort
 	// Limit is the size of the page; 0 means 20.
 	Limit  int
 	Cursor string
@@ -62,20 +46,11 @@ type Hit struct {
 	Queries []string
 }
 
-// FacetValue is one value of a key, with the number of matching agents that have it.
-type FacetValue struct {
-	// Value can be used in a filter.
-	Value string `json:"value"`
-	// Label is the publishers' spelling.
-	Label string `json:"label"`
-	Count int    `json:"count"`
-}
-
 // Result is one page of agents, with counts over all pages.
 type Result struct {
 	Hits       []Hit
 	Total      int
-	Facets     map[wire.Key][]FacetValue
+	Facets     map[wire.Key][]wire.FacetValue
 	NextCursor string
 	// MaxScore is the best score of the whole query, on every page.
 	MaxScore float64
@@ -94,12 +69,12 @@ func (q Query) validate() error {
 	if err := checkLength("query", q.Text); err != nil {
 		return err
 	}
-	if !slices.Contains([]Sort{"", SortRelevance, SortName, SortUpdated}, q.Sort) {
-		return &QueryError{fmt.Sprintf("%.40q is not a sort order; use %s, %s or %s", q.Sort, SortRelevance, SortName, SortUpdated)}
+	if !slices.Contains([]wire.Sort{"", wire.SortRelevance, wire.SortName, wire.SortUpdated}, q.Sort) {
+		return &QueryError{fmt.Sprintf("%.40q is not a sort order; use %s, %s or %s", q.Sort, wire.SortRelevance, wire.SortName, wire.SortUpdated)}
 	}
 	for _, key := range q.Facets {
-		if !slices.Contains(FacetKeys, key) {
-			return &QueryError{fmt.Sprintf("%.40q is not a facet; use any of %v", key, FacetKeys)}
+		if !slices.Contains(wire.FacetKeys, key) {
+			return &QueryError{fmt.Sprintf("%.40q is not a facet; use any of %v", key, wire.FacetKeys)}
 		}
 	}
 	return nil
@@ -107,7 +82,7 @@ func (q Query) validate() error {
 
 // scope is what a cursor is bound to. The page size and the facets may change between pages.
 func (q Query) scope() string {
-	return strconv.Itoa(int(q.Sort.order())) + strconv.Quote(q.Text) + q.Filter.String()
+	return strconv.Itoa(int(orderOf(q.Sort))) + strconv.Quote(q.Text) + q.Filter.String()
 }
 
 func checkLength(what, text string) error {
@@ -117,11 +92,11 @@ func checkLength(what, text string) error {
 	return nil
 }
 
-func (s Sort) order() order {
+func orderOf(s wire.Sort) order {
 	switch s {
-	case SortName:
+	case wire.SortName:
 		return orderName
-	case SortUpdated:
+	case wire.SortUpdated:
 		return orderUpdated
 	default:
 		return orderSeq

@@ -91,7 +91,7 @@ func TestUnknownWordIsRetried(t *testing.T) {
 		"furcast":      {},
 		"tr":           {},
 	} {
-		got := mustSearch(t, ix, Query{Text: query, Sort: SortName})
+		got := mustSearch(t, ix, Query{Text: query, Sort: wire.SortName})
 		if ids := idsOf(t, got.Hits); !slices.Equal(ids, want.ids) || got.Corrections[query] != want.instead {
 			t.Errorf("%q found %v with corrections %v, want %v", query, ids, got.Corrections, want)
 		}
@@ -143,7 +143,7 @@ func TestTiesAreInOrderOfRegistration(t *testing.T) {
 	for _, seq := range []int64{3, 1, 2} {
 		put(ix, seq, described("Twin", "ledger"))
 	}
-	for _, q := range []Query{{}, {Text: "ledger"}, {Sort: SortName}, {Sort: SortUpdated}} {
+	for _, q := range []Query{{}, {Text: "ledger"}, {Sort: wire.SortName}, {Sort: wire.SortUpdated}} {
 		if ids := idsOf(t, mustSearch(t, ix, q).Hits); !slices.Equal(ids, []string{"1", "2", "3"}) {
 			t.Errorf("%+v gives %v", q, ids)
 		}

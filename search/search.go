@@ -84,7 +84,7 @@ func (ix *Index) Search(q Query) (Result, error) {
 	var result Result
 	if q.Text == "" {
 		result.Total = s.matches.count()
-		page, next := mark.turn(s.list(q.Sort.order(), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
+		page, next := mark.turn(s.list(orderOf(q.Sort), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
 		result.NextCursor = next
 		s.fill(&result, page, q.WithQueries)
 	} else {
@@ -104,7 +104,7 @@ func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result
 		page, best []position
 		scores     []uint32
 	)
-	if o := q.Sort.order(); o == orderSeq {
+	if o := orderOf(q.Sort); o == orderSeq {
 		page = r.rank(q.Limit+1, mark.after)
 		best = page
 		for _, at := range page {

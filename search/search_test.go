@@ -18,7 +18,7 @@ import (
 func TestBadQueryIsRefusedByName(t *testing.T) {
 	ix := indexOf(described("A", "ledger"), described("B", "ledger"))
 	ranked := mustSearch(t, ix, Query{Text: "ledger", Limit: 1}).NextCursor
-	named := mustSearch(t, ix, Query{Sort: SortName, Limit: 1}).NextCursor
+	named := mustSearch(t, ix, Query{Sort: wire.SortName, Limit: 1}).NextCursor
 	for name, tc := range map[string]struct {
 		query Query
 		want  string
@@ -28,9 +28,9 @@ func TestBadQueryIsRefusedByName(t *testing.T) {
 		"unknown sort":     {Query{Sort: "best"}, `"best" is not a sort order`},
 		"no cursor at all": {Query{Cursor: "!.!"}, "cursor"},
 		"other text":       {Query{Text: "journal", Cursor: ranked}, "cursor"},
-		"other sort":       {Query{Text: "ledger", Sort: SortName, Cursor: ranked}, "cursor"},
+		"other sort":       {Query{Text: "ledger", Sort: wire.SortName, Cursor: ranked}, "cursor"},
 		"other filter":     {Query{Text: "ledger", Filter: Filter{{"tag:x"}}, Cursor: ranked}, "cursor"},
-		"altered name":     {Query{Sort: SortName, Cursor: named + "AA"}, "cursor"},
+		"altered name":     {Query{Sort: wire.SortName, Cursor: named + "AA"}, "cursor"},
 		"weight too great": {Query{Text: "ledger", Cursor: cursor.Encode(Query{Text: "ledger"}.scope(), 0, 0, 0, 1<<40)}, "cursor"},
 	} {
 		_, err := ix.Search(tc.query)
@@ -47,7 +47,7 @@ func TestHiddenAgentsLeaveNoTrace(t *testing.T) {
 	without, with := indexOf(public...), indexOf(append(public, secret, secret, hidden(secret))...)
 	for _, sees := range []Clause{anonymous, {Public, GroupTerm("staff")}} {
 		for _, text := range []string{"", "salary", "merger", "merg", "takeover", "takeo", "takeovre", "payroll takeover"} {
-			q := Query{Text: text, Audience: sees, Facets: FacetKeys, Limit: 1}
+			q := Query{Text: text, Audience: sees, Facets: wire.FacetKeys, Limit: 1}
 			if diff := cmp.Diff(mustSearch(t, without, q), mustSearch(t, with, q), cmpopts.IgnoreUnexported(Result{})); diff != "" {
 				t.Errorf("%q: %s", text, diff)
 			}
@@ -68,7 +68,7 @@ func TestHiddenAgentsLeaveNoTrace(t *testing.T) {
 
 func TestTagsAreCountedCompletedAndPaged(t *testing.T) {
 	ix := indexOf(described("A", "", "Data Science", "data"), described("B", "", "data_science", "dates"), described("C", "", "data_science", "law"))
-	var got []FacetValue
+	var got []wire.FacetValue
 	for q := (TagQuery{Prefix: "DAT", Limit: 2}); ; {
 		page, err := ix.Tags(q)
 		if err != nil || page.Total != 3 {
@@ -81,13 +81,13 @@ func TestTagsAreCountedCompletedAndPaged(t *testing.T) {
 			t.Error("a cursor was accepted for another prefix")
 		}
 	}
-	if diff := cmp.Diff([]FacetValue{{"data-science", "data_science", 3}, {"data", "data", 1}, {"dates", "dates", 1}}, got); diff != "" {
+	if diff := cmp.Diff([]wire.FacetValue{{Value: "data-science", Label: "data_science", Count: 3}, {Value: "data", Label: "data", Count: 1}, {Value: "dates", Label: "dates", Count: 1}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestPagesHoldStillWhileOthersChange(t *testing.T) {
-	for _, q := range []Query{{}, {Sort: SortName}, {Sort: SortUpdated}, {Text: "ledger journal"}, {Text: "ledger jurnal"}} {
+	for _, q := range []Query{{}, {Sort: wire.SortName}, {Sort: wire.SortUpdated}, {Text: "ledger journal"}, {Text: "ledger jurnal"}} {
 		ix := newIndex()
 		for i := range int64(60) {
 			put(ix, 2*i, described(fmt.Sprint("Agent ", i%7), []string{"ledger", "journal", "ledger and more"}[i%3]))
@@ -125,7 +125,7 @@ func TestResultEncodesAsJSON(t *testing.T) {
 			`"facets":{"tag":[{"value":"v,","label":"\\�","count":2}],"auth":[]},"corrections":{"a":"b","c":"d"}}`: {
 			Hits:  []Hit{{Summary: []byte(`{"id":"a"}`), Score: 1.5, MatchedSkills: []string{"x\"\n", "y"}}, {Summary: []byte("{\"id\":\"b\"}\n")}},
 			Total: 3, NextCursor: "c", Corrections: map[string]string{"c": "d", "a": "b"},
-			Facets: map[wire.Key][]FacetValue{wire.KeyAuth: nil, wire.KeyTag: {{"v,", "\\\xff", 2}}},
+			Facets: map[wire.Key][]wire.FacetValue{wire.KeyAuth: nil, wire.KeyTag: {{Value: "v,", Label: "\\\xff", Count: 2}}},
 		},
 	} {
 		if got := result.AppendJSON(nil); string(got) != want || !json.Valid(got) {
@@ -143,7 +143,7 @@ func FuzzAnyTextCanBeIndexedAndSought(f *testing.F) {
 			t.Errorf("%q was unpacked as %q", text, got)
 		}
 		ix := indexOf(described(text, text, text))
-		if result, err := ix.Search(Query{Text: query, Facets: FacetKeys}); err == nil && !json.Valid(result.AppendJSON(nil)) {
+		if result, err := ix.Search(Query{Text: query, Facets: wire.FacetKeys}); err == nil && !json.Valid(result.AppendJSON(nil)) {
 			t.Errorf("not JSON: %s", result.AppendJSON(nil))
 		}
 		ix.apply(ListingUpdate{Removed: []int64{1}})

@@ -18,28 +18,21 @@ type TagQuery struct {
 	Cursor   string
 }
 
-// TagPage lists tags by falling count, then by value.
-type TagPage struct {
-	Tags       []FacetValue `json:"tags"`
-	Total      int          `json:"total"`
-	NextCursor string       `json:"nextCursor,omitempty"`
-}
-
 // Tags returns one page of the tags that start with a prefix. Its errors are of type *QueryError.
-func (ix *Index) Tags(q TagQuery) (TagPage, error) {
+func (ix *Index) Tags(q TagQuery) (wire.TagPage, error) {
 	if err := checkLength("prefix", q.Prefix); err != nil {
-		return TagPage{}, err
+		return wire.TagPage{}, err
 	}
 	prefix, limit := []byte(card.NormalizeTag(q.Prefix)), limitOrDefault(q.Limit)
 	mark := bookmark{scope: "tags" + strconv.Quote(string(prefix))}
 	if err := mark.read(q.Cursor); err != nil {
-		return TagPage{}, err
+		return wire.TagPage{}, err
 	}
 
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
 	s := ix.newSearcher(q.Audience)
-	var page TagPage
+	var page wire.TagPage
 	best, visible := newShortlist(limit+1, mark.after), s.matches.count()
 	for _, id := range ix.terms.commonest[kindOf(Term(wire.KeyTag))] {
 		if !bytes.HasPrefix(ix.terms.value(id), prefix) {

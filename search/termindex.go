@@ -38,14 +38,14 @@ func newTermIndex() termIndex {
 	return termIndex{
 		postings:  newPostings(64, false),
 		details:   make([]termDetail, 1),
-		commonest: make([][]uint32, len(FacetKeys)),
+		commonest: make([][]uint32, len(wire.FacetKeys)),
 		labels:    newSpellings(),
 	}
 }
 
 func kindOf(term Term) termKind {
 	key, _ := term.Split()
-	if facet := slices.Index(FacetKeys, key); facet >= 0 {
+	if facet := slices.Index(wire.FacetKeys, key); facet >= 0 {
 		return termKind(facet)
 	}
 	if key == wire.KeyAudience && term != Public {
@@ -58,7 +58,7 @@ func (t *termIndex) idOf(term Term) uint32 { return t.find([]byte(term)) }
 
 // value is a facet term without its key.
 func (t *termIndex) value(id uint32) []byte {
-	return t.text(id)[len(FacetKeys[t.details[id].kind])+1:]
+	return t.text(id)[len(wire.FacetKeys[t.details[id].kind])+1:]
 }
 
 func (t *termIndex) attach(term []byte, slot uint32, public bool, slots int) uint32 {

@@ -81,3 +81,7 @@ func (s *Store) followClock() (stop func()) {
 	}()
 	return cancel
 }
+
+// ClockSkew is how far Now is ahead of this machine's clock, in whole seconds. It converts the times that others
+// judge by their own clocks, such as the expiry of a JWT or a cookie.
+func ClockSkew() time.Duration { return time.Until(Now()).Round(time.Second) }

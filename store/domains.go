@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"time"
+
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // DomainRules is what curators, operators and owners have laid down for a host.
@@ -71,13 +72,6 @@ func (q queries) SetDelisted(ctx context.Context, identity string, delisted bool
 	return q.exec(ctx, `DELETE FROM delistings WHERE identity = $1`, identity)
 }
 
-// Block keeps a domain and its subdomains out of the registry.
-type Block struct {
-	Domain    string    `json:"domain"`
-	Reason    string    `json:"reason"`
-	CreatedAt time.Time `json:"createdAt"`
-}
-
 // PutBlock blocks a domain, or changes the reason.
 func (q queries) PutBlock(ctx context.Context, domain, reason string) error {
 	return q.exec(ctx, `INSERT INTO blocks (domain, reason) VALUES ($1, $2) ON CONFLICT (domain) DO UPDATE SET reason = $2`, domain, reason)
@@ -89,8 +83,8 @@ func (q queries) DeleteBlock(ctx context.Context, domain string) error {
 }
 
 // Blocks reads up to limit blocks, in order of their domains, after one of those.
-func (q queries) Blocks(ctx context.Context, after string, limit int) ([]Block, error) {
-	return all[Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)
+func (q queries) Blocks(ctx context.Context, after string, limit int) ([]wire.Block, error) {
+	return all[wire.Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)
 }
 
 // TrustedKeys is the key set that the operator trusts for one host.

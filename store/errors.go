@@ -16,6 +16,17 @@ import (
 // ErrNotFound reports that no row matched.
 var ErrNotFound = pgx.ErrNoRows
 
+// ErrOvertaken reports that a newer result, or another worker's lease, has overtaken this one.
+var ErrOvertaken = errors.New("a newer result or another worker's lease has overtaken this one")
+
+// OrNotFound replaces ErrNotFound with the error that a caller is told.
+func OrNotFound(err, replacement error) error {
+	if errors.Is(err, ErrNotFound) {
+		return replacement
+	}
+	return err
+}
+
 // IsDuplicate reports whether err is a clash with a unique index.
 func IsDuplicate(err error) bool { return sqlState(err) == "23505" }
 

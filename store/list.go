@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -31,12 +32,6 @@ type ListPage[T any] struct {
 	Total int
 	// Next is the After of the next page, or 0 on the last.
 	Next int64
-}
-
-// ListedCard is the accepted card of an agent on show, as it was served.
-type ListedCard struct {
-	ID   string `json:"id"`
-	Body []byte `json:"bytes"`
 }
 
 // pageItems says what a page holds of each agent: its id and some bytes.
@@ -67,8 +62,8 @@ func (s *Store) List(ctx context.Context, query ListQuery) (ListPage[[]byte], er
 }
 
 // ListCards is List for the cards' own bytes.
-func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[ListedCard], error) {
-	return listPage(ctx, s, query, cardItems, func(id string, body []byte) ListedCard { return ListedCard{id, body} })
+func (s *Store) ListCards(ctx context.Context, query ListQuery) (ListPage[wire.ListedCard], error) {
+	return listPage(ctx, s, query, cardItems, func(id string, body []byte) wire.ListedCard { return wire.ListedCard{ID: id, Body: body} })
 }
 
 func listPage[T any](ctx context.Context, s *Store, query ListQuery, items pageItems, item func(id string, data []byte) T) (ListPage[T], error) {

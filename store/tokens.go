@@ -2,35 +2,26 @@ package store
 
 import (
 	"context"
-	"time"
-)
 
-// Token is a named API token. Only the hash of its secret is kept.
-type Token struct {
-	Name      string     `json:"name"`
-	Role      string     `json:"role"`
-	Groups    []string   `json:"groups,omitempty"`
-	CreatedAt time.Time  `json:"createdAt"`
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
-	RevokedAt *time.Time `json:"revokedAt,omitempty"`
-}
+	"github.com/agentdex-project/agentdex/client/wire"
+)
 
 const tokenColumns = `name, role, groups, created_at, expires_at, revoked_at`
 
 // AddToken stores a token. A name is never used twice, so that the audit log is unambiguous.
-func (q queries) AddToken(ctx context.Context, t Token, hash []byte) error {
+func (q queries) AddToken(ctx context.Context, t wire.Token, hash []byte) error {
 	return q.exec(ctx, `INSERT INTO tokens (`+tokenColumns+`, hash) VALUES (`+placeholders(7)+`)`,
 		t.Name, t.Role, t.Groups, t.CreatedAt, t.ExpiresAt, t.RevokedAt, hash)
 }
 
 // TokenByHash reads a token, or gives ErrNotFound.
-func (q queries) TokenByHash(ctx context.Context, hash []byte) (Token, error) {
-	return one[Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens WHERE hash = $1`, hash)
+func (q queries) TokenByHash(ctx context.Context, hash []byte) (wire.Token, error) {
+	return one[wire.Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens WHERE hash = $1`, hash)
 }
 
 // Tokens reads every token, oldest first.
-func (q queries) Tokens(ctx context.Context) ([]Token, error) {
-	return all[Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens ORDER BY created_at, name`)
+func (q queries) Tokens(ctx context.Context) ([]wire.Token, error) {
+	return all[wire.Token](ctx, q, `SELECT `+tokenColumns+` FROM tokens ORDER BY created_at, name`)
 }
 
 // RevokeToken ends a token, or gives ErrNotFound.

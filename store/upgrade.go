@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // The statements here read whole tables, once in a database's life, and so they stream.
@@ -69,9 +70,11 @@ func (s *Store) RewriteOldVersion(ctx context.Context, seq int64, number int, ch
 
 // MaskAudit takes the secrets out of the stored audit log.
 func (s *Store) MaskAudit(ctx context.Context) error {
-	var changed []AuditEntry
-	err := each(ctx, s.queries, func(entry AuditEntry) {
-		if masked := entry.masked(); masked != entry {
+	var changed []wire.AuditEntry
+	err := each(ctx, s.queries, func(entry wire.AuditEntry) {
+		masked := entry
+		masked.Detail, masked.Reason = card.Mask(entry.Detail), card.Mask(entry.Reason)
+		if masked != entry {
 			changed = append(changed, masked)
 		}
 	}, `SELECT id, at, actor, action, subject, detail, reason FROM audit`)

@@ -7,29 +7,26 @@ import (
 
 // Webhook is a subscriber to the feed.
 type Webhook struct {
-	ID     string `json:"id"`
-	URL    string `json:"url"`
-	Secret string `json:"secret,omitempty"`
+	ID     string
+	URL    string
+	Secret string
 	// Sealed is the URL and the secret, encrypted. Where it is set, the stored URL is only the origin.
-	Sealed []byte `json:"-"`
+	Sealed []byte
 	// Filter is a query string of filter parameters.
-	Filter string `json:"filter"`
+	Filter string
 	// Groups are those whose private agents it also hears of.
-	Groups    []string  `json:"groups,omitempty"`
-	Position  int64     `json:"-"`
-	Failures  int       `json:"failures"`
-	LastError string    `json:"lastError,omitempty"`
-	Ticket    int64     `json:"-"`
-	CreatedAt time.Time `json:"createdAt"`
+	Groups    []string
+	Position  int64
+	Failures  int
+	LastError string
+	// Fence is the fencing token of the latest lease.
+	Fence     int64
+	CreatedAt time.Time
 	// CreatedBy is whoever made it or last adopted it, as the audit log names them.
-	CreatedBy string `json:"createdBy"`
+	CreatedBy string
 	// ExpiresAt is when it pauses unless it is adopted again.
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
-	Pause     Pause      `json:"-"`
-
-	// Paused and PausedReason are not stored. The registry sets them for an answer.
-	Paused       bool   `json:"paused" db:"-"`
-	PausedReason string `json:"pausedReason,omitempty" db:"-"`
+	ExpiresAt *time.Time
+	Pause     Pause
 }
 
 const webhookColumns = `id, url, coalesce(secret, ''), sealed, filter, groups, position, failures, last_error, ticket, created_at,
@@ -81,12 +78,13 @@ func (s *Store) LeaseWebhooks(ctx context.Context, lease Lease) ([]Webhook, erro
 
 // MayDeliver reports whether a leased subscriber is still this worker's, and has not been paused since.
 func (s *Store) MayDeliver(ctx context.Context, w Webhook) (bool, error) {
-	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM webhooks w WHERE id = $1 AND ticket = $2 AND `+webhookPause+` = '')`, w.ID, w.Ticket)
+	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM webhooks w WHERE id = $1 AND ticket = $2 AND `+webhookPause+` = '')`, w.ID, w.Fence)
 }
 
 // AdvanceWebhook records progress under a lease and makes the subscriber due after wait.
-// It gives ErrNotFound where the lease has passed to another worker.
+// It gives ErrOvertaken where the lease has passed to another worker.
 func (s *Store) AdvanceWebhook(ctx context.Context, w Webhook, wait time.Duration) error {
-	return s.execOne(ctx, `UPDATE webhooks SET position = $3, failures = $4, last_error = $5, next_at = now() + $6 WHERE id = $1 AND ticket = $2`,
-		w.ID, w.Ticket, w.Position, w.Failures, w.LastError, wait)
+	err := s.execOne(ctx, `UPDATE webhooks SET position = $3, failures = $4, last_error = $5, next_at = now() + $6 WHERE id = $1 AND ticket = $2`,
+		w.ID, w.Fence, w.Position, w.Failures, w.LastError, wait)
+	return OrNotFound(err, ErrOvertaken)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -38,7 +37,7 @@ type browseView struct {
 	ClearURL, FeedURL string
 
 	Wider       []widerSearch
-	PopularTags []search.FacetValue
+	PopularTags []wire.FacetValue
 }
 
 // widerSearch is a way out of an empty result.
@@ -60,7 +59,7 @@ func (s *site) browse(r *request) error {
 	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(wire.KeyTag)
 	if page.IsHome {
 		page.Title = "Find an A2A agent"
-		featured, err := s.Registry.Search(r.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: search.SortUpdated, Limit: featuredOnHome})
+		featured, err := s.Registry.Search(r.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: wire.SortUpdated, Limit: featuredOnHome})
 		if err != nil {
 			return err
 		}
@@ -173,7 +172,7 @@ func (s *site) widerSearches(r *request, chosen selection) (wider []widerSearch,
 
 type tagsView struct {
 	frame
-	search.TagPage
+	wire.TagPage
 	Prefix string
 	Pager  pager
 }
@@ -184,7 +183,7 @@ func (s *site) tags(r *request) error {
 		return err
 	}
 	page := &tagsView{frame: frame{Title: "Tags", Section: "tags"}, Prefix: values.Get("prefix")}
-	page.TagPage, err = s.Registry.Tags(r.caller, search.TagQuery{Prefix: page.Prefix, Cursor: values.Get("cursor"), Limit: registry.MaxLimit})
+	page.TagPage, err = s.Registry.Tags(r.caller, search.TagQuery{Prefix: page.Prefix, Cursor: values.Get("cursor"), Limit: wire.MaxLimit})
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (s *site) worklist(r *request) error {
 
 type blocksView struct {
 	curatorPage
-	Blocks []registry.Block
+	Blocks []wire.Block
 }
 
 func (s *site) blocks(r *request) error {
@@ -107,14 +107,14 @@ type auditView struct {
 }
 
 type auditRow struct {
-	registry.AuditEntry
+	wire.AuditEntry
 	// URL is the page of the entry's subject, where it has one.
 	URL string
 }
 
 func (s *site) audit(r *request) error {
 	subject := strings.TrimSpace(r.QueryParam("subject"))
-	found, err := s.Registry.Audit(r.ctx(), r.caller, subject, registry.Page{Limit: registry.MaxLimit / 2, Cursor: r.QueryParam("cursor")})
+	found, err := s.Registry.Audit(r.ctx(), r.caller, subject, registry.Page{Limit: wire.MaxLimit / 2, Cursor: r.QueryParam("cursor")})
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ type facetOption struct {
 	Chosen            bool
 }
 
-func (s selection) facets(counts map[wire.Key][]search.FacetValue) []facet {
+func (s selection) facets(counts map[wire.Key][]wire.FacetValue) []facet {
 	address := s.url()
 	if len(address) > maxFacetedAddress {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -46,7 +47,7 @@ func (s *site) feed(r *request) error {
 		return err
 	}
 	found, err := s.Registry.Search(r.caller, search.Query{
-		Text: chosen.query.Text, Filter: chosen.query.Filter, Sort: search.SortUpdated, Limit: cmp.Or(chosen.query.Limit, feedEntries),
+		Text: chosen.query.Text, Filter: chosen.query.Filter, Sort: wire.SortUpdated, Limit: cmp.Or(chosen.query.Limit, feedEntries),
 	})
 	if err != nil {
 		return err

@@ -2,15 +2,15 @@ package web
 
 import (
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // proofView is at its first step without a Challenge, and at its last with an Ownership.
 type proofView struct {
 	frame
 	Domain    string
-	Challenge *registry.Challenge
-	Ownership *registry.Ownership
+	Challenge *wire.Challenge
+	Ownership *wire.Ownership
 }
 
 func newProofView(domain string) *proofView {

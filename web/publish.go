@@ -6,7 +6,6 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
@@ -20,7 +19,7 @@ type publishView struct {
 	// Withheld names the fields that were emptied, because they held a secret.
 	Withheld []string
 
-	Report  *inspect.Report
+	Report  *wire.Report
 	Preview *profile
 	// Target is what submitting registers, and is empty for a pasted card without a host.
 	Target      string

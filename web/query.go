@@ -10,7 +10,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -52,7 +51,7 @@ func readSelection(r *request, path string) (selection, error) {
 	if err != nil {
 		return selection{}, err
 	}
-	query := search.Query{Text: strings.TrimSpace(values.Get("q")), Sort: search.Sort(values.Get("sort")), Cursor: values.Get("cursor")}
+	query := search.Query{Text: strings.TrimSpace(values.Get("q")), Sort: wire.Sort(values.Get("sort")), Cursor: values.Get("cursor")}
 	if query.Filter, err = search.ParseFilter(values, searchParameters...); err != nil {
 		return selection{}, invalid(err)
 	}
@@ -81,11 +80,11 @@ func readSelection(r *request, path string) (selection, error) {
 	return chosen, nil
 }
 
-func defaultSort(text string) search.Sort {
+func defaultSort(text string) wire.Sort {
 	if text == "" {
-		return search.SortUpdated
+		return wire.SortUpdated
 	}
-	return search.SortRelevance
+	return wire.SortRelevance
 }
 
 func readSize(values url.Values, name string) (int, error) {
@@ -93,8 +92,8 @@ func readSize(values url.Values, name string) (int, error) {
 		return 0, nil
 	}
 	size, err := strconv.Atoi(values.Get(name))
-	if err != nil || size < 1 || size > registry.MaxLimit {
-		return 0, fault.Errorf(fault.Invalid, "the parameter %s must be a number from 1 to %d", name, registry.MaxLimit)
+	if err != nil || size < 1 || size > wire.MaxLimit {
+		return 0, fault.Errorf(fault.Invalid, "the parameter %s must be a number from 1 to %d", name, wire.MaxLimit)
 	}
 	return size, nil
 }
@@ -121,12 +120,12 @@ func (p parameter) is(other parameter) bool { return p == other }
 
 func (s selection) sorts() []link {
 	address := s.without(named("sort")).url()
-	option := func(label string, order search.Sort) link {
+	option := func(label string, order wire.Sort) link {
 		return link{Label: label, URL: withParameter(address, "sort", string(order)), Current: order == s.query.Sort}
 	}
-	sorts := []link{option("Recently updated", search.SortUpdated), option("Name", search.SortName)}
+	sorts := []link{option("Recently updated", wire.SortUpdated), option("Name", wire.SortName)}
 	if s.query.Text != "" {
-		sorts = slices.Insert(sorts, 0, option("Best match", search.SortRelevance))
+		sorts = slices.Insert(sorts, 0, option("Best match", wire.SortRelevance))
 	}
 	return sorts
 }

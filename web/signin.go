@@ -10,7 +10,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const (
@@ -58,14 +58,14 @@ func (s *site) startTokenSession(r *request) error {
 
 // startSession replaces any session that the browser has.
 func (s *site) startSession(r *request, caller auth.Caller, next string) error {
-	secret, expires, err := s.Registry.StartSession(r.ctx(), caller)
+	secret, expires, err := s.Registry.Auth.StartSession(r.ctx(), caller)
 	if err != nil {
 		return err
 	}
 	if err := s.endSession(r); err != nil {
 		return err
 	}
-	s.setCookie(r, sessionCookie, secret, expires.Add(-registry.ClockSkew())) // the browser does not go by the database's clock
+	s.setCookie(r, sessionCookie, secret, expires.Add(-store.ClockSkew())) // the browser does not go by the database's clock
 	if caller.Warning != "" {
 		r.caller, r.session = caller, secret
 		page := s.newSignInView(next)
@@ -79,7 +79,7 @@ func (s *site) endSession(r *request) error {
 	if r.session == "" {
 		return nil
 	}
-	return s.Registry.EndSession(r.ctx(), r.session)
+	return s.Registry.Auth.EndSession(r.ctx(), r.session)
 }
 
 func (s *site) signOut(r *request) error {

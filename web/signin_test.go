@@ -117,7 +117,7 @@ func TestSigningInThroughOIDC(t *testing.T) {
 }
 
 func TestPagesAreRateLimited(t *testing.T) {
-	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry, gate.Options{RateLimit: 0.001}) })
+	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry.Auth, gate.Options{RateLimit: 0.001}) })
 	c.visitor().get("/").hasStatus(http.StatusOK)
 	if c.visitor().get("/").hasStatus(http.StatusTooManyRequests).shows("slow down").Header.Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
@@ -133,7 +133,7 @@ func TestAProxysOwnAuthorizationIsPassedOver(t *testing.T) {
 }
 
 func TestOthersWrongTokensDoNotKeepAnyoneFromSigningIn(t *testing.T) {
-	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry, gate.Options{RateLimit: 0.001}) })
+	c := start(t, func(o *Options) { o.Gate = gate.New(o.Registry.Auth, gate.Options{RateLimit: 0.001}) })
 	token, _ := c.Token(auth.Curator)
 	earlier := c.signedIn(token)
 	c.visitor().get("/signin").submit("Sign in", "token", "wrong").hasStatus(http.StatusUnauthorized).

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -45,8 +46,8 @@ type sitemap struct {
 
 // walk gives each the agents of the file that starts at a cursor, and returns where the next one starts.
 func (m *sitemap) walk(cursor string, each func([]search.Hit) error) (string, error) {
-	for left := m.fileSize; left > 0; left -= registry.MaxLimit {
-		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, registry.MaxLimit), Cursor: cursor})
+	for left := m.fileSize; left > 0; left -= wire.MaxLimit {
+		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, wire.MaxLimit), Cursor: cursor})
 		if err == nil {
 			err = each(found.Hits)
 		}

@@ -4,14 +4,14 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/internal/wording"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 const day = 24 * time.Hour
 
 // ago words a moment, past or to come, as exactly as a reader cares about.
 func ago(moment time.Time) string {
-	gap := registry.Now().Sub(moment)
+	gap := store.Now().Sub(moment)
 	var span string
 	switch size := gap.Abs(); {
 	case size >= 30*day:

@@ -21,13 +21,13 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
 // sharedSigner uses Ed25519, whose signatures are deterministic, so that every replica serves the same bytes.
 func sharedSigner(ctx context.Context, o Options) (verify.Signer, error) {
-	secret, err := o.Registry.SharedSecret(ctx, "card-signing-key", []byte(rand.Text()+rand.Text()))
+	secret, err := o.Registry.Secrets.SharedSecret(ctx, "card-signing-key", []byte(rand.Text()+rand.Text()))
 	if err != nil {
 		return verify.Signer{}, err
 	}
@@ -46,7 +46,7 @@ func ownDocuments(ctx context.Context, o Options) (map[string]echo.HandlerFunc, 
 		return nil, fmt.Errorf("write the registry's own card: %w", err)
 	}
 	signer, err := sharedSigner(ctx, o)
-	if errors.Is(err, registry.ErrWrongKey) {
+	if errors.Is(err, secrets.ErrWrongKey) {
 		return map[string]echo.HandlerFunc{card.WellKnownPath: document(current), card.LegacyPath: document(older), keySetPath: noKeySet}, nil
 	}
 	if err != nil {

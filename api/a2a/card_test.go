@@ -36,7 +36,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func warnings(report inspect.Report) (codes []string) {
+func warnings(report wire.Report) (codes []string) {
 	for _, finding := range report.Findings {
 		if finding.Level != card.LevelNote {
 			codes = append(codes, finding.Code)

@@ -108,7 +108,7 @@ func (f facetRequest) count(found search.Result) facet {
 }
 
 // spellingOf returns a value as entries spell it, where that spelling also works in a filter.
-func spellingOf(key wire.Key, value search.FacetValue) string {
+func spellingOf(key wire.Key, value wire.FacetValue) string {
 	switch {
 	case key == wire.KeyDomain:
 		return publisherOf(value.Value)

@@ -26,9 +26,9 @@ type listResponse struct {
 var (
 	listParameters = []string{"filter", "orderBy", "pageSize", "pageToken"}
 	// orders is keyed by orderBy in lower case, without underscores and without "asc".
-	orders = map[string]search.Sort{
-		"": search.SortRelevance, "createdat": search.SortRelevance,
-		"name": search.SortName, "displayname": search.SortName, "updatedat desc": search.SortUpdated,
+	orders = map[string]wire.Sort{
+		"": wire.SortRelevance, "createdat": wire.SortRelevance,
+		"name": wire.SortName, "displayname": wire.SortName, "updatedat desc": wire.SortUpdated,
 	}
 	// condition matches the first "term = 'a,b'" of an expression, and the AND after it.
 	condition = regexp.MustCompile(`^([\w.]+)\s*([=:]|[<>!]=?)\s*(?:'([^']*)'|"([^"]*)"|([^\s'"]+))(?:\s+(?i:AND)\s+|$)`)
@@ -73,7 +73,7 @@ func listQuery(rawQuery string) (q search.Query, err error) {
 		return q, invalid("pageSize must be a whole number")
 	}
 	q = search.Query{Sort: sort, Cursor: values.Get("pageToken"), WithQueries: true}
-	if q.Limit, err = pageSize("pageSize", size, registry.DefaultLimit); err != nil {
+	if q.Limit, err = pageSize("pageSize", size, wire.DefaultLimit); err != nil {
 		return q, err
 	}
 	q.Filter, err = parseExpression(values.Get("filter"))

@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -35,7 +35,7 @@ type manifestHost struct {
 func (s *server) manifest(c echo.Context, caller auth.Caller) error {
 	entries := []entry{s.own[0]}
 	if !s.Registry.IsPrivate() {
-		found, err := s.Registry.Search(auth.Caller{}, search.Query{Limit: registry.MaxLimit, WithQueries: true})
+		found, err := s.Registry.Search(auth.Caller{}, search.Query{Limit: wire.MaxLimit, WithQueries: true})
 		if err != nil {
 			return err
 		}

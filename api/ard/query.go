@@ -15,7 +15,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -135,5 +134,5 @@ func pageSize(name string, asked, usual int) (int, error) {
 	case asked == 0:
 		return usual, nil
 	}
-	return min(asked, registry.MaxLimit), nil
+	return min(asked, wire.MaxLimit), nil
 }

@@ -122,8 +122,8 @@ func matchedFirst(skills []card.Skill, matched []string) {
 	slices.SortStableFunc(skills, func(a, b card.Skill) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-func counts(values []search.FacetValue) []Count {
-	return firstOf(values, len(values), func(v search.FacetValue) Count { return Count{clean(v.Value, labelRunes), v.Count} })
+func counts(values []wire.FacetValue) []Count {
+	return firstOf(values, len(values), func(v wire.FacetValue) Count { return Count{clean(v.Value, labelRunes), v.Count} })
 }
 
 // Detail is one agent, with more of its card.

@@ -17,7 +17,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // Cost is how much of the rate limit a request takes.
@@ -50,10 +49,10 @@ type Options struct {
 
 // Gate is safe for concurrent use.
 type Gate struct {
-	registry *registry.Registry
-	options  Options
-	buckets  *lru.Cache[string, *rate.Limiter]
-	tries    *lru.Cache[string, *tries]
+	auth    *auth.Authenticator
+	options Options
+	buckets *lru.Cache[string, *rate.Limiter]
+	tries   *lru.Cache[string, *tries]
 	// verdicts say whether a claim was valid when it was last tried. They choose its way, and never admit it.
 	verdicts     *lru.Cache[claimKey, bool]
 	lookups      sharedLookups
@@ -61,9 +60,9 @@ type Gate struct {
 }
 
 // New returns a Gate.
-func New(r *registry.Registry, options Options) *Gate {
+func New(a *auth.Authenticator, options Options) *Gate {
 	return &Gate{
-		registry: r, options: options, lookups: sharedLookups{registry: r},
+		auth: a, options: options, lookups: sharedLookups{auth: a},
 		buckets: newCache[string, *rate.Limiter](), tries: newCache[string, *tries](), verdicts: newCache[claimKey, bool](),
 	}
 }

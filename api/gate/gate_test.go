@@ -10,15 +10,15 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 const peer = "198.51.100.1:4000"
 
 var anonymous auth.Caller
 
-func isTooMany(err error) bool { return err != nil && registry.Explain(err).Kind == fault.TooMany }
+func isTooMany(err error) bool { return err != nil && explain.Error(err).Kind == fault.TooMany }
 
 // allowance spends what a caller has left, and returns how many requests that was.
 func allowance(g *gate.Gate, from string, caller auth.Caller, cost gate.Cost) (requests int) {
@@ -35,7 +35,7 @@ func TestBearerReadsOnlyItsOwnScheme(t *testing.T) {
 		}
 	}
 	for _, header := range []string{"Basic abc", "abc"} {
-		if _, err := gate.Bearer(header); err == nil || registry.Explain(err).Kind != fault.Unauthenticated {
+		if _, err := gate.Bearer(header); err == nil || explain.Error(err).Kind != fault.Unauthenticated {
 			t.Errorf("Bearer(%q) gives %v", header, err)
 		}
 	}
@@ -47,7 +47,7 @@ func TestAllowanceIsTwoSecondsAndComesBack(t *testing.T) {
 		if got := allowance(g, peer, anonymous, gate.Read); got != 10 {
 			t.Errorf("the burst is %d reads", got)
 		}
-		refusal := registry.Explain(g.Charge(peer, nil, anonymous, gate.Fetch))
+		refusal := explain.Error(g.Charge(peer, nil, anonymous, gate.Fetch))
 		if refusal.Kind != fault.TooMany || refusal.RetryAfter != 2*time.Second {
 			t.Fatalf("the refusal is %+v", refusal)
 		}

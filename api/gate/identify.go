@@ -9,8 +9,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // guessInterval is the time between two tries at a short admin token, from an address that has failed too often.
@@ -68,13 +68,13 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 		}
 	}
 	caller, err := g.authenticate(ctx, c)
-	isWrong := err != nil && registry.Explain(err).Kind == fault.Unauthenticated
+	isWrong := err != nil && explain.Error(err).Kind == fault.Unauthenticated
 	switch {
 	case err == nil:
 		g.verdicts.Add(c.key(), true)
 	case isWrong && isPastLimit:
 		// It passed the screen, so it may be a revoked one, which must not be looked up again and again.
-		if g.checkOf(c) == registry.InDatabase {
+		if g.checkOf(c) == auth.InDatabase {
 			g.verdicts.Add(c.key(), false)
 		}
 		return auth.Caller{}, g.tooManyFailures()
@@ -87,24 +87,24 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 
 func (g *Gate) authenticate(ctx context.Context, c claim) (auth.Caller, error) {
 	if c.isSession {
-		return g.registry.SessionCaller(ctx, c.secret)
+		return g.auth.SessionCaller(ctx, c.secret)
 	}
-	return g.registry.Authenticate(ctx, c.secret)
+	return g.auth.Authenticate(ctx, c.secret)
 }
 
-func (g *Gate) checkOf(c claim) registry.SecretCheck {
+func (g *Gate) checkOf(c claim) auth.SecretCheck {
 	if c.isSession {
-		return registry.InDatabase
+		return auth.InDatabase
 	}
-	return g.registry.CheckOf(c.secret)
+	return g.auth.CheckOf(c.secret)
 }
 
 // screen returns nil once a claim from an address that has failed too often may be tried.
 func (g *Gate) screen(ctx context.Context, tries *tries, c claim) error {
 	switch g.checkOf(c) {
-	case registry.AgainstShortToken:
+	case auth.AgainstShortToken:
 		return tries.waitToGuess(ctx)
-	case registry.InDatabase:
+	case auth.InDatabase:
 		mayBeValid, isKnown := g.verdicts.Get(c.key())
 		if !isKnown {
 			var err error

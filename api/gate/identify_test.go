@@ -18,6 +18,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -38,8 +39,8 @@ func wrongToken() string { return "adx_" + strings.ToLower(rand.Text()) }
 // spentGate returns a gate where peer has used up its one wrong token, which does not come back within a test.
 func spentGate(t *testing.T, r *registry.Registry) *gate.Gate {
 	t.Helper()
-	g := gate.New(r, gate.Options{RateLimit: 0.001})
-	if _, err := g.IdentifyToken(t.Context(), peer, nil, "wrong"); registry.Explain(err).Kind != fault.Unauthenticated {
+	g := gate.New(r.Auth, gate.Options{RateLimit: 0.001})
+	if _, err := g.IdentifyToken(t.Context(), peer, nil, "wrong"); explain.Error(err).Kind != fault.Unauthenticated {
 		t.Fatalf("the first wrong token gives %v", err)
 	}
 	return g

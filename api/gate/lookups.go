@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/auth"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 
 // sharedLookups asks the database about any number of secrets with one query in each lookupInterval.
 type sharedLookups struct {
-	registry *registry.Registry
+	auth *auth.Authenticator
 	// querying is held during a query. Meanwhile the next batch goes on filling.
 	querying sync.Mutex
 
@@ -33,7 +33,7 @@ type batch struct {
 
 // isStored reports whether a secret is that of any token or session, valid or not.
 func (s *sharedLookups) isStored(ctx context.Context, secret string) (bool, error) {
-	if !registry.IsGenerated(secret) {
+	if !auth.IsGenerated(secret) {
 		return false, nil
 	}
 	b := s.join(secret)
@@ -66,6 +66,6 @@ func (s *sharedLookups) query() {
 
 	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
-	b.stored, b.err = s.registry.StoredSecrets(ctx, b.secrets)
+	b.stored, b.err = s.auth.StoredSecrets(ctx, b.secrets)
 	close(b.done)
 }

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 var statuses = map[fault.Kind]int{
@@ -26,7 +26,7 @@ var statuses = map[fault.Kind]int{
 
 // Explain returns what a caller may be told of an error, and logs the cause of one that they may not.
 func Explain(ctx context.Context, err error) *fault.Error {
-	explained := registry.Explain(err)
+	explained := explain.Error(err)
 	if explained.Kind == fault.Internal && !errors.Is(err, context.Canceled) {
 		slog.ErrorContext(ctx, "a request failed", "error", err)
 	}

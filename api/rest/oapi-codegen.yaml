@@ -8,10 +8,6 @@ generate:
 additional-imports:
   - package: github.com/agentdex-project/agentdex/card
   - package: github.com/agentdex-project/agentdex/client/wire
-  - package: github.com/agentdex-project/agentdex/crawler
-  - package: github.com/agentdex-project/agentdex/registry
-  - package: github.com/agentdex-project/agentdex/crawler/inspect
-  - package: github.com/agentdex-project/agentdex/search
 output-options:
   # These are plain text, and a crawler-only process serves them without the rest.
   exclude-tags: [Operations]

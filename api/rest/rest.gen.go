@@ -17,11 +17,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/crawler"
-	"github.com/agentdex-project/agentdex/crawler/egress"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
-	"github.com/agentdex-project/agentdex/registry"
-	"github.com/agentdex-project/agentdex/search"
 	"github.com/labstack/echo/v4"
 	"github.com/oapi-codegen/runtime"
 )
@@ -39,10 +34,10 @@ type Approval struct {
 }
 
 // AuditEntry One act.
-type AuditEntry = registry.AuditEntry
+type AuditEntry = wire.AuditEntry
 
 // AuditPage One page of the audit log.
-type AuditPage = registry.AuditPage
+type AuditPage = wire.AuditPage
 
 // Auth What a client must bring. A summary has the types alone.
 type Auth = card.Auth
@@ -51,28 +46,28 @@ type Auth = card.Auth
 type AuthType = card.AuthType
 
 // Block A domain that is kept out, with its subdomains.
-type Block = registry.Block
+type Block = wire.Block
 
 // BlockList One page of the blocked domains.
-type BlockList = registry.BlockPage
+type BlockList = wire.BlockPage
 
 // Capabilities The optional parts of A2A that an agent supports.
 type Capabilities = card.Capabilities
 
 // CardPage One page of cards.
-type CardPage = registry.CardList
+type CardPage = wire.CardList
 
 // CertificateCredential A TLS client certificate with its key.
 type CertificateCredential = wire.CertificateCredential
 
 // Challenge Publish `value` as a TXT record at `dnsName` or as a line at `fileUrl`, then present `secret`.
-type Challenge = registry.Challenge
+type Challenge = wire.Challenge
 
 // Change One entry of the feed.
-type Change = registry.Change
+type Change = wire.Change
 
 // ChangePage The next part of the feed.
-type ChangePage = registry.ChangePage
+type ChangePage = wire.ChangePage
 
 // CheckRequest Either `url`, or `card` with an optional `host` and `jwks`.
 type CheckRequest struct {
@@ -105,7 +100,7 @@ type Difference = card.Difference
 type Extension = card.Extension
 
 // FacetValue A value, and how many agents have it.
-type FacetValue = search.FacetValue
+type FacetValue = wire.FacetValue
 
 // Fetch One fetch of a card.
 type Fetch = wire.Check
@@ -147,7 +142,7 @@ type MoveRequest struct {
 }
 
 // NewToken A token with its secret.
-type NewToken = registry.NewToken
+type NewToken = wire.NewToken
 
 // OAuthCredential A client of the OAuth client credentials grant.
 type OAuthCredential = wire.OAuthCredential
@@ -158,7 +153,7 @@ type OptionalReason struct {
 }
 
 // Ownership A proven domain and the token for it.
-type Ownership = registry.Ownership
+type Ownership = wire.Ownership
 
 // Probe One harmless call to the preferred endpoint.
 type Probe = wire.Probe
@@ -197,7 +192,7 @@ type Provider = card.Provider
 type Reason = card.Reason
 
 // Redirect A URL that answered with a redirect.
-type Redirect = egress.Hop
+type Redirect = wire.Hop
 
 // Registered The result of a registration.
 type Registered = wire.Registered
@@ -213,7 +208,7 @@ type Rejection struct {
 }
 
 // Report What the registry would make of a card.
-type Report = inspect.Report
+type Report = wire.Report
 
 // RequiredReason Why this is done. The publisher can read it.
 type RequiredReason struct {
@@ -239,7 +234,7 @@ type SchemeUse = card.SchemeUse
 type Scope = card.Scope
 
 // SearchHit An agent's summary, with how well it matches.
-type SearchHit = Hit
+type SearchHit = wire.Hit
 
 // SearchResult One page of matches, with counts over all pages.
 type SearchResult struct {
@@ -259,7 +254,7 @@ type SearchResult struct {
 }
 
 // Serving How a live card is served.
-type Serving = crawler.Serving
+type Serving = wire.Serving
 
 // Signature The best of a card's signatures.
 type Signature = card.Signature
@@ -277,10 +272,10 @@ type Standing = wire.AgentStatus
 type Status = wire.Status
 
 // TagPage One page of tags.
-type TagPage = search.TagPage
+type TagPage = wire.TagPage
 
 // Token A named token, without its secret.
-type Token = registry.Token
+type Token = wire.Token
 
 // TokenList The named tokens.
 type TokenList struct {
@@ -288,7 +283,7 @@ type TokenList struct {
 }
 
 // TokenRequest The token to make.
-type TokenRequest = registry.TokenRequest
+type TokenRequest = wire.TokenRequest
 
 // TrustRequest The keys to trust.
 type TrustRequest struct {
@@ -300,10 +295,10 @@ type TrustRequest struct {
 }
 
 // TrustedKeys The keys that the operator trusts for one host.
-type TrustedKeys = registry.TrustedKeys
+type TrustedKeys = wire.TrustedKeys
 
 // TrustedKeysList One page of the hosts that have trusted keys.
-type TrustedKeysList = registry.TrustedKeysPage
+type TrustedKeysList = wire.TrustedKeysPage
 
 // Verdict What a card's signatures establish.
 type Verdict = card.Verdict
@@ -318,7 +313,7 @@ type VersionList = wire.VersionPage
 type Waiting = wire.Waiting
 
 // Webhook A subscriber to the feed.
-type Webhook = registry.Webhook
+type Webhook = wire.Webhook
 
 // WebhookList The subscribers.
 type WebhookList struct {
@@ -326,7 +321,7 @@ type WebhookList struct {
 }
 
 // WebhookRequest Where to send changes, and which.
-type WebhookRequest = registry.WebhookRequest
+type WebhookRequest = wire.WebhookRequest
 
 // AuthFilter defines model for authFilter.
 type AuthFilter = []string
@@ -688,7 +683,7 @@ type SearchParams struct {
 	FacetLimit *int `form:"facetLimit,omitempty" json:"facetLimit,omitempty"`
 
 	// Sort The order. `updated` puts the newest first.
-	Sort *search.Sort `form:"sort,omitempty" json:"sort,omitempty"`
+	Sort *wire.Sort `form:"sort,omitempty" json:"sort,omitempty"`
 
 	// Limit The size of the page.
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`

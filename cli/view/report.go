@@ -9,8 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
-	"github.com/agentdex-project/agentdex/crawler"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
@@ -19,19 +18,19 @@ var levels = []struct {
 	style terminal.Style
 }{{card.LevelError, terminal.Red}, {card.LevelWarning, terminal.Yellow}, {card.LevelNote, terminal.Blue}}
 
-var revalidations = map[crawler.Revalidation]string{
-	crawler.RevalidationWorks:       "works: an unchanged card answers 304",
-	crawler.RevalidationIgnored:     "ignored: an unchanged card is sent again",
-	crawler.RevalidationBodyChanged: "the bytes differ on each request",
-	crawler.RevalidationFailed:      "the conditional request failed",
-	crawler.RevalidationNotOffered:  "not offered: there is no ETag or Last-Modified",
+var revalidations = map[wire.Revalidation]string{
+	wire.RevalidationWorks:       "works: an unchanged card answers 304",
+	wire.RevalidationIgnored:     "ignored: an unchanged card is sent again",
+	wire.RevalidationBodyChanged: "the bytes differ on each request",
+	wire.RevalidationFailed:      "the conditional request failed",
+	wire.RevalidationNotOffered:  "not offered: there is no ETag or Last-Modified",
 }
 
-var olderPaths = map[crawler.OlderPath]string{
-	crawler.OlderPathAbsent:    "is not served",
-	crawler.OlderPathSame:      "serves the same card",
-	crawler.OlderPathDifferent: "serves another card",
-	crawler.OlderPathOnly:      "is the only one that has the card",
+var olderPaths = map[wire.OlderPath]string{
+	wire.OlderPathAbsent:    "is not served",
+	wire.OlderPathSame:      "serves the same card",
+	wire.OlderPathDifferent: "serves another card",
+	wire.OlderPathOnly:      "is the only one that has the card",
 }
 
 // AtLevel returns the findings of one level.
@@ -40,7 +39,7 @@ func AtLevel(findings []card.Finding, level card.Level) []card.Finding {
 }
 
 // Report writes the verdict on a card, what was read, how it is served and what to fix.
-func Report(p *terminal.Printer, subject string, report inspect.Report) {
+func Report(p *terminal.Printer, subject string, report wire.Report) {
 	switch {
 	case !report.IsCard:
 		p.Styledf(terminal.Red, "✗ %s gave no agent card.", subject)
@@ -68,7 +67,7 @@ func tally(findings []card.Finding) string {
 	return cmp.Or(list(counts), "nothing to fix")
 }
 
-func describeServing(p *terminal.Printer, s crawler.Serving) {
+func describeServing(p *terminal.Printer, s wire.Serving) {
 	p.Heading(terminal.Bold, "Serving")
 	p.Field("Address", s.URL)
 	if len(s.Redirects) > 0 {

@@ -14,7 +14,6 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
@@ -109,7 +108,7 @@ func TestTokensExpireByTheDatabasesClockAndJWTsAndCookiesByTheirHolders(t *testi
 			api := serve(t, "--database-url", database.url, "--rate-limit=0", "--oidc-issuer", issuer.URL, "--oidc-audience", oidctest.Audience, "--oidc-role=*=admin")
 			jwt := issuer.Token(oidctest.Claims{Subject: "7"})
 			request := fmt.Sprintf(`{"name":"brief","role":"reader","expiresAt":%q}`, time.Now().Add(skew+time.Hour).Format(time.RFC3339))
-			token := decode[registry.NewToken](t, api.expect(http.StatusCreated, http.MethodPost, "/v1/tokens", jwt, request)).Secret
+			token := decode[wire.NewToken](t, api.expect(http.StatusCreated, http.MethodPost, "/v1/tokens", jwt, request)).Secret
 			api.expect(http.StatusOK, http.MethodGet, "/v1/me", token, "")
 
 			for what, secret := range map[string]string{"token": token, "JWT": jwt} {

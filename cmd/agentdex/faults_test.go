@@ -28,7 +28,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store/local"
 	"github.com/agentdex-project/agentdex/store/pgtest"
@@ -145,7 +144,7 @@ func (c *cluster) follow(stop <-chan struct{}) map[string]string {
 		case <-time.After(10 * time.Millisecond):
 		}
 		status, answer, err := c.apis[n%2].Load().try(http.MethodGet, "/v1/changes?limit=100&wait=1"+cursor, "", "")
-		var page registry.ChangePage
+		var page wire.ChangePage
 		if err != nil || status != http.StatusOK || json.Unmarshal(answer, &page) != nil {
 			if last {
 				c.t.Errorf("the feed cannot be read to its end: %d %s %v", status, answer, err)
@@ -154,7 +153,7 @@ func (c *cluster) follow(stop <-chan struct{}) map[string]string {
 			continue
 		}
 		for _, change := range page.Changes {
-			if _, known := state[change.AgentID]; known == (change.Type == registry.Added) {
+			if _, known := state[change.AgentID]; known == (change.Type == wire.Added) {
 				c.t.Errorf("the feed has %s for %s, which was known: %t", change.Type, change.AgentID, known)
 			}
 			state[change.AgentID] = change.SHA256

@@ -18,9 +18,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/launch"
 	"github.com/agentdex-project/agentdex/internal/simhost"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
@@ -37,7 +37,7 @@ func (w *world) inbox(host, path, secret string) *inbox {
 	w.Host(host).Handle(path, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var event struct {
 			Type string
-			Data registry.Change
+			Data wire.Change
 		}
 		body, _ := io.ReadAll(r.Body) // a part of it would not verify
 		if err := verifier.Verify(body, r.Header); err != nil || json.Unmarshal(body, &event) != nil {
@@ -77,7 +77,7 @@ func (w *world) registerMarine(server *instance, host string) string {
 }
 
 func (i *instance) latestCursor() string {
-	return readAs[registry.ChangePage](i, "/v1/changes?cursor=latest").NextCursor
+	return readAs[wire.ChangePage](i, "/v1/changes?cursor=latest").NextCursor
 }
 
 func mustRun(t *testing.T, cmd *exec.Cmd) {
@@ -127,7 +127,7 @@ func TestRestoreStartsANewFeed(t *testing.T) {
 			w := newWorld(t, "--database-url", database, "--admin-token", adminToken, "--no-probe")
 			running, paused := w.serve(), w.serve("--roles=api")
 			t.Cleanup(paused.Kill)
-			hook := decode[registry.Webhook](t, running.expect(http.StatusCreated, http.MethodPost, "/v1/webhooks", adminToken, `{"url": "https://hooks.test/in"}`))
+			hook := decode[wire.Webhook](t, running.expect(http.StatusCreated, http.MethodPost, "/v1/webhooks", adminToken, `{"url": "https://hooks.test/in"}`))
 			box := w.inbox("hooks.test", "/in", hook.Secret)
 			kept := w.registerMarine(running, "kept.test")
 			box.expect(t, "agent.added "+kept)
@@ -185,12 +185,12 @@ func TestReleasedBackupStartsANewFeedAndKeepsItsWebhooksMaker(t *testing.T) {
 		return launch.Command(binary, "restore", must(filepath.Abs(releasedBackup))(t), "--database-url", database)
 	})
 	u.server.expect(http.StatusGone, http.MethodGet, "/v1/changes?cursor="+u.Cursor, u.server.token, "")
-	hooks := readAs[struct{ Webhooks []registry.Webhook }](u.server, "/v1/webhooks").Webhooks
+	hooks := readAs[struct{ Webhooks []wire.Webhook }](u.server, "/v1/webhooks").Webhooks
 	if len(hooks) != 1 || hooks[0].CreatedBy != "token:admin" || hooks[0].Paused {
 		t.Fatalf("the webhooks are %+v", hooks)
 	}
-	entries := readAs[registry.AuditPage](u.server, "/v1/audit?subject="+hooks[0].ID).Entries
-	if !slices.ContainsFunc(entries, func(e registry.AuditEntry) bool { return e.Detail == "https://"+hookHost }) {
+	entries := readAs[wire.AuditPage](u.server, "/v1/audit?subject="+hooks[0].ID).Entries
+	if !slices.ContainsFunc(entries, func(e wire.AuditEntry) bool { return e.Detail == "https://"+hookHost }) {
 		t.Errorf("the audit log has more or less than the webhook's origin: %+v", entries)
 	}
 }

@@ -142,11 +142,11 @@ func (p *process) prepareData(ctx context.Context) error {
 	if err := p.registry.Upgrade(ctx); err != nil {
 		return err
 	}
-	if err := p.registry.EncryptSecrets(ctx); err != nil {
+	if err := p.registry.Secrets.EncryptSecrets(ctx); err != nil {
 		return fmt.Errorf("encrypt the stored secrets: %w", err)
 	}
 	if p.has("api") {
-		if err := p.registry.RecordSignIns(ctx); err != nil {
+		if err := p.registry.Feed.RecordSignIns(ctx); err != nil {
 			return fmt.Errorf("record how admins sign in: %w", err)
 		}
 	}
@@ -173,7 +173,7 @@ func (p *process) announce(ctx context.Context) error {
 	fmt.Fprintf(p.out, "agentdex %s is running.\n", version)
 	if p.has("api") {
 		line("Catalogue", p.origin)
-		err := p.registry.EnsureAdminToken(ctx, func(secret string) {
+		err := p.registry.Auth.EnsureAdminToken(ctx, func(secret string) {
 			line("Admin token", secret)
 			fmt.Fprintf(p.out, "  %-12s Keep it: it is shown this once.\n", "")
 		})

@@ -42,7 +42,7 @@ func (p *process) servers(ctx context.Context) (servers, error) {
 	if err != nil {
 		return servers{}, err
 	}
-	entry := gate.New(p.registry, gate.Options{RateLimit: p.RateLimit, TrustedProxies: proxies})
+	entry := gate.New(p.registry.Auth, gate.Options{RateLimit: p.RateLimit, TrustedProxies: proxies})
 	options := api.Options{Registry: p.registry, Gate: entry, Metrics: p.metrics, Ready: p.registry.Ready, Draining: ctx.Done()}
 	if !p.has("api") {
 		options.OperationsOnly, options.Ready = true, func() error { return nil }

@@ -57,8 +57,8 @@ func (r *Response) Route() string { return cmp.Or(r.scrubbedRoute, route(r.URL, 
 
 // Hop is a URL that answered with a redirect.
 type Hop struct {
-	URL    string `json:"url"`
-	Status int    `json:"status"`
+	URL    string
+	Status int
 }
 
 func (h Hop) String() string { return fmt.Sprintf("a %d from %s", h.Status, placeOf(h.URL)) }

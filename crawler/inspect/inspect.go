@@ -4,9 +4,9 @@ package inspect
 import (
 	"context"
 	"net/url"
-	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/verify"
@@ -55,13 +55,6 @@ func (p Place) Verify(ctx context.Context, document *card.Document) verify.Resul
 // Read derives a card's reading under a verdict, with the findings of both.
 func (p Place) Read(document *card.Document, verdict verify.Result) card.Reading {
 	reading := document.Read(card.Origin{CardURL: p.URL, AllowsPrivate: p.AllowsPrivate}, verdict.Signature, verdict.Findings...)
-	reading.Findings = gravestFirst(reading.Findings)
+	reading.Findings = wire.GravestFirst(reading.Findings)
 	return reading
-}
-
-func gravestFirst(lists ...[]card.Finding) []card.Finding {
-	levels := []card.Level{card.LevelError, card.LevelWarning, card.LevelNote}
-	findings := append([]card.Finding{}, slices.Concat(lists...)...)
-	slices.SortStableFunc(findings, func(a, b card.Finding) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
-	return findings
 }

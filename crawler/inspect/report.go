@@ -12,30 +12,12 @@ import (
 	"github.com/agentdex-project/agentdex/verify"
 )
 
-// Report tells a publisher what a registry would make of a card.
-type Report struct {
-	IsCard   bool `json:"isCard"`
-	Listable bool `json:"listable"`
-	// Agent is nil for what is no card. It has no id and no status.
-	Agent    *wire.Agent    `json:"agent"`
-	Findings []card.Finding `json:"findings"`
-	// Serving is set for a live card.
-	Serving *crawler.Serving `json:"serving,omitempty"`
-}
-
-// Add joins more findings to a report, and judges again whether the card is listable.
-func (r *Report) Add(findings ...card.Finding) {
-	r.Findings = gravestFirst(r.Findings, findings)
-	_, refused := card.FirstError(r.Findings)
-	r.Listable = r.IsCard && !refused
-}
-
 var errBusy = &crawler.Failure{Finding: card.Finding{
 	Level: card.LevelError, Code: "timeout", Message: "The registry was busy with other large cards.", Remedy: "Check the card again.",
 }}
 
 // CheckLive fetches a card as a registration would, and reports on it and on how it is served.
-func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted verify.KeySet, private bool) Report {
+func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted verify.KeySet, private bool) wire.Report {
 	source := crawler.Source{Target: target, NoFallback: !target.IsDomain, Private: private}
 	source.BeforeParse = func(bodyBytes int) error {
 		if crawler.Reserve(ctx, bodyBytes) != nil {
@@ -45,7 +27,7 @@ func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted v
 	}
 	fetched, err := i.Fetcher.Fetch(ctx, source)
 	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
-		return Report{Findings: []card.Finding{failure.Finding}}
+		return wire.Report{Findings: []card.Finding{failure.Finding}}
 	}
 	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
 	crawler.Release(ctx)
@@ -67,10 +49,10 @@ type File struct {
 }
 
 // CheckFile reports on a card's bytes.
-func CheckFile(ctx context.Context, file File) Report {
+func CheckFile(ctx context.Context, file File) wire.Report {
 	document, err := card.Parse(file.Body)
 	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
-		return Report{Findings: []card.Finding{refusal.Finding}}
+		return wire.Report{Findings: []card.Finding{refusal.Finding}}
 	}
 	place := Place{Trusted: file.Trusted, AllowsPrivate: file.AllowsPrivate}
 	if file.Host != nil {
@@ -89,13 +71,13 @@ func (k fixedKeys) KeySet(context.Context, string, bool) (verify.KeySet, error) 
 	return verify.KeySet(k), nil
 }
 
-func (p Place) report(ctx context.Context, document *card.Document, sha string) Report {
+func (p Place) report(ctx context.Context, document *card.Document, sha string) wire.Report {
 	reading := p.Read(document, p.Verify(ctx, document))
 	agent := &wire.Agent{SHA256: sha, Card: reading.Card, Signature: reading.Signature, Health: wire.HealthUnknown, UpdatedAt: time.Now().UTC()}
 	if p.URL != nil {
 		agent.Domain, agent.CardURL = p.URL.Hostname(), p.URL.String()
 	}
-	report := Report{IsCard: true, Agent: agent}
+	report := wire.Report{IsCard: true, Agent: agent}
 	report.Add(slices.Concat(SecretKeyURL(document), reading.Findings)...)
 	return report
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/feed"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/store/pgtest"
 )
@@ -33,6 +35,9 @@ func Main(m *testing.M) int { return pgtest.Main(m, store.Migrate) }
 // Fixture is a registry whose search index is ready. It does not poll until Crawl is called.
 type Fixture struct {
 	*registry.Registry
+	*auth.Authenticator
+	*feed.Feed
+	*secrets.Vault
 	Network     *simhost.Network
 	Egress      *egress.Client
 	DatabaseURL string
@@ -68,6 +73,7 @@ func Start(t testing.TB, databaseURL string, network *simhost.Network, options e
 	config.CredentialsKey = cmp.Or(config.CredentialsKey, CredentialsKey)
 	f.Registry, err = registry.New(db, f.Egress, config)
 	check(t, err)
+	f.Authenticator, f.Feed, f.Vault = f.Auth, f.Registry.Feed, f.Secrets
 	check(t, f.EncryptSecrets(t.Context()))
 	f.Admin, err = f.Authenticate(t.Context(), AdminToken)
 	check(t, err)
@@ -112,7 +118,7 @@ func (f *Fixture) Change(agent wire.Agent, body []byte) wire.Agent {
 // Token makes a named token, and returns its secret and its caller.
 func (f *Fixture) Token(role auth.Role, groups ...string) (string, auth.Caller) {
 	f.t.Helper()
-	token, err := f.CreateToken(f.t.Context(), f.Admin, registry.TokenRequest{Name: role.String() + "-" + rand.Text()[:6], Role: role.String(), Groups: groups})
+	token, err := f.CreateToken(f.t.Context(), f.Admin, wire.TokenRequest{Name: role.String() + "-" + rand.Text()[:6], Role: role.String(), Groups: groups})
 	check(f.t, err)
 	return f.signIn(token.Secret)
 }

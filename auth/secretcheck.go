@@ -1,4 +1,4 @@
-package registry
+package auth
 
 import (
 	"context"
@@ -27,24 +27,24 @@ const (
 )
 
 // CheckOf says how Authenticate would check a token.
-func (r *Registry) CheckOf(token string) SecretCheck {
+func (a *Authenticator) CheckOf(token string) SecretCheck {
 	isShort := func(text string) bool { return text != "" && len(text) < strongAdminToken && !IsGenerated(text) }
 	switch {
-	case isShort(token) && isShort(r.config.AdminToken):
+	case isShort(token) && isShort(a.config.AdminToken):
 		return AgainstShortToken
-	case IsGenerated(token) && !r.isAdminToken(hashSecret(token)):
+	case IsGenerated(token) && !a.isAdminToken(HashSecret(token)):
 		return InDatabase
 	}
 	return InMemory
 }
 
 // StoredSecrets returns, by one query, those secrets that belong to a token or a session, which may have ended.
-func (r *Registry) StoredSecrets(ctx context.Context, secrets []string) (map[string]bool, error) {
+func (a *Authenticator) StoredSecrets(ctx context.Context, secrets []string) (map[string]bool, error) {
 	hashes := make([][]byte, len(secrets))
 	for i, secret := range secrets {
-		hashes[i] = hashSecret(secret)
+		hashes[i] = HashSecret(secret)
 	}
-	places, err := r.store.FindSecretHashes(ctx, hashes)
+	places, err := a.store.FindSecretHashes(ctx, hashes)
 	stored := map[string]bool{}
 	for _, i := range places {
 		stored[secrets[i]] = true

@@ -1,4 +1,4 @@
-package registry
+package feed
 
 import (
 	"context"
@@ -14,34 +14,53 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/leased"
+	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-const unreadableWait = 2 * time.Second
+const (
+	deliveryWorkers = 64
+	unreadableWait  = 2 * time.Second
+)
 
 // deliveryBackoff spaces the attempts at one event.
 var deliveryBackoff = crawler.Policy{Min: time.Second, Default: time.Second, Max: time.Hour}
 
 // event is a webhook's payload, in the shape that Standard Webhooks recommends.
 type event struct {
-	Type      string    `json:"type"`
-	Timestamp time.Time `json:"timestamp"`
-	Data      *Change   `json:"data,omitempty"`
+	Type      string       `json:"type"`
+	Timestamp time.Time    `json:"timestamp"`
+	Data      *wire.Change `json:"data,omitempty"`
 
-	// id is its Webhook-Id, and position is where the subscriber stands once it has it.
+	// id is its Webhook-Id, and position is the subscriber's place in the feed once it has it.
 	id       string
 	position int64
 }
 
+// DeliverWebhooks sends each subscriber its changes, until ctx ends.
+func (f *Feed) DeliverWebhooks(ctx context.Context) {
+	runner := leased.Runner{Store: f.store, LeaseTime: f.config.LeaseTime, Log: f.config.Log}
+	leased.Run(ctx, runner, "webhooks", deliveryWorkers, f.store.LeaseWebhooks, func(w store.Webhook) string { return w.ID },
+		func(ctx context.Context, hook store.Webhook) error {
+			if err := f.deliver(ctx, hook); !errors.Is(err, store.ErrOvertaken) {
+				return err
+			}
+			return nil
+		})
+}
+
 // deliver sends a subscriber its next changes, one at a time. It goes no further than one that fails.
-func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
-	hook, err := r.sealer.openWebhook(hook)
+func (f *Feed) deliver(ctx context.Context, hook store.Webhook) error {
+	hook, err := f.config.Secrets.OpenWebhook(hook)
 	if err != nil {
 		// This is no failure of the receiver's, so the wait does not grow, and a process with the key soon takes over.
 		hook.LastError = unreadableWebhook
-		return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, unreadableWait))
+		return f.store.AdvanceWebhook(ctx, hook, unreadableWait)
 	}
 	if hook.LastError == unreadableWebhook {
 		hook.LastError = ""
@@ -50,31 +69,35 @@ func (r *Registry) deliver(ctx context.Context, hook store.Webhook) error {
 	if err != nil {
 		return err
 	}
-	reader := newFeedReader(r.store, filter, auth.AudienceOf(hook.Groups))
-	reader.position = hook.Position
-	page, err := reader.next(ctx, MaxLimit)
-	if errors.Is(err, errFeedExpired) {
-		return r.deliverReset(ctx, hook)
+	r := newReader(f.store, filter, auth.AudienceOf(hook.Groups))
+	r.position = hook.Position
+	page, err := r.next(ctx, wire.MaxLimit)
+	if errors.Is(err, errExpired) {
+		return f.deliverReset(ctx, hook)
 	}
 	if err != nil {
 		return err
 	}
 	for _, change := range page.Changes {
+		var position int64
+		if err := cursor.Decode(cursorScope, change.Cursor, &position); err != nil {
+			return err
+		}
 		payload := event{
 			Type: "agent." + string(change.Type), Timestamp: change.At, Data: &change,
-			id: fmt.Sprintf("msg_%s_%d", hook.ID, change.position), position: change.position,
+			id: fmt.Sprintf("msg_%s_%d", hook.ID, position), position: position,
 		}
-		if sent, err := r.attempt(ctx, &hook, payload); !sent {
+		if sent, err := f.attempt(ctx, &hook, payload); !sent {
 			return err
 		}
 	}
-	hook.Position = reader.position
-	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
+	hook.Position = r.position
+	return f.store.AdvanceWebhook(ctx, hook, 0)
 }
 
 // deliverReset tells a subscriber that has fallen behind the feed's retention, or whose feed a restore has ended, to list the agents again.
-func (r *Registry) deliverReset(ctx context.Context, hook store.Webhook) error {
-	feed, err := r.store.Feed(ctx)
+func (f *Feed) deliverReset(ctx context.Context, hook store.Webhook) error {
+	feed, err := f.store.Feed(ctx)
 	if err != nil {
 		return err
 	}
@@ -83,19 +106,19 @@ func (r *Registry) deliverReset(ctx context.Context, hook store.Webhook) error {
 		position = feed.Started // every change since the restore can still follow
 	}
 	payload := event{Type: "feed.reset", Timestamp: store.Now(), id: fmt.Sprintf("msg_%s_reset_%d", hook.ID, position), position: position}
-	if sent, err := r.attempt(ctx, &hook, payload); !sent {
+	if sent, err := f.attempt(ctx, &hook, payload); !sent {
 		return err
 	}
-	return ignoreMissing(r.store.AdvanceWebhook(ctx, hook, 0))
+	return f.store.AdvanceWebhook(ctx, hook, 0)
 }
 
 // attempt sends one event and records how that went. It reports whether the next may follow.
-func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, payload event) (bool, error) {
-	if allowed, err := r.store.MayDeliver(ctx, *hook); !allowed {
+func (f *Feed) attempt(ctx context.Context, hook *store.Webhook, payload event) (bool, error) {
+	if allowed, err := f.store.MayDeliver(ctx, *hook); !allowed {
 		return false, err
 	}
-	answer, failure := r.send(ctx, *hook, payload)
-	wait := r.leaseTime()
+	answer, failure := f.send(ctx, *hook, payload)
+	wait := f.config.LeaseTime
 	if failure == nil {
 		hook.Position, hook.Failures, hook.LastError = payload.position, 0, ""
 	} else {
@@ -103,11 +126,11 @@ func (r *Registry) attempt(ctx context.Context, hook *store.Webhook, payload eve
 		answer.Failures = hook.Failures
 		wait = deliveryBackoff.NextPoll(answer)
 	}
-	err := r.store.AdvanceWebhook(ctx, *hook, wait)
-	return failure == nil && err == nil, ignoreMissing(err)
+	err := f.store.AdvanceWebhook(ctx, *hook, wait)
+	return failure == nil && err == nil, err
 }
 
-func (r *Registry) send(ctx context.Context, hook store.Webhook, payload event) (crawler.Outcome, error) {
+func (f *Feed) send(ctx context.Context, hook store.Webhook, payload event) (crawler.Outcome, error) {
 	body, err := json.Marshal(payload)
 	if err != nil {
 		return crawler.Outcome{}, err
@@ -121,7 +144,7 @@ func (r *Registry) send(ctx context.Context, hook store.Webhook, payload event) 
 	if err != nil {
 		return crawler.Outcome{}, err
 	}
-	response, err := r.egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Body: body, Private: true, NoRedirects: true, Header: http.Header{
+	response, err := f.config.Egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Body: body, Private: true, NoRedirects: true, Header: http.Header{
 		"Content-Type": {"application/json"}, "Webhook-Id": {payload.id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
 	}})
 	if err != nil {
@@ -139,7 +162,7 @@ func withoutPath(message, address string) string {
 	if err != nil {
 		return "the webhook's URL cannot be read: remove the webhook and make it again"
 	}
-	message = strings.ReplaceAll(message, egress.Place(u), originOf(u))
+	message = strings.ReplaceAll(message, egress.Place(u), secrets.Origin(address))
 	// A receiver that does not speak HTTP can have its echo of the request quoted.
 	if target := u.RequestURI(); target != "/" {
 		message = strings.ReplaceAll(message, " "+target, " …")

@@ -1,4 +1,4 @@
-package registry
+package feed
 
 import (
 	"context"
@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// feedBackstop is how often the watcher reads without a notification, as one can be lost.
-	feedBackstop = time.Second
+	// backstopInterval is how often the watcher reads without a notification, as one can be lost.
+	backstopInterval = time.Second
 	// watchTimeout ends a read on a connection that died without a word.
 	watchTimeout = 15 * time.Second
 )
 
-// feedWatcher reads each new change once for all the readers that wait in this process. It runs only while there are some.
-type feedWatcher struct {
+// watcher reads each new change once for all the readers that wait in this process. It runs only while there are some.
+type watcher struct {
 	mu      sync.Mutex
 	waiters int
 	// pending is the round that has yet to be read, and nil while the watcher does not run.
@@ -40,17 +40,17 @@ func newFeedRound(after, afterPublic int64) *feedRound {
 }
 
 // continues reports whether the round goes on from where a reader is.
-func (round *feedRound) continues(reader *feedReader) bool {
+func (round *feedRound) continues(r *reader) bool {
 	after := round.after
-	if reader.publicOnly {
+	if r.publicOnly {
 		after = round.afterPublic
 	}
 	// Only the database can say whether a position that the watcher has yet to reach is a real one.
-	return reader.position == after || reader.position > after && reader.feed != nil
+	return r.position == after || r.position > after && r.feed != nil
 }
 
 // enter keeps the watcher running until leave is called.
-func (w *feedWatcher) enter() (leave func()) {
+func (w *watcher) enter() (leave func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.waiters++
@@ -62,20 +62,20 @@ func (w *feedWatcher) enter() (leave func()) {
 }
 
 // join returns the round that a reader can wait for, or nil where it must first read the database by itself.
-func (w *feedWatcher) join(reader *feedReader) *feedRound {
+func (w *watcher) join(r *reader) *feedRound {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.pending == nil && reader.feed != nil {
-		w.pending = newFeedRound(reader.feed.Head, reader.feed.Public.Head)
-		go w.watch(reader.store, w.pending)
+	if w.pending == nil && r.feed != nil {
+		w.pending = newFeedRound(r.feed.Head, r.feed.Public.Head)
+		go w.watch(r.store, w.pending)
 	}
-	if w.pending == nil || !w.pending.continues(reader) {
+	if w.pending == nil || !w.pending.continues(r) {
 		return nil
 	}
 	return w.pending
 }
 
-func (w *feedWatcher) watch(db *store.Store, round *feedRound) {
+func (w *watcher) watch(db *store.Store, round *feedRound) {
 	for {
 		changed := db.Changed()
 		round.read(db)
@@ -86,7 +86,7 @@ func (w *feedWatcher) watch(db *store.Store, round *feedRound) {
 		if round.next.after == round.span.Feed.Head {
 			select {
 			case <-changed:
-			case <-time.After(feedBackstop):
+			case <-time.After(backstopInterval):
 			}
 		}
 		if w.stopIfIdle() {
@@ -99,7 +99,7 @@ func (w *feedWatcher) watch(db *store.Store, round *feedRound) {
 func (round *feedRound) read(db *store.Store) {
 	ctx, cancel := context.WithTimeout(context.Background(), watchTimeout)
 	defer cancel()
-	round.span, round.err = db.Changes(ctx, store.FeedQuery{After: round.after, Limit: feedBatch, Budget: feedBudget})
+	round.span, round.err = db.Changes(ctx, store.FeedQuery{After: round.after, Limit: batchSize, Budget: readBudget})
 	if round.err != nil || round.span.Lost {
 		return
 	}
@@ -112,14 +112,14 @@ func (round *feedRound) read(db *store.Store) {
 	}
 }
 
-func (w *feedWatcher) finish(round *feedRound) {
+func (w *watcher) finish(round *feedRound) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pending = round.next
 	close(round.done)
 }
 
-func (w *feedWatcher) stopIfIdle() bool {
+func (w *watcher) stopIfIdle() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.waiters == 0 {
