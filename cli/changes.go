@@ -48,7 +48,8 @@ func (c *changesCommand) read(ctx context.Context, s *session) error {
 				return err
 			}
 		}
-		if c.Cursor = page.NextCursor; !page.More && !c.Follow {
+		c.Cursor = page.NextCursor
+		if !page.More && !c.Follow {
 			return nil
 		}
 	}

@@ -16,7 +16,8 @@ const credentialsVariable = variablePrefix + "_FETCH_CREDENTIALS"
 
 // readCredentials gives nil where there are none. Its errors never quote them.
 func readCredentials(streams *Streams, path string, list targetlist.List) (credentials *rest.Credentials, err error) {
-	source, data := credentialsVariable, []byte(os.Getenv(credentialsVariable))
+	source := credentialsVariable
+	data := []byte(os.Getenv(credentialsVariable))
 	if path != "" {
 		source = "--credentials-file"
 		if data, err = streams.readSmall(path); err != nil {

@@ -38,7 +38,8 @@ func isFile(argument string) (bool, error) {
 	first, _, _ := strings.Cut(argument, "/")
 	_, folderErr := os.Stat(first)
 	isBareWord := !strings.ContainsAny(first, ".:。．｡") && first != "localhost"
-	if argument != "" && (fileLike.MatchString(argument) || folderErr == nil || isBareWord) {
+	looksLikePath := fileLike.MatchString(argument) || folderErr == nil || isBareWord
+	if argument != "" && looksLikePath {
 		return false, misusef("there is no file %s: check the path, or write a host as https://HOST", card.Mask(argument))
 	}
 	return false, nil
@@ -137,7 +138,10 @@ func writeBytes(data []byte) func(io.Writer) error {
 }
 
 func sameFile(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -46,11 +45,15 @@ func (c *registerCommand) Run(ctx context.Context, s *session) error {
 		err = printJSON(s.out, report)
 	default:
 		report.Print(s.out)
+		err = s.out.Err()
 	}
-	if err := cmp.Or(stopped, err, s.out.Err()); err != nil || report.Count(view.Failed) == 0 {
-		return err
+	switch {
+	case stopped != nil:
+		return stopped
+	case err == nil && report.Count(view.Failed) > 0:
+		return errReported
 	}
-	return errReported
+	return err
 }
 
 // list sets c.File where the only argument is one.
@@ -92,7 +95,8 @@ func (s *session) registerAll(ctx context.Context, request rest.Registration, en
 	for i, entry := range entries {
 		results[i] = view.Registration{Line: entry.Line, Target: entry.Address, Outcome: view.NotTried}
 		if entry.Fault != nil {
-			results[i].Outcome, results[i].Error = view.Failed, entry.Fault.Error()
+			results[i].Outcome = view.Failed
+			results[i].Error = entry.Fault.Error()
 			_ = bar.Add(1)
 		} else if groupCtx.Err() == nil {
 			group.Go(func() error {
@@ -101,8 +105,10 @@ func (s *session) registerAll(ctx context.Context, request rest.Registration, en
 			})
 		}
 	}
-	err := group.Wait()
-	return results, cmp.Or(err, ctx.Err())
+	if err := group.Wait(); err != nil {
+		return results, err
+	}
+	return results, ctx.Err()
 }
 
 func (s *session) register(ctx context.Context, request rest.Registration, result *view.Registration) error {
@@ -111,12 +117,17 @@ func (s *session) register(ctx context.Context, request rest.Registration, resul
 	var registered rest.Registered
 	err := answer.Decode(&registered)
 	if problem, refused := errors.AsType[*rest.Problem](err); refused && !stopsTheList(problem.Status) {
-		result.Outcome, result.Error, result.Findings = view.Failed, problem.Detail, problem.Findings
+		result.Outcome = view.Failed
+		result.Error = problem.Detail
+		result.Findings = problem.Findings
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	result.Outcome, result.Agents, result.Skipped = view.Known, registered.Agents, registered.Skipped
+	result.Outcome = view.Known
+	result.Agents = registered.Agents
+	result.Skipped = registered.Skipped
 	if answer.Status == http.StatusCreated {
 		result.Outcome = view.Created
 	}

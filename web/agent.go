@@ -67,7 +67,8 @@ func (s *site) agent(r *request) error {
 	if page.Change, err = s.Registry.WaitingVersion(r.ctx(), r.caller, agent); err != nil {
 		return err
 	}
-	page.Chart, page.IsOwner = newChart(agent.Crawl.Recent), r.caller.Domain == agent.Domain
+	page.Chart = newChart(agent.Crawl.Recent)
+	page.IsOwner = r.caller.Domain == agent.Domain
 	if !card.ReportsSecret(agent.Findings) {
 		raw, err := s.Registry.Card(r.ctx(), r.caller, agent.ID, agent.SHA256)
 		if err != nil {
@@ -75,7 +76,9 @@ func (s *site) agent(r *request) error {
 		}
 		page.RawCard = indented(raw.Body)
 	}
-	page.Indexed, page.Canonical, page.Done = s.isPublic(agent), agentURL(agent.ID), r.confirmation()
+	page.Indexed = s.isPublic(agent)
+	page.Canonical = agentURL(agent.ID)
+	page.Done = r.confirmation()
 	if page.Indexed {
 		page.Badge = s.badgeSnippet(agent.ID)
 	}
@@ -99,7 +102,8 @@ func (s *site) agentWithVersions(r *request, versions registry.Page) (*agentView
 	page := &agentView{Agent: newProfile(agent)}
 	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: page.Agent.Description, Section: "agents"}
 	history, err := s.Registry.Versions(r.ctx(), r.caller, agent.ID, versions)
-	page.Versions, page.VersionCount = history.Versions, history.Total
+	page.Versions = history.Versions
+	page.VersionCount = history.Total
 	page.Pager = newPager(agentURL(agent.ID)+"/history", versions.Cursor, history.NextCursor)
 	return page, err
 }

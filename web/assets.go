@@ -46,7 +46,8 @@ func loadAssets() (assets, error) {
 			}
 			body = append(body, part...)
 		}
-		sum, extension := sha256.Sum256(body), path.Ext(bundle.name)
+		sum := sha256.Sum256(body)
+		extension := path.Ext(bundle.name)
 		hashed := fmt.Sprintf("/assets/%s.%x%s", strings.TrimSuffix(bundle.name, extension), sum[:6], extension)
 		loaded[bundle.name] = asset{path: hashed, contentType: bundle.contentType, body: body}
 	}

@@ -56,7 +56,8 @@ func (s *site) browse(r *request) error {
 		return err
 	}
 	page.IsHome = len(chosen.parameters) == 0 && chosen.query.Cursor == ""
-	page.Indexed = page.IsHome || len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(wire.KeyTag)
+	isTagPage := len(chosen.parameters) == 1 && chosen.parameters[0].Name == string(wire.KeyTag)
+	page.Indexed = page.IsHome || isTagPage
 	if page.IsHome {
 		page.Title = "Find an A2A agent"
 		featured, err := s.Registry.Search(r.caller, search.Query{Filter: only(wire.KeyFeatured, "true"), Sort: wire.SortUpdated, Limit: featuredOnHome})
@@ -90,9 +91,12 @@ func (s *site) domain(r *request) error {
 	if err != nil {
 		return err
 	}
-	page.Domain, page.DomainProven = domain, proven.Total > 0
-	page.Title, page.Description = "Agents on "+domain, "The A2A agents whose cards are served by "+domain+"."
-	page.Indexed, page.FeedURL = page.Total > 0 && len(chosen.parameters) == 0, withParameter(page.FeedURL, "domain", domain)
+	page.Domain = domain
+	page.DomainProven = proven.Total > 0
+	page.Title = "Agents on " + domain
+	page.Description = "The A2A agents whose cards are served by " + domain + "."
+	page.Indexed = page.Total > 0 && len(chosen.parameters) == 0
+	page.FeedURL = withParameter(page.FeedURL, "domain", domain)
 	return s.show(r, "browse", page)
 }
 
@@ -109,10 +113,18 @@ func (s *site) search(r *request, chosen selection) (*browseView, error) {
 	feed := chosen.without(func(p parameter) bool { return !p.isFilter() && p.Name != "q" })
 	feed.path = feedPath
 	page := &browseView{
-		frame: frame{Section: "agents", HasSearch: true},
-		Path:  chosen.path, Text: chosen.query.Text, Kept: chosen.without(named("q")).parameters,
-		Total: found.Total, Corrections: found.Corrections, Facets: chosen.facets(found.Facets), Chips: chosen.chips(), Sorts: chosen.sorts(),
-		Pager: newPager(chosen.url(), chosen.query.Cursor, found.NextCursor), ClearURL: chosen.without(parameter.isFilter).url(), FeedURL: feed.url(),
+		frame:       frame{Section: "agents", HasSearch: true},
+		Path:        chosen.path,
+		Text:        chosen.query.Text,
+		Kept:        chosen.without(named("q")).parameters,
+		Total:       found.Total,
+		Corrections: found.Corrections,
+		Facets:      chosen.facets(found.Facets),
+		Chips:       chosen.chips(),
+		Sorts:       chosen.sorts(),
+		Pager:       newPager(chosen.url(), chosen.query.Cursor, found.NextCursor),
+		ClearURL:    chosen.without(parameter.isFilter).url(),
+		FeedURL:     feed.url(),
 	}
 	page.Title = searchTitle(page.Text, page.Chips)
 	if page.Results, err = newResults(found.Hits); err != nil || found.Total > 0 {
@@ -132,7 +144,7 @@ func searchTitle(text string, chips []chip) string {
 		parts = append(parts, "“"+card.Plain(text)+"”")
 	}
 	for _, chip := range chips {
-		parts = append(parts, chip.Key+": "+chip.Value)
+		parts = append(parts, chip.String())
 	}
 	if parts == nil {
 		return "All agents"
@@ -147,15 +159,15 @@ func (s *site) widerSearches(r *request, chosen selection) (wider []widerSearch,
 		option := widerSearch{URL: chosen.without(p.is).url()}
 		switch {
 		case p.Name == "q":
-			query.Text, option.Without = "", "the search words"
+			query.Text = ""
+			option.Without = "the search words"
 		case p.isFilter():
 			dropped, err := search.ParseFilter(url.Values{p.Name: {p.Value}})
 			if err != nil {
 				return nil, err
 			}
 			query.Filter = slices.DeleteFunc(query.Filter, func(clause search.Clause) bool { return slices.Equal(clause, dropped[0]) })
-			chip := selection{parameters: []parameter{p}}.chips()[0]
-			option.Without = "“" + chip.Key + ": " + chip.Value + "”"
+			option.Without = "“" + chosen.chip(p).String() + "”"
 		default:
 			continue
 		}
@@ -187,6 +199,7 @@ func (s *site) tags(r *request) error {
 	if err != nil {
 		return err
 	}
-	page.Indexed, page.Pager = page.Prefix == "", newPager(withParameter("/tags", "prefix", page.Prefix), values.Get("cursor"), page.NextCursor)
+	page.Indexed = page.Prefix == ""
+	page.Pager = newPager(withParameter("/tags", "prefix", page.Prefix), values.Get("cursor"), page.NextCursor)
 	return s.show(r, "tags", page)
 }

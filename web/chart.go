@@ -29,27 +29,29 @@ type bar struct {
 
 func newChart(newestFirst []wire.Check) chart {
 	checks := newestFirst[:min(len(newestFirst), chartSlots)]
-	slowest, good := 1, 0
+	slowest := 1
 	for _, check := range checks {
 		slowest = max(slowest, check.Millis)
 	}
 	bars := slices.Repeat([]bar{{Height: lowestBar, Tone: "unused"}}, chartSlots)
+	good := len(checks)
 	for i, check := range checks {
 		b := bar{Height: lowestBar + (chartHeight-lowestBar)*check.Millis/slowest, Tone: "good"}
 		b.Title = fmt.Sprintf("%s: %s, %d ms", check.At.UTC().Format("2 Jan 15:04 UTC"), wording.Outcome(check.Outcome), check.Millis)
 		switch check.Outcome {
 		case wire.OutcomeFailed, wire.OutcomeRefused:
-			b.Tone, b.Height = "bad", chartHeight
+			b.Tone = "bad"
+			b.Height = chartHeight
+			good--
 		case wire.OutcomeChanged:
 			b.Tone = "changed"
-			good++
-		default:
-			good++
 		}
 		bars[chartSlots-1-i] = b
 	}
 	for i := range bars {
-		bars[i].X, bars[i].Y = i*slotWidth, chartHeight-bars[i].Height
+		bars[i].X = i * slotWidth
+		bars[i].Y = chartHeight - bars[i].Height
 	}
-	return chart{Bars: bars, Summary: fmt.Sprintf("%d of %s gave a good card. The slowest took %s ms.", good, wording.Count(len(checks), "recent check"), wording.Number(slowest))}
+	summary := fmt.Sprintf("%d of %s gave a good card. The slowest took %s ms.", good, wording.Count(len(checks), "recent check"), wording.Number(slowest))
+	return chart{Bars: bars, Summary: summary}
 }

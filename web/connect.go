@@ -24,20 +24,17 @@ func newExamples(agent wire.Agent, asked string) (e examples, err error) {
 	if chosen < 0 {
 		return e, nil
 	}
-	for i, endpoint := range agent.Interfaces[:min(len(agent.Interfaces), maxInterfaceChoices)] {
-		if !snippet.Supports(endpoint) {
-			continue
-		}
-		place := strconv.Itoa(i + 1)
-		if place == asked {
+	offered := agent.Interfaces[:min(len(agent.Interfaces), maxInterfaceChoices)]
+	for i, endpoint := range offered {
+		if strconv.Itoa(i+1) == asked && snippet.Supports(endpoint) {
 			chosen = i
 		}
-		e.Choices = append(e.Choices, link{
-			Label: endpoint.Binding + " " + endpoint.ProtocolVersion, URL: agentURL(agent.ID) + "?interface=" + place + "#call", Current: place == asked,
-		})
 	}
-	if len(e.Choices) > 0 && !slices.ContainsFunc(e.Choices, func(choice link) bool { return choice.Current }) {
-		e.Choices[0].Current = true
+	for i, endpoint := range offered {
+		if snippet.Supports(endpoint) {
+			address := agentURL(agent.ID) + "?interface=" + strconv.Itoa(i+1) + "#call"
+			e.Choices = append(e.Choices, link{Label: endpoint.Binding + " " + endpoint.ProtocolVersion, URL: address, Current: i == chosen})
+		}
 	}
 	e.Set, err = snippet.For(agent.Card, agent.Interfaces[chosen])
 	return e, err

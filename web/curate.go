@@ -31,18 +31,19 @@ type curatorPage struct {
 }
 
 func newCuratorPage(r *request, address, nextCursor string) curatorPage {
-	d := curatorPage{frame: frame{Title: "Curate", Section: "curate", Done: r.confirmation()}, Tabs: slices.Clone(curatorTabs), Here: address}
-	for i, tab := range d.Tabs {
+	page := curatorPage{frame: frame{Title: "Curate", Section: "curate", Done: r.confirmation()}, Tabs: slices.Clone(curatorTabs), Here: address}
+	for i, tab := range page.Tabs {
 		if tab.URL == r.Request().URL.Path {
-			d.Tabs[i].Current, d.Title = true, tab.Label
+			page.Tabs[i].Current = true
+			page.Title = tab.Label
 		}
 	}
 	cursor := r.QueryParam("cursor")
 	if cursor != "" {
-		d.Here = withParameter(address, "cursor", cursor)
+		page.Here = withParameter(address, "cursor", cursor)
 	}
-	d.Pager = newPager(address, cursor, nextCursor)
-	return d
+	page.Pager = newPager(address, cursor, nextCursor)
+	return page
 }
 
 type queueView struct {
@@ -84,7 +85,8 @@ func (s *site) worklist(r *request) error {
 	if err != nil {
 		return err
 	}
-	return s.show(r, "worklist", &worklistView{curatorPage: newCuratorPage(r, "/curate/"+string(list), found.NextCursor), List: list, Total: found.Total, Agents: found.Agents})
+	page := newCuratorPage(r, "/curate/"+string(list), found.NextCursor)
+	return s.show(r, "worklist", &worklistView{curatorPage: page, List: list, Total: found.Total, Agents: found.Agents})
 }
 
 type blocksView struct {

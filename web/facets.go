@@ -59,7 +59,7 @@ func (s selection) facets(counts map[wire.Key][]wire.FacetValue) []facet {
 	}
 	chosen := map[search.Term]parameter{}
 	for _, p := range s.parameters {
-		if p.isFilter() && !strings.Contains(p.Value, ",") || p.Name == string(wire.KeyProvider) {
+		if p.isFilter() && len(p.alternatives()) == 1 {
 			chosen[search.NewTerm(wire.Key(p.Name), p.Value)] = p
 		}
 	}
@@ -69,7 +69,8 @@ func (s selection) facets(counts map[wire.Key][]wire.FacetValue) []facet {
 		for i, value := range counts[key] {
 			option := facetOption{Label: cmp.Or(valueLabels[key][value.Value], value.Label), Count: wording.Number(value.Count)}
 			if p, ok := chosen[search.Term(string(key)+":"+value.Value)]; ok {
-				option.URL, option.Chosen = s.without(p.is).url(), true
+				option.URL = s.without(p.is).url()
+				option.Chosen = true
 			} else {
 				option.URL = withParameter(address, string(key), value.Value)
 			}
@@ -85,19 +86,30 @@ func (s selection) facets(counts map[wire.Key][]wire.FacetValue) []facet {
 // chip is one filter in force, with the address of the search without it.
 type chip struct{ Key, Value, URL string }
 
+func (c chip) String() string { return c.Key + ": " + c.Value }
+
 func (s selection) chips() (chips []chip) {
 	for _, p := range s.parameters {
-		if !p.isFilter() {
-			continue
+		if p.isFilter() {
+			chips = append(chips, s.chip(p))
 		}
-		key, alternatives := wire.Key(p.Name), []string{p.Value}
-		if key != wire.KeyProvider && key != wire.KeyExtension {
-			alternatives = strings.Split(p.Value, ",")
-		}
-		for i, value := range alternatives {
-			alternatives[i] = cmp.Or(valueLabels[key][value], card.Plain(value))
-		}
-		chips = append(chips, chip{Key: keyLabels[key], Value: strings.Join(alternatives, " or "), URL: s.without(p.is).url()})
 	}
 	return chips
+}
+
+func (s selection) chip(p parameter) chip {
+	key := wire.Key(p.Name)
+	labels := p.alternatives()
+	for i, value := range labels {
+		labels[i] = cmp.Or(valueLabels[key][value], card.Plain(value))
+	}
+	return chip{Key: keyLabels[key], Value: strings.Join(labels, " or "), URL: s.without(p.is).url()}
+}
+
+// alternatives splits a filter's value at its commas, where those are not part of it.
+func (p parameter) alternatives() []string {
+	if key := wire.Key(p.Name); key == wire.KeyProvider || key == wire.KeyExtension {
+		return []string{p.Value}
+	}
+	return strings.Split(p.Value, ",")
 }

@@ -59,11 +59,15 @@ func (s *site) feed(r *request) error {
 	self := s.origin + chosen.url()
 	chosen.path = "/"
 	feed := atomFeed{
-		ID: self, Title: searchTitle(chosen.query.Text, chosen.chips()) + " · agentdex", Author: s.PublicURL.Host, Updated: stamp(time.Unix(0, 0)),
-		Links: []atomLink{{"self", self}, {"alternate", s.origin + chosen.url()}},
+		ID:      self,
+		Title:   searchTitle(chosen.query.Text, chosen.chips()) + " · agentdex",
+		Author:  s.PublicURL.Host,
+		Updated: stamp(time.Unix(0, 0)),
+		Links:   []atomLink{{"self", self}, {"alternate", s.origin + chosen.url()}},
 	}
 	for _, agent := range agents {
-		address, updated := s.origin+agentURL(agent.ID), stamp(agent.UpdatedAt)
+		address := s.origin + agentURL(agent.ID)
+		updated := stamp(agent.UpdatedAt)
 		feed.Updated = max(feed.Updated, updated)
 		feed.Entries = append(feed.Entries, atomEntry{
 			ID: address, Title: agent.Name, Updated: updated, Link: atomLink{"alternate", address}, Author: agent.Domain, Summary: agent.Description,

@@ -31,7 +31,8 @@ func (m marks) HTML() template.HTML {
 			html.WriteString(`<li class="mark ` + class + `" title="` + meaning + `">` + label + `</li>`)
 		}
 	}
-	signed, trusted := m.Signature == card.Verified, m.KeySource == card.KeyTrusted
+	signed := m.Signature == card.Verified
+	trusted := m.KeySource == card.KeyTrusted
 	add(m.Private, "locked", "Only curators and named groups can see this agent", "Private")
 	add(m.Featured, "starred", "Chosen by a curator of this registry", "Featured")
 	add(signed && trusted, "signed good", "The card is signed with a key that the operator trusts for this domain", "Signed, trusted key")

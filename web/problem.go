@@ -28,18 +28,19 @@ type errorView struct {
 
 func (s *site) showError(r *request, err error) error {
 	problem := gate.Explain(r.ctx(), err)
+	status := gate.Status(r.Response().Header(), problem)
 	if problem.Kind == fault.Unauthenticated {
 		page := s.newSignInView(r.here())
 		if r.Request().Method == http.MethodPost || r.Request().Header.Get("Authorization") != "" {
 			page.Problem = fault.Errorf(problem.Kind, "you are not signed in, or your token has ended, so nothing was done")
 		}
-		return s.render(r, gate.Status(r.Response().Header(), problem), "signin", page)
+		return s.render(r, status, "signin", page)
 	}
-	page := &errorView{frame: frame{Title: errorTitles[problem.Kind], Problem: problem}, Status: gate.Status(r.Response().Header(), problem)}
+	page := &errorView{frame: frame{Title: errorTitles[problem.Kind], Problem: problem}, Status: status}
 	if r.Request().PostForm.Has("next") {
 		page.Back = r.here()
 	}
-	return s.render(r, page.Status, "error", page)
+	return s.render(r, status, "error", page)
 }
 
 // showRefused shows a form again, with what was typed and why it was refused.

@@ -34,7 +34,8 @@ func newPublishView(r *request) *publishView {
 func (p *publishView) withholdSecrets() {
 	withhold := func(label string, text *string, holdsSecret bool) {
 		if holdsSecret {
-			*text, p.Withheld = "", append(p.Withheld, label)
+			*text = ""
+			p.Withheld = append(p.Withheld, label)
 		}
 	}
 	withhold("address", &p.URL, card.AddressHoldsSecret(p.URL) || card.HoldsSecret(p.URL))
@@ -51,8 +52,10 @@ func isPublicKeySet(text string) bool {
 
 func (s *site) publishPage(r *request) error {
 	page := newPublishView(r)
-	page.Indexed, page.URL = true, r.QueryParam("url")
-	if page.withholdSecrets(); page.Withheld != nil {
+	page.Indexed = true
+	page.URL = r.QueryParam("url")
+	page.withholdSecrets()
+	if page.Withheld != nil {
 		r.Request().URL.RawQuery = "" // the link to sign in would repeat it
 	}
 	if err := s.Registry.Authorize(r.caller); err != nil {
@@ -63,14 +66,18 @@ func (s *site) publishPage(r *request) error {
 
 func (s *site) preview(r *request) error {
 	page := newPublishView(r)
-	page.URL, page.Card, page.Host, page.KeySet = r.field("url"), r.field("card"), r.field("host"), r.field("keySet")
+	page.URL = r.field("url")
+	page.Card = r.field("card")
+	page.Host = r.field("host")
+	page.KeySet = r.field("keySet")
 	report, err := s.Registry.Check(r.ctx(), r.caller, registry.CheckRequest{URL: page.URL, Card: bytesOrNil(page.Card), Host: page.Host, KeySet: bytesOrNil(page.KeySet)})
 	page.IsPasted = page.Card != ""
 	page.withholdSecrets()
 	if err != nil {
 		return s.showRefused(r, "publish", page, err)
 	}
-	page.Report, page.Target = &report, cmp.Or(page.URL, page.Host)
+	page.Report = &report
+	page.Target = cmp.Or(page.URL, page.Host)
 	if report.Agent != nil {
 		page.Preview = new(newProfile(*report.Agent))
 	}

@@ -64,7 +64,8 @@ func loadTemplates(assets assets) (templates, error) {
 		if err != nil {
 			return nil, err
 		}
-		if pages[strings.TrimSuffix(path.Base(file), ".html")], err = page.ParseFS(templateFiles, file); err != nil {
+		name := strings.TrimSuffix(path.Base(file), ".html")
+		if pages[name], err = page.ParseFS(templateFiles, file); err != nil {
 			return nil, err
 		}
 	}
@@ -90,8 +91,10 @@ type frame struct {
 
 	Address, SignInURL, FormToken string
 	Caller                        auth.Caller
-	IsCurator                     bool
 }
+
+// IsCurator reports whether the caller may open the curators' pages.
+func (f *frame) IsCurator() bool { return f.Caller.Role >= auth.Curator }
 
 func (f *frame) framed() *frame { return f }
 
@@ -114,12 +117,14 @@ func (s *site) render(r *request, status int, name string, data view) error {
 	if name != "signin" {
 		f.SignInURL = withParameter("/signin", "next", r.here())
 	}
-	f.Caller, f.IsCurator, f.FormToken = r.caller, r.caller.Role >= auth.Curator, r.formToken()
+	f.Caller = r.caller
+	f.FormToken = r.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
 
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer func() {
-		if buffer.Reset(); buffer.Cap() <= maxPooledBytes {
+		buffer.Reset()
+		if buffer.Cap() <= maxPooledBytes {
 			buffers.Put(buffer)
 		}
 	}()

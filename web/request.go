@@ -48,7 +48,8 @@ type route struct {
 
 func (s *site) serve(route route) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r, header := &request{Context: c}, c.Response().Header()
+		r := &request{Context: c}
+		header := c.Response().Header()
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
@@ -67,7 +68,8 @@ func (s *site) serve(route route) echo.HandlerFunc {
 
 // prepare identifies the caller, charges the rate limit and reads any form.
 func (s *site) prepare(r *request, route route) error {
-	req, ctx := r.Request(), r.ctx()
+	req := r.Request()
+	ctx := r.ctx()
 	if route.fromMemory {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, identifyPatience)
@@ -107,15 +109,9 @@ func (s *site) identify(ctx context.Context, r *request) error {
 		s.clearCookie(r, sessionCookie)
 	}
 	bearer, _ := gate.Bearer(req.Header.Get("Authorization")) // another scheme is meant for a proxy in front
-	caller, err := s.authenticate(ctx, req, bearer)
-	r.caller = caller
-	return err
-}
-
-func (s *site) authenticate(ctx context.Context, req *http.Request, token string) (auth.Caller, error) {
-	caller, err := s.Gate.IdentifyToken(ctx, req.RemoteAddr, req.Header, token)
-	if err != nil {
-		return auth.Caller{}, err
+	caller, err := s.Gate.IdentifyToken(ctx, req.RemoteAddr, req.Header, bearer)
+	if err == nil {
+		r.caller = caller
 	}
-	return caller, nil
+	return err
 }

@@ -46,7 +46,7 @@ func (s *site) signInWithToken(r *request) error {
 // startTokenSession charges the token and not the address, where others' wrong tokens may come from.
 func (s *site) startTokenSession(r *request) error {
 	req := r.Request()
-	caller, err := s.authenticate(r.ctx(), req, r.field("token"))
+	caller, err := s.Gate.IdentifyToken(r.ctx(), req.RemoteAddr, req.Header, r.field("token"))
 	if err != nil {
 		return err
 	}
@@ -94,11 +94,12 @@ func (s *site) beginOIDC(r *request) error {
 	if !s.OIDC.CanSignIn() {
 		return errNoPage
 	}
-	login, next := oidc.NewLogin(), r.QueryParam("next")
+	login := oidc.NewLogin()
 	address, err := s.OIDC.SignInURL(r.ctx(), login, s.origin+callbackPath)
 	if err != nil {
 		return err
 	}
+	next := r.QueryParam("next")
 	if len(next) > maxNextBytes {
 		next = ""
 	}

@@ -48,12 +48,13 @@ type sitemap struct {
 func (m *sitemap) walk(cursor string, each func([]search.Hit) error) (string, error) {
 	for left := m.fileSize; left > 0; left -= wire.MaxLimit {
 		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, wire.MaxLimit), Cursor: cursor})
-		if err == nil {
-			err = each(found.Hits)
-		}
-		if cursor = found.NextCursor; err != nil || cursor == "" {
+		if err != nil {
 			return "", err
 		}
+		if err := each(found.Hits); err != nil || found.NextCursor == "" {
+			return "", err
+		}
+		cursor = found.NextCursor
 	}
 	return cursor, nil
 }
@@ -70,7 +71,8 @@ func (m *sitemap) fileStarts() ([]string, error) {
 			return nil, err
 		}
 		if next == "" {
-			m.starts, m.foundAt = starts, time.Now()
+			m.starts = starts
+			m.foundAt = time.Now()
 			return starts, nil
 		}
 		starts = append(starts, next)

@@ -53,8 +53,12 @@ func newSite(options Options) (s *site, err error) {
 	if options.PublicURL == nil {
 		return nil, errors.New("it needs a public URL")
 	}
-	s = &site{Options: options, origin: strings.TrimSuffix(options.PublicURL.String(), "/"), crossOrigin: http.NewCrossOriginProtection()}
-	s.sitemap = &sitemap{registry: options.Registry, fileSize: agentsInSitemap}
+	s = &site{
+		Options:     options,
+		origin:      strings.TrimSuffix(options.PublicURL.String(), "/"),
+		crossOrigin: http.NewCrossOriginProtection(),
+		sitemap:     &sitemap{registry: options.Registry, fileSize: agentsInSitemap},
+	}
 	// A proxy may rewrite Host, which is all that an older browser's Origin can be compared with.
 	if err := s.crossOrigin.AddTrustedOrigin(options.PublicURL.Scheme + "://" + options.PublicURL.Host); err != nil {
 		return nil, err
@@ -124,7 +128,8 @@ func (s *site) withNotFoundPage(next echo.HTTPErrorHandler) echo.HTTPErrorHandle
 	return func(err error, c echo.Context) {
 		r := c.Request()
 		browsing := strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/v1/")
-		if !errors.Is(err, echo.ErrNotFound) || !browsing || c.Response().Committed || notFound(c) != nil {
+		wantsPage := browsing && errors.Is(err, echo.ErrNotFound) && !c.Response().Committed
+		if !wantsPage || notFound(c) != nil {
 			next(err, c)
 		}
 	}

@@ -111,14 +111,16 @@ func (p *Printer) wrap(text string, indent int) []string {
 	}
 	room := max(min(p.width, widestProse)-indent, narrowest)
 	var lines []string
-	start, end, used := 0, 0, 0
+	var start, end, used int
 	for word := range strings.SplitAfterSeq(text, " ") {
 		width := uniseg.StringWidth(word)
 		if used > 0 && used+width > room {
 			lines = append(lines, text[start:end-1])
-			start, used = end, 0
+			start = end
+			used = 0
 		}
-		end, used = end+len(word), used+width
+		end += len(word)
+		used += width
 	}
 	return append(lines, text[start:])
 }

@@ -19,9 +19,11 @@ type Column struct {
 
 // Table writes rows under their titles. On a terminal, the columns with a limit shrink to fit it.
 func (p *Printer) Table(columns []Column, rows [][]string) {
-	titles, widths := make([]string, len(columns)), make([]int, len(columns))
+	titles := make([]string, len(columns))
+	widths := make([]int, len(columns))
 	for i, column := range columns {
-		titles[i], widths[i] = column.Title, uniseg.StringWidth(column.Title)
+		titles[i] = column.Title
+		widths[i] = uniseg.StringWidth(column.Title)
 		for _, row := range rows {
 			widths[i] = max(widths[i], uniseg.StringWidth(card.Plain(row[i])))
 		}
@@ -47,7 +49,8 @@ func shrink(columns []Column, widths []int, room int) {
 	for ; excess > 0; excess-- {
 		widest := -1
 		for i, column := range columns {
-			if column.Limit > 0 && widths[i] > narrowestColumn && (widest < 0 || widths[i] > widths[widest]) {
+			canShrink := column.Limit > 0 && widths[i] > narrowestColumn
+			if canShrink && (widest < 0 || widths[i] > widths[widest]) {
 				widest = i
 			}
 		}

@@ -71,7 +71,8 @@ func Read(document []byte) (Outline, error) {
 	}
 	var outline Outline
 	if api.Info != nil {
-		outline.Summary, outline.Description = api.Info.Summary, newText(api.Info.Description)
+		outline.Summary = api.Info.Summary
+		outline.Description = newText(api.Info.Description)
 	}
 	for _, tag := range api.Tags {
 		outline.group(tag.Name).Description = newText(tag.Description)
@@ -98,7 +99,8 @@ func Read(document []byte) (Outline, error) {
 func (o *Outline) group(name string) *Group {
 	i := slices.IndexFunc(o.Groups, func(group Group) bool { return group.Name == name })
 	if i < 0 {
-		i, o.Groups = len(o.Groups), append(o.Groups, Group{Name: name})
+		i = len(o.Groups)
+		o.Groups = append(o.Groups, Group{Name: name})
 	}
 	return &o.Groups[i]
 }

@@ -46,13 +46,15 @@ func (c *call) ShellBody() (string, error) {
 }
 
 func (c *call) body(layout json.Options) ([]byte, error) {
-	request, method := sendRequest{Message: message{Role: "ROLE_USER", Parts: []part{{Text: c.Text}}}}, "SendMessage"
+	request := sendRequest{Message: message{Role: "ROLE_USER", Parts: []part{{Text: c.Text}}}}
+	method := "SendMessage"
 	isRPC := c.Binding == card.BindingJSONRPC
 	switch {
 	case c.Legacy && isRPC:
-		request.Message, method = message{Kind: "message", Role: "user", Parts: []part{{Kind: "text", Text: c.Text}}}, "message/send"
+		request.Message = message{Kind: "message", Role: "user", Parts: []part{{Kind: "text", Text: c.Text}}}
+		method = "message/send"
 	case c.Legacy:
-		request.Message.Content, request.Message.Parts = request.Message.Parts, nil
+		request.Message = message{Role: "ROLE_USER", Content: request.Message.Parts}
 	case !c.REST:
 		request.Tenant = c.Tenant
 	}

@@ -30,15 +30,20 @@ type call struct {
 
 func newCall(agent card.Card, endpoint card.Interface) (*call, error) {
 	c := &call{
-		Binding: endpoint.Binding, REST: endpoint.Binding == card.BindingHTTPJSON, GRPC: endpoint.Binding == card.BindingGRPC,
-		Legacy: strings.HasPrefix(endpoint.ProtocolVersion, "0."), Version: cmp.Or(card.Plain(endpoint.ProtocolVersion), "1.0"),
-		Tenant: card.Plain(endpoint.Tenant), URL: card.Plain(endpoint.URL),
+		Binding: endpoint.Binding,
+		REST:    endpoint.Binding == card.BindingHTTPJSON,
+		GRPC:    endpoint.Binding == card.BindingGRPC,
+		Legacy:  strings.HasPrefix(endpoint.ProtocolVersion, "0."),
+		Version: cmp.Or(card.Plain(endpoint.ProtocolVersion), "1.0"),
+		Tenant:  card.Plain(endpoint.Tenant),
+		URL:     card.Plain(endpoint.URL),
 	}
 	if c.Legacy {
 		if c.Version != "0.3" {
 			c.note("This interface is older than A2A 0.3. The snippets speak 0.3, which it may not understand.")
 		}
-		c.Version, c.Tenant = "0.3", ""
+		c.Version = "0.3"
+		c.Tenant = ""
 	}
 	if err := c.locate(); err != nil {
 		return nil, fmt.Errorf("reading the endpoint's address: %w", err)
@@ -74,7 +79,8 @@ func (c *call) locate() error {
 	if err != nil {
 		return err
 	}
-	c.Plaintext, c.SendURL = u.Scheme == "http", c.URL
+	c.Plaintext = u.Scheme == "http"
+	c.SendURL = c.URL
 	switch {
 	case c.GRPC && c.Plaintext:
 		c.URL = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))

@@ -76,7 +76,8 @@ func (c *credentials) add(scheme card.Scheme, scopes []string, isGRPC bool) bool
 	case card.AuthOpenID:
 		return c.addHeader("Authorization", "Bearer ", Variable{"A2A_TOKEN", "a token from the OpenID Connect provider" + scoped})
 	case card.AuthHTTP:
-		name, variable := cmp.Or(scheme.HTTPScheme, "bearer"), Variable{"A2A_TOKEN", "your token" + scoped}
+		name := cmp.Or(scheme.HTTPScheme, "bearer")
+		variable := Variable{"A2A_TOKEN", "your token" + scoped}
 		if name == "basic" {
 			variable = Variable{"A2A_BASIC", "your user:password, in Base64"}
 		}

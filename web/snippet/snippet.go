@@ -61,7 +61,8 @@ func For(agent card.Card, endpoint card.Interface) (Set, error) {
 	}
 	switch {
 	case c.GRPC:
-		snippets[0].Label, snippets[0].Needs = "grpcurl", "For a POSIX shell. Add -proto a2a.proto if the server has no reflection."
+		snippets[0].Label = "grpcurl"
+		snippets[0].Needs = "For a POSIX shell. Add -proto a2a.proto if the server has no reflection."
 		snippets[2].Needs += " Install it with the extra grpc."
 		snippets[3].Needs += " Add @grpc/grpc-js and @bufbuild/protobuf."
 	case c.ClientCertificate:
