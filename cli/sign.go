@@ -90,7 +90,14 @@ func (c *signCommand) advise(ctx context.Context, notes *terminal.Printer, signe
 	}
 	file.KeySet = &keys
 	report := inspect.CheckFile(ctx, file)
+	caveats, err := signer.Caveats(file.Body)
+	if err != nil {
+		return err
+	}
 	notes.Styledf(terminal.Green, "Signed %s.", inputName(c.Card))
+	for _, caveat := range caveats {
+		notes.Styledf(terminal.Yellow, "%s", caveat)
+	}
 	if report.IsCard && report.Agent.Signature.Status != card.Verified {
 		notes.Styledf(terminal.Yellow, "The signature will be %s: %s", report.Agent.Signature.Status, report.Agent.Signature.Reason)
 	}

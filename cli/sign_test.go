@@ -72,3 +72,16 @@ func TestSigningInPlaceKeepsTheFileWhole(t *testing.T) {
 	}
 	execute(t, "", "sign", "card.json", "--host", "acme.com", "--jku", "https://other.com/keys").exits(0, "will be unverifiable")
 }
+
+func TestSignNamesTheClientsThatWillNotVerify(t *testing.T) {
+	t.Chdir(t.TempDir())
+	execute(t, "", "keygen").exits(0)
+	execute(t, "", "keygen", "--alg", "PS256", "--key", "pss.jwk").exits(0)
+	open := simhost.Card("acme.com", "Tides")
+	guarded := edited(t, open, map[string]any{
+		"securitySchemes": map[string]any{"token": map[string]any{"httpAuthSecurityScheme": map[string]string{"scheme": "bearer"}}},
+	})
+	execute(t, string(open), "sign", "-").exits(0).omits("SDK")
+	execute(t, string(open), "sign", "-", "--key", "pss.jwk").exits(0, "The Go SDK will not verify it", "PS256").omits("JavaScript")
+	execute(t, string(guarded), "sign", "-").exits(0, "The JavaScript SDK will not verify it", `scheme "token"`).omits("Python")
+}

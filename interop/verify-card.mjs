@@ -1,29 +1,30 @@
-// Checks signed cards with the official JavaScript SDK.
-// Usage: node verify-card.mjs JWKS CARD...
-// Prints "accepted" or "rejected" for each card, and exits 1 if any was rejected.
+// Fetches and verifies cards with the official JavaScript SDK.
+// Usage: node verify-card.mjs resolver|legacyCompat|json JWKS BASE_URL...
+// Prints a line for each card: "accepted", or "rejected" and the error.
 import { readFile } from "node:fs/promises";
 import { verifyAgentCardSignature } from "@a2a-js/sdk";
+import { DefaultAgentCardResolver } from "@a2a-js/sdk/client";
 import { importJWK } from "jose";
 
-const [keySetPath, ...cardPaths] = process.argv.slice(2);
-if (cardPaths.length === 0) {
-  console.error("Usage: node verify-card.mjs JWKS CARD...");
-  process.exit(2);
-}
+const [way, keySetPath, ...baseURLs] = process.argv.slice(2);
+const cardPath = ".well-known/agent-card.json";
+const fetchCard = {
+  resolver: (base) => new DefaultAgentCardResolver().resolve(base, cardPath),
+  legacyCompat: (base) => new DefaultAgentCardResolver({ legacyCompat: { enabled: true } }).resolve(base, cardPath),
+  json: async (base) => (await fetch(base + cardPath)).json(),
+}[way];
 
 // The SDK logs each signature that is for another SDK's payload.
 console.debug = () => {};
 
-const readJSON = async (path) => JSON.parse(await readFile(path, "utf8"));
-const { keys } = await readJSON(keySetPath);
+const { keys } = JSON.parse(await readFile(keySetPath, "utf8"));
 const verify = verifyAgentCardSignature((kid) => importJWK(keys.find((key) => key.kid === kid)));
 
-for (const path of cardPaths) {
+for (const base of baseURLs) {
   try {
-    await verify(await readJSON(path));
-    console.log(`accepted ${path}`);
+    await verify(await fetchCard(`${base}/`));
+    console.log("accepted");
   } catch (error) {
-    console.log(`rejected ${path}: ${error.message}`);
-    process.exitCode = 1;
+    console.log("rejected", JSON.stringify(error.message));
   }
 }

@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
@@ -38,7 +40,6 @@ func asParsed(v *jsontree.Value, s *shape) *jsontree.Value {
 }
 
 func parsedFields(v *jsontree.Value, s *shape) []jsontree.Member {
-	isSet := func(value *jsontree.Value) bool { return value != nil && value.Kind != jsontree.Null }
 	var members []jsontree.Member
 	for _, m := range v.Members {
 		if alias := s.protoAlias(m.Name); alias != "" && !isSet(v.Get(alias)) {
@@ -54,6 +55,37 @@ func parsedFields(v *jsontree.Value, s *shape) []jsontree.Member {
 		}
 	}
 	return members
+}
+
+var kindNames = map[jsontree.Kind]string{
+	jsontree.Bool: "a boolean", jsontree.String: "a string", jsontree.Array: "an array", jsontree.Object: "an object",
+}
+
+// flawOf says where v first breaks a shape, for which a strict parser would refuse it, or returns "".
+func flawOf(v *jsontree.Value, s *shape, pointer string) string {
+	if s == nil {
+		return ""
+	}
+	if v.Kind != s.kind {
+		return clip(card.Mask(pointer)) + " is not " + kindNames[s.kind]
+	}
+	for i, item := range v.Items {
+		if flaw := flawOf(item, s.each, jsontree.Item(pointer, i)); flaw != "" {
+			return flaw
+		}
+	}
+	for _, m := range onlyFields(v, s).Members {
+		field, _ := s.member(m.Name)
+		if flaw := flawOf(m.Value, field.shape, jsontree.Child(pointer, m.Name)); flaw != "" {
+			return flaw
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.fields)) {
+		if s.fields[name].required && !isSet(v.Get(name)) {
+			return clip(card.Mask(jsontree.Child(pointer, name))) + " is missing"
+		}
+	}
+	return ""
 }
 
 // scriptString is JavaScript's String(v).

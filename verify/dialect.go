@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,4 +138,31 @@ func ecmaScriptNumber(literal string) (string, error) {
 		return "", fmt.Errorf("the number %s is too large for RFC 8785; write it as a string", clip(literal))
 	}
 	return jcs.NumberToJSON(f)
+}
+
+// pythonFloat writes a number as Python writes a float, which is all that a protobuf Struct holds.
+func pythonFloat(literal string) (string, error) {
+	f, err := strconv.ParseFloat(literal, 64)
+	if literal == "-0" { // Python reads it as an integer, which has no sign at zero
+		f = 0
+	}
+	if size := math.Abs(f); size != 0 && (size < 1e-4 || size >= 1e16) {
+		return strconv.FormatFloat(f, 'e', -1, 64), err
+	}
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text, err
+}
+
+// pythonNumber writes a number as Python does after reading it from JSON, where integers stay exact.
+func pythonNumber(literal string) (string, error) {
+	switch {
+	case strings.ContainsAny(literal, ".eE"):
+		return pythonFloat(literal)
+	case literal == "-0":
+		return "0", nil
+	}
+	return literal, nil
 }

@@ -24,7 +24,7 @@ var sampleCards = map[string]string{
 	"empty":   cardWith(`"description":"","documentationUrl":"","securitySchemes":{},"provider":{"url":"","organization":"Ports"}`),
 	"unknown": cardWith(`"x-price":{"eur":1.50},"icon_url":"https://agent.example.com/i.png"`),
 	"security": cardWith(`"securityRequirements":[{"schemes":{"bearer":{"list":[]}}},{"schemes":{"oauth":{"list":["read"]}}}],
-		"securitySchemes":{"bearer":{"httpAuthSecurityScheme":{"scheme":"bearer"}},"mtls":{"mtlsSecurityScheme":{}},
+		"securitySchemes":{"bearer":{"httpAuthSecurityScheme":{"scheme":"bearer"}},"mtls":{"mtlsSecurityScheme":{"description":"Ours"}},
 		"oauth":{"oauth2SecurityScheme":{"flows":{"authorizationCode":{"authorizationUrl":"https://agent.example.com/authorize",
 		"tokenUrl":"https://agent.example.com/token","scopes":{"read":"Read","book":""},"pkceRequired":false}}}}}`),
 	"params": `{"name":"Tides","supportedInterfaces":[{"url":"https://agent.example.com/a2a"}],"skills":[],"capabilities":{"extensions":[

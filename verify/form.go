@@ -37,6 +37,11 @@ var (
 // forms are tried in this order: those of the specification and the SDKs, the one that covers most first, then the rarer ones.
 var forms = []form{formRaw, formSpec, formPruned, formV1JCS, formV1Py, formV03Py, formRawPy, formModelPy}
 
+func (f form) withNumbers(number func(string) (string, error)) form {
+	f.dialect.number = number
+	return f
+}
+
 // omissions are the values of a card that a payload leaves out, each with everything below it.
 type omissions map[*jsontree.Value]bool
 
@@ -98,10 +103,7 @@ func isZero(v *jsontree.Value) bool {
 }
 
 // withoutSignatures returns the part of a card that every form starts from.
-func withoutSignatures(root *jsontree.Value) *jsontree.Value {
-	members := slices.DeleteFunc(slices.Clone(root.Members), func(m jsontree.Member) bool { return m.Name == "signatures" })
-	return &jsontree.Value{Kind: jsontree.Object, Members: members}
-}
+func withoutSignatures(root *jsontree.Value) *jsontree.Value { return with(root, "signatures", nil) }
 
 // payloads builds a card's distinct payloads, each once and only when it is reached.
 type payloads struct {

@@ -21,6 +21,8 @@ type field struct {
 	shape *shape
 	// implicit marks a protobuf field without presence, whose zero value is the same as its absence.
 	implicit bool
+	// required marks a field without which the clients of 0.3 refuse a card.
+	required bool
 	// omits reports the values, other than empty ones, that the SDKs leave out of the payload.
 	omits func(*jsontree.Value) bool
 }
@@ -33,6 +35,11 @@ func mapOf(value *shape) *shape    { return &shape{kind: jsontree.Object, each: 
 func present(s *shape) field       { return field{shape: s} }
 func implicit(s *shape) field      { return field{shape: s, implicit: true} }
 func unless(fallback string) field { return field{omits: is(jsontree.String, fallback)} }
+
+func required(f field) field {
+	f.required = true
+	return f
+}
 
 func oneOf(choices []string, f fields) *shape {
 	return &shape{kind: jsontree.Object, fields: f, choices: choices}
@@ -52,13 +59,13 @@ var (
 	implicitList = implicit(texts.shape)
 	implicitMap  = implicit(textMap.shape)
 	implicitFlag = field{shape: flag.shape, implicit: true, omits: is(jsontree.Bool, "false")}
-	provider     = present(message(fields{"url": text, "organization": text}))
 )
 
 // cardV1 follows a2a.proto of A2A 1.0.1.
 var cardV1 = message(fields{
 	"name": text, "description": text, "version": text, "documentationUrl": text, "iconUrl": text,
-	"defaultInputModes": texts, "defaultOutputModes": texts, "signatures": free, "provider": provider,
+	"defaultInputModes": texts, "defaultOutputModes": texts, "signatures": free,
+	"provider": present(message(fields{"url": text, "organization": text})),
 	"supportedInterfaces": present(listOf(message(fields{
 		"url": text, "protocolBinding": text, "protocolVersion": text, "tenant": implicitText,
 	}))),
@@ -109,33 +116,60 @@ var schemeV1 = oneOf(schemeOrder, fields{
 
 // cardV03 follows a2a.json of A2A 0.3.0.
 var cardV03 = message(fields{
-	"name": free, "description": free, "version": free, "documentationUrl": free, "iconUrl": free, "url": free,
-	"defaultInputModes": free, "defaultOutputModes": free, "signatures": free, "provider": provider,
-	"security": free, "supportsAuthenticatedExtendedCard": free,
+	"name": required(text), "description": required(text), "version": required(text), "url": required(text),
+	"defaultInputModes": required(texts), "defaultOutputModes": required(texts),
+	"documentationUrl": text, "iconUrl": text, "signatures": free,
+	"provider": present(message(fields{"url": required(text), "organization": required(text)})),
+	"security": requirementsV03, "supportsAuthenticatedExtendedCard": flag,
 	"preferredTransport": unless("JSONRPC"), "protocolVersion": unless("0.3.0"),
-	"additionalInterfaces": present(listOf(message(fields{"url": free, "transport": free}))),
-	"capabilities": present(message(fields{
-		"streaming": free, "pushNotifications": free, "stateTransitionHistory": free,
-		"extensions": present(listOf(message(fields{"uri": free, "description": free, "required": free, "params": free}))),
-	})),
-	"securitySchemes": present(mapOf(schemeV03)),
-	"skills": present(listOf(message(fields{
-		"id": free, "name": free, "description": free, "tags": free,
-		"examples": free, "inputModes": free, "outputModes": free, "security": free,
+	"additionalInterfaces": present(listOf(message(fields{"url": required(text), "transport": required(text)}))),
+	"capabilities": required(present(message(fields{
+		"streaming": flag, "pushNotifications": flag, "stateTransitionHistory": flag,
+		"extensions": present(listOf(message(fields{"uri": required(text), "description": text, "required": flag, "params": free}))),
 	}))),
+	"securitySchemes": present(mapOf(schemeV03)),
+	"skills": required(present(listOf(message(fields{
+		"id": required(text), "name": required(text), "description": required(text), "tags": required(texts),
+		"examples": texts, "inputModes": texts, "outputModes": texts, "security": requirementsV03,
+	})))),
 })
+
+var requirementsV03 = present(listOf(mapOf(texts.shape)))
 
 var schemeV03 = message(fields{
 	"type":        {omits: func(*jsontree.Value) bool { return true }},
-	"description": free, "in": free, "name": free, "scheme": free, "bearerFormat": free,
-	"openIdConnectUrl": free, "oauth2MetadataUrl": free,
+	"description": text, "in": text, "name": text, "scheme": text, "bearerFormat": text,
+	"openIdConnectUrl": text, "oauth2MetadataUrl": text,
 	"flows": present(message(fields{
-		"authorizationCode": present(message(fields{"authorizationUrl": free, "tokenUrl": free, "refreshUrl": free, "scopes": free})),
-		"clientCredentials": present(message(fields{"tokenUrl": free, "refreshUrl": free, "scopes": free})),
-		"implicit":          present(message(fields{"authorizationUrl": free, "refreshUrl": free, "scopes": free})),
-		"password":          present(message(fields{"tokenUrl": free, "refreshUrl": free, "scopes": free})),
+		"authorizationCode": flowV03("authorizationUrl", "tokenUrl"),
+		"clientCredentials": flowV03("tokenUrl"),
+		"implicit":          flowV03("authorizationUrl"),
+		"password":          flowV03("tokenUrl"),
 	})),
 })
+
+func flowV03(urls ...string) field {
+	f := fields{"refreshUrl": text, "scopes": required(textMap)}
+	for _, name := range urls {
+		f[name] = required(text)
+	}
+	return present(message(f))
+}
+
+// schemeKind is one type of a 0.3 security scheme.
+type schemeKind struct {
+	// v1Name is the member that wraps such a scheme in 1.0.
+	v1Name             string
+	required, optional []string
+}
+
+var schemeKinds = map[string]schemeKind{
+	"apiKey":        {v1Name: "apiKeySecurityScheme", required: []string{"in", "name"}},
+	"http":          {v1Name: "httpAuthSecurityScheme", required: []string{"scheme"}, optional: []string{"bearerFormat"}},
+	"oauth2":        {v1Name: "oauth2SecurityScheme", required: []string{"flows"}, optional: []string{"oauth2MetadataUrl"}},
+	"openIdConnect": {v1Name: "openIdConnectSecurityScheme", required: []string{"openIdConnectUrl"}},
+	"mutualTLS":     {v1Name: "mtlsSecurityScheme"},
+}
 
 // anyCard has the fields of both generations, since a client of either may read a card.
 var (

@@ -22,10 +22,24 @@ type Signer struct {
 	KeySetURL string
 }
 
-// Sign returns the card with one signature for each distinct payload that the current Go, JS and
-// Python SDKs compute. They replace earlier signatures by the same kid. Those of other keys stay,
-// since without those keys there is no telling whether they still hold.
-func (s Signer) Sign(body []byte) ([]byte, error) { return s.sign(body, sdkPayloads) }
+// Sign returns the card with one signature for each distinct payload that the Go, JS and Python SDKs
+// compute, unless that payload leaves out the card's endpoint or authentication: see Caveats.
+// They replace earlier signatures by the same kid. Those of other keys stay, since without those
+// keys there is no telling whether they still hold.
+func (s Signer) Sign(body []byte) ([]byte, error) { return s.sign(body, safePayloads) }
+
+// Caveats says which clients will not verify a card that Sign has signed, and why.
+func (s Signer) Caveats(body []byte) ([]Caveat, error) {
+	public, err := s.publicKey()
+	if err != nil {
+		return nil, err
+	}
+	root, _, err := parseForSigning(body)
+	if err != nil {
+		return nil, err
+	}
+	return caveats(withoutSignatures(root), public.Algorithm)
+}
 
 // SignForm is like Sign, but makes one signature, in the named form.
 func (s Signer) SignForm(body []byte, form string) ([]byte, error) {
@@ -167,10 +181,7 @@ func signPayload(signer jose.Signer, payload []byte) (*jsontree.Value, error) {
 	}
 	compact, err := jws.DetachedCompactSerialize()
 	protected, signature, _ := strings.Cut(compact, "..")
-	return &jsontree.Value{Kind: jsontree.Object, Members: []jsontree.Member{
-		{Name: "protected", Value: &jsontree.Value{Kind: jsontree.String, Text: protected}},
-		{Name: "signature", Value: &jsontree.Value{Kind: jsontree.String, Text: signature}},
-	}}, err
+	return with(with(nil, "protected", textValue(protected)), "signature", textValue(signature)), err
 }
 
 var errTooLarge = fmt.Errorf("with its signatures the card is larger than the limit of %d MiB; shorten it", card.MaxBytes>>20)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"crypto"
 	"encoding/json"
@@ -56,11 +57,40 @@ func TestSignCoversThePayloadOfEachCurrentSDK(t *testing.T) {
 		if sdk == "py11" { // Python reads 100 and 100.0 alike, and signs the second
 			root = treeOf([]byte(strings.NewReplacer(":100.0", ":100", ":1e-06", ":0.000001", ":1e+16", ":10000000000000000").Replace(string(v.body)))).Root
 		}
+		// These have a bare mTLS scheme, or schemes in the JS SDK's inner form, which the SDKs' payloads lose.
+		isUnsafe := bytes.Contains(v.body, []byte(`"$case"`)) || root.Get("securitySchemes").Get("mtls") != nil
 		items := root.Get("signatures").Items
 		e, _ := readEntry(items[len(items)-1], "")
 		public := must(ParseKeySet(v.jwks)).withID(e.kid)[0].jwk.Key
-		if !slices.ContainsFunc(must(sdkPayloads(withoutSignatures(root))), func(p *payload) bool { return e.jws.DetachedVerify(p.bytes, public) == nil }) {
-			t.Errorf("%s: none of the payloads is the SDK's", v.name)
+		isSigned := slices.ContainsFunc(must(safePayloads(withoutSignatures(root))), func(p *payload) bool { return e.jws.DetachedVerify(p.bytes, public) == nil })
+		if want := sdk == "go" || !isUnsafe; isSigned != want {
+			t.Errorf("%s: whether the SDK's payload is signed is %v, want %v", v.name, isSigned, want)
+		}
+	}
+}
+
+func TestNoSignedPayloadLeavesOutTheEndpointOrAuthentication(t *testing.T) {
+	const legacy = `{"name":"Tides","url":"https://agent.example.com/a2a","skills":[],`
+	const oauth = `{"flows":{"clientCredentials":{"tokenUrl":"https://agent.example.com/token","scopes":{}}}`
+	for body, kept := range map[string][]string{
+		legacy + `"version":"1"}`: nil,
+		legacy + `"securitySchemes":{"o":` + oauth + `,"type":"oauth2"}},"security":[{"o":["book"]}]}`:                    {"/token", "book"},
+		legacy + `"securitySchemes":{"m":{"type":"mutualTLS"}}}`:                                                          {"mutualTLS"},
+		legacy + `"securitySchemes":{"b":{"type":"bearer"}}}`:                                                             {"bearer"},
+		legacy + `"authentication":{"schemes":["Bearer"]}}`:                                                               {"Bearer"},
+		cardWith(`"securitySchemes":{"o":{"oauth2SecurityScheme":` + oauth + `}}},"security":[{"o":["book"]}]`):           {"/token", "book"},
+		cardWith(`"url":"https://agent.example.com/a2a","securitySchemes":{"o":{"oauth2SecurityScheme":` + oauth + `}}}`): {"/token"},
+		cardWith(`"securitySchemes":{"k":{"type":"apiKey","in":"header","name":"X-Key"}}`):                                {"X-Key"},
+	} {
+		for _, p := range must(safePayloads(treeOf([]byte(body)).Root)) {
+			for _, text := range append(kept, "/a2a") {
+				if !bytes.Contains(p.bytes, []byte(text)) {
+					t.Errorf("%s is signed without %s:\n%s", body, text, p.bytes)
+				}
+			}
+		}
+		if len(must(newSigner("k").Caveats([]byte(body)))) == 0 {
+			t.Errorf("%s: no caveat names the client that is left out", body)
 		}
 	}
 }
