@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -34,9 +35,11 @@ func (c call) grpc(ctx context.Context) verdict {
 	}
 	response, err := c.getTaskByGRPC(ctx, scheme, endpoint.Host)
 	// A bare host:port does not say whether it has TLS, and internal servers often have none.
-	if failure, ok := errors.AsType[*egress.Error](err); ok && failure.Connect && failure.Code != "timeout" && endpoint.Scheme == "grpc" && c.private {
-		if cleartext, cleartextErr := c.getTaskByGRPC(ctx, "http", endpoint.Host); cleartextErr == nil {
-			response, err = cleartext, nil
+	failure, failed := errors.AsType[*egress.Error](err)
+	mayBeCleartext := endpoint.Scheme == "grpc" && c.private
+	if mayBeCleartext && failed && failure.Connect && failure.Code != "timeout" {
+		if cleartext, err := c.getTaskByGRPC(ctx, "http", endpoint.Host); err == nil {
+			return judge(cleartext, nil, recogniseGRPC)
 		}
 	}
 	return judge(response, err, recogniseGRPC)
@@ -44,9 +47,11 @@ func (c call) grpc(ctx context.Context) verdict {
 
 func (c call) getTaskByGRPC(ctx context.Context, scheme, host string) (*egress.Response, error) {
 	// The fields of GetTaskRequest: tenant and id in 1.0, a resource name before.
-	method, fields := "/lf.a2a.v1.A2AService/GetTask", []string{c.endpoint.Tenant, c.taskID}
+	method := "/lf.a2a.v1.A2AService/GetTask"
+	fields := []string{c.endpoint.Tenant, c.taskID}
 	if c.isLegacy() {
-		method, fields = "/a2a.v1.A2AService/GetTask", []string{"tasks/" + c.taskID}
+		method = "/a2a.v1.A2AService/GetTask"
+		fields = []string{"tasks/" + c.taskID}
 	}
 	var message []byte
 	for i, field := range fields {
@@ -57,23 +62,32 @@ func (c call) getTaskByGRPC(ctx context.Context, scheme, host string) (*egress.R
 
 	header := http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}}
 	request := c.request(http.MethodPost, scheme+"://"+host+method, header, frame)
-	request.HTTP2, request.NoRedirects = true, true
+	request.HTTP2 = true
+	request.NoRedirects = true
 	return c.client.Do(ctx, request)
 }
 
+// lacksService matches how gRPC's servers say that they do not have a service. An agent that only lacks the method says it otherwise.
+var lacksService = regexp.MustCompile(`(?i)^$|unknown( |%20)service|method( |%20)not( |%20)found|does( |%20)not( |%20)implement`)
+
 func recogniseGRPC(response *egress.Response) (verdict, bool) {
-	number, err := strconv.ParseUint(cmp.Or(response.Trailer.Get("Grpc-Status"), response.Header.Get("Grpc-Status")), 10, 32)
+	field := func(name string) string { return cmp.Or(response.Trailer.Get(name), response.Header.Get(name)) }
+	number, err := strconv.ParseUint(field("Grpc-Status"), 10, 32)
 	if err != nil {
 		return verdict{}, false
 	}
-	code, health := codes.Code(number), wire.HealthReachable
+	code := codes.Code(number)
+	health := wire.HealthReachable
 	switch code {
 	case codes.OK, codes.NotFound:
 		return lookedUp, true
 	case codes.Unauthenticated, codes.PermissionDenied:
 		health = wire.HealthProtected
 	case codes.Unimplemented:
-		health = wire.HealthNotA2A
+		health = wire.HealthUnknown
+		if lacksService.MatchString(field("Grpc-Message")) {
+			health = wire.HealthNotA2A
+		}
 	case codes.Unavailable, codes.DeadlineExceeded:
 		health = wire.HealthUnreachable
 	case codes.ResourceExhausted:

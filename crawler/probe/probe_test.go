@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
+	"fmt"
 	"io"
 	"iter"
 	"net"
@@ -16,6 +18,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	grpcv0 "github.com/a2aproject/a2a-go/v2/a2agrpc/v0"
 	grpcv1 "github.com/a2aproject/a2a-go/v2/a2agrpc/v1"
+	a2apb "github.com/a2aproject/a2a-go/v2/a2apb/v1"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
@@ -160,7 +163,11 @@ func TestAnswersAreJudgedApartFromTheCard(t *testing.T) {
 		{"429", all, 429, "", wire.HealthUnknown},
 		{"bot challenge", all, 403, "<html><script>window._cf_chl_opt={}</script>", wire.HealthUnknown},
 		{"gateway failure", all, 502, "Bad Gateway", wire.HealthUnreachable},
-		{"another JSON-RPC service", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"}}`, wire.HealthNotA2A},
+		{"agent without the method", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"}}`, wire.HealthUnknown},
+		{"MCP server", card.BindingJSONRPC, 406, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Not Acceptable"}}`, wire.HealthNotA2A},
+		{"MCP server without a session", card.BindingJSONRPC, 400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Bad Request: Server not initialized"}}`, wire.HealthNotA2A},
+		{"MCP's use of the task code", card.BindingJSONRPC, 404, `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":"Session not found"}}`, wire.HealthNotA2A},
+		{"refusal of an unread request", card.BindingJSONRPC, 400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"No"}}`, wire.HealthUnknown},
 		{"JSON-RPC error with 404", card.BindingJSONRPC, 404, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Task not found"}}`, wire.HealthReachable},
 		{"refusal under the task code", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Unauthorized"}}`, wire.HealthProtected},
 		{"unsupported operation", card.BindingJSONRPC, 200, `{"jsonrpc":"2.0","error":{"code":-32004,"message":"No"}}`, wire.HealthReachable},
@@ -200,10 +207,58 @@ func TestEndpointsThatGiveNoA2AAnswer(t *testing.T) {
 		{"custom binding", "wss://agent.test", "WEBSOCKET", false, wire.HealthUnknown},
 		{"private address for a public agent", cleartext, card.BindingGRPC, false, wire.HealthUnknown},
 		{"internal gRPC without TLS", cleartext, card.BindingGRPC, true, wire.HealthReachable},
+		{"gRPC agent without the method", serveGRPC(t, network, true, func(s *grpc.Server) { a2apb.RegisterA2AServiceServer(s, a2apb.UnimplementedA2AServiceServer{}) }), card.BindingGRPC, true, wire.HealthUnknown},
 		{"another gRPC service", serveGRPC(t, network, true, func(*grpc.Server) {}), card.BindingGRPC, true, wire.HealthNotA2A},
 	} {
 		endpoint := card.Interface{URL: test.url, Binding: test.binding, ProtocolVersion: "1.0"}
 		if got := probe.Endpoint(t.Context(), client, endpoint, card.Auth{}, test.private); got.Health != test.want {
+			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestAnswersThatSettleNothingAreFollowedUpWithoutAMessage(t *testing.T) {
+	rpc := func(initialized string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			var request struct {
+				ID     json.RawMessage
+				Method string
+			}
+			_ = json.NewDecoder(r.Body).Decode(&request)
+			outcome := `"error":{"code":-32602,"message":"Invalid params"}`
+			if request.Method == "initialize" && initialized != "" {
+				outcome = initialized
+			} else if request.Method != "GetTask" && request.Method != "initialize" {
+				t.Errorf("the probe called %s", request.Method)
+			}
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, request.ID, outcome)
+		}
+	}
+	route := func(pattern string, handler http.Handler) http.Handler {
+		mux := http.NewServeMux()
+		mux.Handle(pattern, handler)
+		return mux
+	}
+	tasksAt := func(prefix string) http.Handler {
+		return route(prefix+"/tasks/", http.StripPrefix(prefix, a2asrv.NewRESTHandler((&agent{t: t}).handler())))
+	}
+	messages := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the probe sent a message") })
+	for _, test := range []struct {
+		name, binding string
+		server        http.Handler
+		want          wire.Health
+	}{
+		{"agent that dislikes the id", card.BindingJSONRPC, rpc(""), wire.HealthReachable},
+		{"stateless MCP server", card.BindingJSONRPC, rpc(`"result":{"serverInfo":{"name":"tools"}}`), wire.HealthNotA2A},
+		{"no route for the tenant", card.BindingHTTPJSON, tasksAt("/a2a"), wire.HealthReachable},
+		{"tenant before the prefix", card.BindingHTTPJSON, tasksAt("/acme/a2a"), wire.HealthReachable},
+		{"messages and no tasks", card.BindingHTTPJSON, route("POST /a2a/acme/message:send", messages), wire.HealthReachable},
+		{"an agent at another path", card.BindingHTTPJSON, tasksAt("/other"), wire.HealthNotA2A},
+	} {
+		network, client := start(t)
+		network.SetFallback(test.server)
+		endpoint := card.Interface{URL: "https://agent.test/a2a", Binding: test.binding, ProtocolVersion: "1.0", Tenant: "acme"}
+		if got := probe.Endpoint(t.Context(), client, endpoint, bearer, false); got.Health != test.want || got.AuthNotEnforced {
 			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
 		}
 	}
