@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api"
-	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -65,12 +65,9 @@ func TestCardIsServedByteForByte(t *testing.T) {
 
 	s.Change(agent, simhost.Card("acme.com", "Second"))
 	s.get(path).is(200, "Second")
-	client, err := rest.NewClientWithResponses(s.url)
-	check(t, err)
-	older, err := client.GetCardWithResponse(t.Context(), agent.ID, &rest.GetCardParams{SHA256: &hash})
-	check(t, err)
+	older := client.Read(s.client().GetCard(t.Context(), agent.ID, &client.GetCardParams{SHA256: &hash}))
 	if got.body != first || string(older.Body) != first {
-		t.Errorf("the card came back as %q, then as %q", got.body, older.Body)
+		t.Errorf("the card came back as %q, then as %q, %v", got.body, older.Body, older.Err)
 	}
 	s.get(path + "?sha256=" + strings.Repeat("0", 64)).is(404)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api"
-	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
@@ -15,7 +15,7 @@ import (
 func TestFeedGivesAdditionsAndRemovalsThatMeetAFilter(t *testing.T) {
 	s := newSite(t)
 	wanted, other := s.publish("a.com", "c++"), s.publish("b.com", "c")
-	page := decode[rest.ChangePage](s.get("/v1/changes?tag=c++&cursor=").is(200, `"added"`, wanted.ID).lacks(other.ID))
+	page := decode[wire.ChangePage](s.get("/v1/changes?tag=c++&cursor=").is(200, `"added"`, wanted.ID).lacks(other.ID))
 	s.send("DELETE /v1/agents/"+wanted.ID, admin, "").is(204)
 	s.get("/v1/changes?tag=c++&cursor="+page.NextCursor).is(200, `"removed"`, wanted.ID).lacks(`"added"`)
 	s.get("/v1/changes?limit=1").is(200, `"more":true`)
@@ -34,7 +34,7 @@ func duringPoll(t *testing.T, options api.Options, act func(*site)) answer {
 			}
 		})
 	})
-	cursor := decode[rest.ChangePage](s.get("/v1/changes?cursor=latest").is(200)).NextCursor
+	cursor := decode[wire.ChangePage](s.get("/v1/changes?cursor=latest").is(200)).NextCursor
 	answered := make(chan answer, 1)
 	go func() { answered <- s.get("/v1/changes?wait=60&cursor=" + cursor) }()
 	<-arrived

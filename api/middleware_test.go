@@ -19,7 +19,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api"
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/logging"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
@@ -70,7 +70,7 @@ func TestLogHasRequestIDsAndNoSecrets(t *testing.T) {
 	log := captureLog(t)
 	s := serve(t, registrytest.New(t, registry.Config{Log: slog.Default()}), api.Options{})
 	agent := s.registerProtected("acme.com", "Acme", "hunter2")
-	token := decode[rest.NewToken](s.send("POST /v1/tokens", admin, object("name", "ci", "role", "reader")).is(201)).Secret
+	token := decode[wire.NewToken](s.send("POST /v1/tokens", admin, object("name", "ci", "role", "reader")).is(201)).Secret
 	s.send("GET /v1/search?q=hunter2", token, "", "X-Request-Id", "from-the-proxy").is(200).has("X-Request-Id", "from-the-proxy")
 	s.send("POST /v1/registrations", admin, `{"credentials":"hunter2"}`).is(400)
 	s.send("GET /v1/hunter2", "hunter2", "").is(404)

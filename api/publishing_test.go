@@ -1,10 +1,10 @@
 package api_test
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +13,7 @@ import (
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
@@ -25,7 +26,7 @@ func (s *site) register(token, address string) answer {
 func TestAnonymousRegistrationWaitsForApproval(t *testing.T) {
 	s := newSite(t)
 	s.Network.Host("acme.com").SetCard(simhost.Card("acme.com", "Acme", "tides"))
-	agent := decode[rest.Registered](s.register(anonymous, "acme.com").is(201, `"status":"pending"`)).Agents[0]
+	agent := decode[wire.Registered](s.register(anonymous, "acme.com").is(201, `"status":"pending"`)).Agents[0]
 	path := "/v1/agents/" + agent.ID
 	s.get(path).is(404)
 	s.get(path+"/status").is(200, `"pending"`)
@@ -81,7 +82,7 @@ func TestPastedCardReachesTheCheckerUntouched(t *testing.T) {
 		{"\ufeff" + pretty + "\n", object("card", "\ufeff"+pretty+"\n"), true},
 		{doubled, `{"card":` + doubled + `}`, false},
 	} {
-		report := decode[rest.Report](s.send("POST /v1/checks", anonymous, c.body).is(200, `"id":""`, `"status":""`))
+		report := decode[wire.Report](s.send("POST /v1/checks", anonymous, c.body).is(200, `"id":""`, `"status":""`))
 		if report.Listable != c.listable || report.Agent.SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(c.file))) {
 			t.Errorf("%s gives %+v", c.body, report)
 		}
@@ -110,12 +111,12 @@ func TestOwnerMovesAnAgentWithTheTokensOfBothDomains(t *testing.T) {
 	id := s.publish("old.com").ID
 	s.Network.Host("new.com").SetCard(simhost.Card("new.com", "Moved"))
 
-	challenge := decode[rest.Challenge](s.send("POST /v1/proofs", anonymous, object("domain", "new.com")).is(200))
+	challenge := decode[wire.Challenge](s.send("POST /v1/proofs", anonymous, object("domain", "new.com")).is(200))
 	claim := object("domain", "new.com", "secret", challenge.Secret)
 	s.Network.SetTXT(challenge.DNSName, "something-else")
 	s.send("POST /v1/proofs/verify", anonymous, claim).is(422, challenge.DNSName, challenge.Value, "something-else").lacks(challenge.Secret)
 	s.Network.SetTXT(challenge.DNSName, challenge.Value)
-	to := decode[rest.Ownership](s.send("POST /v1/proofs/verify", anonymous, claim).is(200)).Token
+	to := decode[wire.Ownership](s.send("POST /v1/proofs/verify", anonymous, claim).is(200)).Token
 	s.send("GET /v1/me", to, "").is(200, `"domain":"new.com"`, `"role":"anonymous"`)
 
 	move, body := "POST /v1/agents/"+id+"/move", object("url", "new.com")
@@ -137,7 +138,7 @@ func (s *site) registerProtected(host, name, key string) wire.Agent {
 		_, _ = w.Write(simhost.Card(host, name, name))
 	}))
 	body := fmt.Sprintf(`{"url":"https://%s/card.json","groups":["ops"],"credentials":{"header":{"name":"X-Key","value":%q}}}`, host, key)
-	return decode[rest.Registered](s.send("POST /v1/registrations", admin, body).is(201, `"private":true`).lacks(key)).Agents[0]
+	return decode[wire.Registered](s.send("POST /v1/registrations", admin, body).is(201, `"private":true`).lacks(key)).Agents[0]
 }
 
 func TestPrivateAgentIsOnNoPublicRead(t *testing.T) {
@@ -156,22 +157,22 @@ func TestPrivateAgentIsOnNoPublicRead(t *testing.T) {
 
 func TestGeneratedClientManagesATokenWithAnOddName(t *testing.T) {
 	s := newSite(t)
-	client, err := rest.NewClientWithResponses(s.url, rest.WithRequestEditorFn(asAdmin))
-	check(t, err)
 	for _, name := range []string{"ci/deploy 100%", "a%2Fb", "ünï+code"} {
-		created, err := client.CreateTokenWithResponse(t.Context(), rest.TokenRequest{Name: name, Role: "publisher", Groups: []string{"ops"}, ExpiresAt: new(time.Now().Add(time.Hour))})
-		check(t, err)
-		me := decode[rest.Identity](s.send("GET /v1/me", created.JSON201.Secret, "").is(200))
+		request := wire.TokenRequest{Name: name, Role: "publisher", Groups: []string{"ops"}, ExpiresAt: new(time.Now().Add(time.Hour))}
+		var created wire.NewToken
+		check(t, client.Read(s.client().CreateToken(t.Context(), request)).Decode(&created))
+		me := decode[rest.Identity](s.send("GET /v1/me", created.Secret, "").is(200))
 		if me.Subject != "token:"+name || me.Role != "publisher" || !slices.Equal(me.Groups, []string{"ops"}) || me.ExpiresAt == nil {
 			t.Errorf("the token is %+v", me)
 		}
-		_, err = client.RevokeTokenWithResponse(t.Context(), name)
-		check(t, err)
-		s.send("GET /v1/me", created.JSON201.Secret, "").is(401)
+		check(t, client.Read(s.client().RevokeToken(t.Context(), name)).Err)
+		s.send("GET /v1/me", created.Secret, "").is(401)
 	}
 }
 
-func asAdmin(_ context.Context, request *http.Request) error {
-	request.Header.Set("Authorization", "Bearer "+admin)
-	return nil
+// client calls as the admin.
+func (s *site) client() *client.Client {
+	server, err := url.Parse(s.url)
+	check(s.t, err)
+	return client.Connection{Server: server, Token: admin}.Client()
 }

@@ -7,11 +7,10 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -72,9 +71,9 @@ func (a agentArgument) resolve(ctx context.Context, s *session) (id string, err 
 func (s *session) agentPages(ctx context.Context, filter *filterFlags) iter.Seq2[[]wire.Agent, error] {
 	return func(yield func([]wire.Agent, error) bool) {
 		for cursor := ""; ; {
-			var page rest.AgentPage
-			params := rest.ListAgentsParams{Limit: new(wire.MaxLimit), Cursor: optional(cursor)}
-			err := remote.Read(s.ListAgents(ctx, &params, filter.addFilter)).Decode(&page)
+			var page wire.AgentPage
+			params := client.ListAgentsParams{Limit: new(wire.MaxLimit), Cursor: optional(cursor)}
+			err := client.Read(s.ListAgents(ctx, &params, filter.addFilter)).Decode(&page)
 			if cursor = page.NextCursor; !yield(page.Agents, err) || err != nil || cursor == "" {
 				return
 			}
@@ -95,9 +94,9 @@ func (c *showCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	if !c.Card && c.SHA256 == "" {
-		return present(s, remote.Read(s.GetAgent(ctx, id)), view.Agent)
+		return present(s, client.Read(s.GetAgent(ctx, id)), view.Agent)
 	}
-	answer := remote.Read(s.GetCard(ctx, id, &rest.GetCardParams{SHA256: optional(c.SHA256)}))
+	answer := client.Read(s.GetCard(ctx, id, &client.GetCardParams{SHA256: optional(c.SHA256)}))
 	if answer.Err != nil {
 		return answer.Err
 	}
@@ -117,9 +116,9 @@ func (c *versionsCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	if c.Number != nil {
-		return present(s, remote.Read(s.GetVersion(ctx, id, *c.Number)), view.Version)
+		return present(s, client.Read(s.GetVersion(ctx, id, *c.Number)), view.Version)
 	}
-	return present(s, remote.Read(s.ListVersions(ctx, id, &rest.ListVersionsParams{Cursor: optional(c.Cursor)})), view.Versions)
+	return present(s, client.Read(s.ListVersions(ctx, id, &client.ListVersionsParams{Cursor: optional(c.Cursor)})), view.Versions)
 }
 
 type statusCommand struct {
@@ -132,7 +131,7 @@ func (c *statusCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	return present(s, remote.Read(s.GetStatus(ctx, id)), view.Status)
+	return present(s, client.Read(s.GetStatus(ctx, id)), view.Status)
 }
 
 type refreshCommand struct {
@@ -146,7 +145,7 @@ func (c *refreshCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	answer := remote.Read(s.RefreshAgent(ctx, id))
+	answer := client.Read(s.RefreshAgent(ctx, id))
 	var agent wire.Agent
 	if err := answer.Decode(&agent); err != nil {
 		return err

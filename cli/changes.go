@@ -4,9 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -34,13 +33,13 @@ func (c *changesCommand) Run(ctx context.Context, s *session) error {
 // read moves c.Cursor past what it has printed.
 func (c *changesCommand) read(ctx context.Context, s *session) error {
 	for {
-		params := rest.ListChangesParams{Limit: new(wire.MaxLimit), Cursor: optional(c.Cursor)}
+		params := client.ListChangesParams{Limit: new(wire.MaxLimit), Cursor: optional(c.Cursor)}
 		// Until "latest" has become a cursor, an interruption would leave nothing to go on from.
 		if c.Follow && c.Cursor != wire.LatestCursor {
 			params.Wait = new(followSeconds)
 		}
-		var page rest.ChangePage
-		if err := remote.Read(s.ListChanges(ctx, &params, c.addFilter)).Decode(&page); err != nil {
+		var page wire.ChangePage
+		if err := client.Read(s.ListChanges(ctx, &params, c.addFilter)).Decode(&page); err != nil {
 			return err
 		}
 		for _, change := range page.Changes {
@@ -55,7 +54,7 @@ func (c *changesCommand) read(ctx context.Context, s *session) error {
 	}
 }
 
-func (s *session) printChange(change rest.Change) error {
+func (s *session) printChange(change wire.Change) error {
 	if !s.json {
 		view.Change(s.out, change)
 		return s.out.Err()

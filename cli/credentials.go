@@ -5,9 +5,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
@@ -15,7 +15,7 @@ import (
 const credentialsVariable = variablePrefix + "_FETCH_CREDENTIALS"
 
 // readCredentials gives nil where there are none. Its errors never quote them.
-func readCredentials(streams *Streams, path string, list targetlist.List) (credentials *rest.Credentials, err error) {
+func readCredentials(streams *Streams, path string, list targetlist.List) (credentials *wire.Credentials, err error) {
 	source := credentialsVariable
 	data := []byte(os.Getenv(credentialsVariable))
 	if path != "" {
@@ -27,7 +27,7 @@ func readCredentials(streams *Streams, path string, list targetlist.List) (crede
 	} else if len(data) == 0 {
 		return credentials, nil
 	}
-	credentials = new(rest.Credentials)
+	credentials = new(wire.Credentials)
 	if json.Unmarshal(data, credentials, json.RejectUnknownMembers(true)) != nil {
 		return nil, misusef(`%s must hold JSON with "header", "oauth" or "certificate", such as {"header": {"name": "X-API-Key", "value": "…"}}`, source)
 	}

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
@@ -109,7 +108,7 @@ func TestExpiryIsALifetimeOrADate(t *testing.T) {
 func TestWebhooksAreAddedWithAFilterAndRemoved(t *testing.T) {
 	w := newWorld(t)
 	w.admin("webhook", "add", "https://hooks.acme.com/all").exits(0, "whsec_")
-	hook := decoded[rest.Webhook](w.admin("webhook", "add", "https://hooks.acme.com/a", "--tag", "c++", "--featured", "--group", "ops", "--json").exits(0))
+	hook := decoded[wire.Webhook](w.admin("webhook", "add", "https://hooks.acme.com/a", "--tag", "c++", "--featured", "--group", "ops", "--json").exits(0))
 	w.admin("webhook", "list").exits(0, hook.ID, "featured=true&tag=c%2B%2B", "ops").omits("whsec_")
 	w.admin("webhook", "remove", hook.ID).exits(0)
 	w.admin("webhook", "list").exits(0).omits(hook.ID)
@@ -119,7 +118,7 @@ func TestAnOwnerProvesDelistsAndMoves(t *testing.T) {
 	w := newWorld(t)
 	id := w.list("old.com", "Tides").ID
 	w.anyone("prove", "old.com").exits(0, "_agentdex.old.com", "agentdex prove old.com --secret ")
-	challenge := decoded[rest.Challenge](w.anyone("prove", "old.com", "--json").exits(0))
+	challenge := decoded[wire.Challenge](w.anyone("prove", "old.com", "--json").exits(0))
 	w.anyone("prove", "old.com", "--secret", challenge.Secret).exits(1, "not proven yet", challenge.Value)
 	w.Network.SetTXT(challenge.DNSName, challenge.Value)
 	owner := w.anyone("prove", "old.com", "--secret", challenge.Secret).exits(0, "Proved old.com by dns").out

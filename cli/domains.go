@@ -3,11 +3,11 @@ package cli
 import (
 	"context"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
@@ -37,7 +37,7 @@ type blockCommand struct {
 }
 
 func (c *blockCommand) Run(ctx context.Context, s *session) error {
-	return s.confirm(remote.Read(s.BlockDomain(ctx, c.domain(), rest.RequiredReason{Reason: c.Reason})), "Blocked %s and its subdomains.", c.Domain)
+	return s.confirm(client.Read(s.BlockDomain(ctx, c.domain(), client.RequiredReason{Reason: c.Reason})), "Blocked %s and its subdomains.", c.Domain)
 }
 
 type unblockCommand struct {
@@ -46,7 +46,7 @@ type unblockCommand struct {
 }
 
 func (c *unblockCommand) Run(ctx context.Context, s *session) error {
-	return s.confirm(remote.Read(s.UnblockDomain(ctx, c.domain())), "Unblocked %s.", c.Domain)
+	return s.confirm(client.Read(s.UnblockDomain(ctx, c.domain())), "Unblocked %s.", c.Domain)
 }
 
 type blocksCommand struct {
@@ -55,7 +55,7 @@ type blocksCommand struct {
 }
 
 func (c *blocksCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListBlocks(ctx, &rest.ListBlocksParams{Cursor: optional(c.Cursor)})), view.Blocks)
+	return present(s, client.Read(s.ListBlocks(ctx, &client.ListBlocksParams{Cursor: optional(c.Cursor)})), view.Blocks)
 }
 
 type trustCommands struct {
@@ -81,9 +81,9 @@ func (c *trustAddCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return misusef("%s: %w", inputName(c.Keys), err)
 	}
-	answer := remote.Read(s.TrustKeys(ctx, c.domain(), rest.TrustRequest{KeySet: keySet, Required: c.Require}))
-	return present(s, answer, func(out *terminal.Printer, keys rest.TrustedKeys) {
-		view.TrustedKeys(out, rest.TrustedKeysList{TrustedKeys: []rest.TrustedKeys{keys}})
+	answer := client.Read(s.TrustKeys(ctx, c.domain(), client.TrustRequest{KeySet: keySet, Required: c.Require}))
+	return present(s, answer, func(out *terminal.Printer, keys wire.TrustedKeys) {
+		view.TrustedKeys(out, wire.TrustedKeysPage{TrustedKeys: []wire.TrustedKeys{keys}})
 	})
 }
 
@@ -93,7 +93,7 @@ type trustRemoveCommand struct {
 }
 
 func (c *trustRemoveCommand) Run(ctx context.Context, s *session) error {
-	return s.confirm(remote.Read(s.DistrustKeys(ctx, c.domain())), "No key is trusted for %s now.", c.Domain)
+	return s.confirm(client.Read(s.DistrustKeys(ctx, c.domain())), "No key is trusted for %s now.", c.Domain)
 }
 
 type trustListCommand struct {
@@ -102,5 +102,5 @@ type trustListCommand struct {
 }
 
 func (c *trustListCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListTrustedKeys(ctx, &rest.ListTrustedKeysParams{Cursor: optional(c.Cursor)})), view.TrustedKeys)
+	return present(s, client.Read(s.ListTrustedKeys(ctx, &client.ListTrustedKeysParams{Cursor: optional(c.Cursor)})), view.TrustedKeys)
 }

@@ -10,9 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/wording"
 )
@@ -52,10 +51,10 @@ func (c *exportCommand) Run(ctx context.Context, s *session) (err error) {
 
 // eachCard gives write the matching cards in order of registration.
 func (c *exportCommand) eachCard(ctx context.Context, s *session, write func(id string, body []byte) error) error {
-	params := rest.ListCardsParams{Limit: new(wire.MaxLimit)}
+	params := client.ListCardsParams{Limit: new(wire.MaxLimit)}
 	for {
-		var page rest.CardPage
-		if err := remote.Read(s.ListCards(ctx, &params, c.addFilter)).Decode(&page); err != nil {
+		var page wire.CardList
+		if err := client.Read(s.ListCards(ctx, &params, c.addFilter)).Decode(&page); err != nil {
 			return err
 		}
 		for _, listed := range page.Cards {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
@@ -53,7 +53,7 @@ func TestSearchRanksSortsCountsAndPages(t *testing.T) {
 	w.list("rain.com", "Rain radar", "weather")
 	w.anyone("search", "tide", "tables").exits(0, "tides.com").omits("rain.com")
 	w.anyone("search", "--facet", "tag,auth").exits(0, "weather (2), sea (1)", "none (2)")
-	first := decoded[rest.SearchResult](w.anyone("search", "--sort", "name", "--limit", "1", "--json").exits(0))
+	first := decoded[client.SearchResult](w.anyone("search", "--sort", "name", "--limit", "1", "--json").exits(0))
 	w.anyone("search", "--sort", "name", "--limit", "1").exits(0, "Rain radar", "1 of 2 agents.", "--cursor="+first.NextCursor)
 	w.anyone("search", "--sort", "name", "--cursor="+first.NextCursor).exits(0, "Tide tables").omits("Rain radar")
 	w.anyone("search", "--limit", "500").exits(2, "100")
@@ -106,7 +106,7 @@ func TestFollowPrintsChangesAsTheyHappenUntilInterrupted(t *testing.T) {
 	lines := bufio.NewScanner(reader)
 	expect := func(want string) {
 		t.Helper()
-		var change rest.Change
+		var change wire.Change
 		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &change) != nil || string(change.Type) != want || change.AgentID != agent.ID {
 			t.Fatalf("got %q, want the agent %s", lines.Text(), want)
 		}

@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type proveCommand struct {
@@ -17,10 +17,10 @@ type proveCommand struct {
 
 func (c *proveCommand) Run(ctx context.Context, s *session) error {
 	if c.Secret == "" {
-		return present(s, remote.Read(s.StartProof(ctx, rest.ProofRequest{Domain: c.domain()})), view.Challenge)
+		return present(s, client.Read(s.StartProof(ctx, client.ProofRequest{Domain: c.domain()})), view.Challenge)
 	}
-	answer := remote.Read(s.VerifyProof(ctx, rest.ProofClaim{Domain: c.domain(), Secret: c.Secret}))
-	return present(s, answer, func(out *terminal.Printer, owner rest.Ownership) {
+	answer := client.Read(s.VerifyProof(ctx, client.ProofClaim{Domain: c.domain(), Secret: c.Secret}))
+	return present(s, answer, func(out *terminal.Printer, owner wire.Ownership) {
 		s.notes.Linef("Proved %s by %s. Leave the proof in place: it is checked again.", owner.Domain, owner.Method)
 		s.printToken(out, owner.Token)
 	})
@@ -33,7 +33,7 @@ type delistCommand struct {
 }
 
 func (c *delistCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.DelistAgent(ctx, c.id(), rest.OptionalReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.DelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason})), view.Outcome)
 }
 
 type moveCommand struct {
@@ -48,9 +48,9 @@ func (c *moveCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	var params rest.MoveAgentParams
+	var params client.MoveAgentParams
 	if token != "" {
 		params.TargetAuthorization = new("Bearer " + token)
 	}
-	return present(s, remote.Read(s.MoveAgent(ctx, c.id(), &params, rest.MoveRequest{URL: c.Target})), view.Outcome)
+	return present(s, client.Read(s.MoveAgent(ctx, c.id(), &params, client.MoveRequest{URL: c.Target})), view.Outcome)
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type registerCommand struct {
@@ -31,7 +31,7 @@ func (c *registerCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	request := rest.Registration{Private: c.Private, Groups: c.Group}
+	request := wire.Registration{Private: c.Private, Groups: c.Group}
 	if request.Credentials, err = readCredentials(s.Streams, c.CredentialsFile, list); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (c *registerCommand) list(streams *Streams) (targetlist.List, error) {
 }
 
 // registerAll stops at a failure that is not one entry's own, and returns it.
-func (s *session) registerAll(ctx context.Context, request rest.Registration, entries []targetlist.Entry) ([]view.Registration, error) {
+func (s *session) registerAll(ctx context.Context, request wire.Registration, entries []targetlist.Entry) ([]view.Registration, error) {
 	bar := s.progressBar(len(entries))
 	defer func() { _ = bar.Clear() }()
 	results := make([]view.Registration, len(entries))
@@ -111,12 +111,12 @@ func (s *session) registerAll(ctx context.Context, request rest.Registration, en
 	return results, ctx.Err()
 }
 
-func (s *session) register(ctx context.Context, request rest.Registration, result *view.Registration) error {
+func (s *session) register(ctx context.Context, request wire.Registration, result *view.Registration) error {
 	request.URL = result.Target
-	answer := remote.Read(s.Register(ctx, request))
-	var registered rest.Registered
+	answer := client.Read(s.Register(ctx, request))
+	var registered wire.Registered
 	err := answer.Decode(&registered)
-	if problem, refused := errors.AsType[*rest.Problem](err); refused && !stopsTheList(problem.Status) {
+	if problem, refused := errors.AsType[*client.Problem](err); refused && !stopsTheList(problem.Status) {
 		result.Outcome = view.Failed
 		result.Error = problem.Detail
 		result.Findings = problem.Findings

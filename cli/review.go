@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -16,7 +15,7 @@ type reviewCommand struct {
 }
 
 func (c *reviewCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListReviews(ctx, &rest.ListReviewsParams{Limit: &c.Limit, Cursor: optional(c.Cursor)})), view.Reviews)
+	return present(s, client.Read(s.ListReviews(ctx, &client.ListReviewsParams{Limit: &c.Limit, Cursor: optional(c.Cursor)})), view.Reviews)
 }
 
 type versionArguments struct {
@@ -31,7 +30,7 @@ type approveCommand struct {
 }
 
 func (c *approveCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ApproveAgent(ctx, c.id(), rest.Approval{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.ApproveAgent(ctx, c.id(), client.Approval{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
 }
 
 type rejectCommand struct {
@@ -41,7 +40,7 @@ type rejectCommand struct {
 }
 
 func (c *rejectCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.RejectAgent(ctx, c.id(), rest.Rejection{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.RejectAgent(ctx, c.id(), client.Rejection{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
 }
 
 type suspendCommand struct {
@@ -51,7 +50,7 @@ type suspendCommand struct {
 }
 
 func (c *suspendCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.SuspendAgent(ctx, c.id(), rest.RequiredReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.RequiredReason{Reason: c.Reason})), view.Outcome)
 }
 
 type reinstateCommand struct {
@@ -61,7 +60,7 @@ type reinstateCommand struct {
 }
 
 func (c *reinstateCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.RestoreAgent(ctx, c.id(), rest.OptionalReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.RestoreAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason})), view.Outcome)
 }
 
 type deleteCommand struct {
@@ -71,7 +70,7 @@ type deleteCommand struct {
 }
 
 func (c *deleteCommand) Run(ctx context.Context, s *session) error {
-	answer := remote.Read(s.DeleteAgent(ctx, c.id(), &rest.DeleteAgentParams{Reason: optional(c.Reason)}))
+	answer := client.Read(s.DeleteAgent(ctx, c.id(), &client.DeleteAgentParams{Reason: optional(c.Reason)}))
 	return s.confirm(answer, "Deleted %s and its history.", c.ID)
 }
 
@@ -86,11 +85,11 @@ type curateCommand struct {
 }
 
 func (c *curateCommand) Run(ctx context.Context, s *session) error {
-	change := rest.Curation{Featured: c.Featured, Tags: splitNames(c.Tags), Note: c.Note, Private: c.Private, Groups: splitNames(c.Groups)}
-	if change == (rest.Curation{}) {
+	change := wire.Curation{Featured: c.Featured, Tags: splitNames(c.Tags), Note: c.Note, Private: c.Private, Groups: splitNames(c.Groups)}
+	if change == (wire.Curation{}) {
 		return misusef("name what to change: --featured, --tags, --note, --private or --groups")
 	}
-	return present(s, remote.Read(s.CurateAgent(ctx, c.id(), change)), view.Outcome)
+	return present(s, client.Read(s.CurateAgent(ctx, c.id(), change)), view.Outcome)
 }
 
 // splitNames keeps a flag that was not given apart from one that empties a list.
@@ -114,8 +113,8 @@ type worklistCommand struct {
 }
 
 func (c *worklistCommand) Run(ctx context.Context, s *session) error {
-	params := rest.GetWorklistParams{Limit: &c.Limit, Cursor: optional(c.Cursor)}
-	return present(s, remote.Read(s.GetWorklist(ctx, wire.Worklist(c.List), &params)), view.Worklist)
+	params := client.GetWorklistParams{Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, client.Read(s.GetWorklist(ctx, wire.Worklist(c.List), &params)), view.Worklist)
 }
 
 type auditCommand struct {
@@ -125,6 +124,6 @@ type auditCommand struct {
 }
 
 func (c *auditCommand) Run(ctx context.Context, s *session) error {
-	params := rest.ListAuditParams{Subject: optional(c.Subject), Limit: &c.Limit, Cursor: optional(c.Cursor)}
-	return present(s, remote.Read(s.ListAudit(ctx, &params)), view.Audit)
+	params := client.ListAuditParams{Subject: optional(c.Subject), Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, client.Read(s.ListAudit(ctx, &params)), view.Audit)
 }

@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -21,8 +20,8 @@ type searchCommand struct {
 
 func (c *searchCommand) Run(ctx context.Context, s *session) error {
 	words := strings.Join(strings.Fields(strings.Join(c.Words, " ")), " ")
-	params := rest.SearchParams{Q: optional(words), Facet: c.Facet, Sort: &c.Sort, Limit: &c.Limit, Cursor: optional(c.Cursor)}
-	return present(s, remote.Read(s.Search(ctx, &params, c.addFilter)), view.SearchResult)
+	params := client.SearchParams{Q: optional(words), Facet: c.Facet, Sort: &c.Sort, Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, client.Read(s.Search(ctx, &params, c.addFilter)), view.SearchResult)
 }
 
 type tagsCommand struct {
@@ -32,6 +31,6 @@ type tagsCommand struct {
 }
 
 func (c *tagsCommand) Run(ctx context.Context, s *session) error {
-	params := rest.ListTagsParams{Prefix: optional(c.Prefix), Limit: &c.Limit, Cursor: optional(c.Cursor)}
-	return present(s, remote.Read(s.ListTags(ctx, &params)), view.Tags)
+	params := client.ListTagsParams{Prefix: optional(c.Prefix), Limit: &c.Limit, Cursor: optional(c.Cursor)}
+	return present(s, client.Read(s.ListTags(ctx, &params)), view.Tags)
 }

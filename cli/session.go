@@ -10,11 +10,10 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
 )
 
 // atOnce is how many requests a command has under way.
@@ -28,7 +27,7 @@ type registryFlags struct {
 
 // session is what a command needs to call a registry and to say what came of it.
 type session struct {
-	*rest.Client
+	*client.Client
 	*Streams
 	// out has results, and notes has what a pipe should not.
 	out, notes *terminal.Printer
@@ -45,7 +44,7 @@ func (f *registryFlags) ProvideSession(streams *Streams) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	connection := remote.Connection{Server: server, Token: token, UserAgent: userAgent(), OnWait: sync.OnceFunc(func() {
+	connection := client.Connection{Server: server, Token: token, UserAgent: userAgent(), OnWait: sync.OnceFunc(func() {
 		terminal.New(streams.Err).Linef("The registry is busy. Waiting, to try again.")
 	})}
 	return &session{Client: connection.Client(), Streams: streams, out: terminal.New(streams.Out), notes: terminal.New(streams.Err), json: f.JSON}, nil
@@ -59,7 +58,7 @@ func bearerToken(flag, value string) (string, error) {
 }
 
 // present prints the registry's own JSON for scripts, and a description of it for people.
-func present[T any](s *session, answer remote.Answer, describe func(*terminal.Printer, T)) error {
+func present[T any](s *session, answer client.Answer, describe func(*terminal.Printer, T)) error {
 	var value T
 	if err := answer.Decode(&value); err != nil {
 		return err
@@ -72,16 +71,22 @@ func present[T any](s *session, answer remote.Answer, describe func(*terminal.Pr
 }
 
 // confirm is present for an answer that has no body.
-func (s *session) confirm(answer remote.Answer, format string, args ...any) error {
+func (s *session) confirm(answer client.Answer, format string, args ...any) error {
 	if answer.Err == nil && !s.json {
 		s.out.Linef(format, args...)
 	}
 	return errors.Join(answer.Err, s.out.Err())
 }
 
-// explain gives a registry's refusal its findings and its exit code, and leaves other errors as they are.
+// explain gives a registry's refusal its findings and its exit code, and says what to do where no registry answers.
 func explain(err error) error {
-	problem, ok := errors.AsType[*rest.Problem](err)
+	switch {
+	case errors.Is(err, client.ErrUnreachable):
+		return fmt.Errorf("%w\nStart one with \"agentdex serve\", or name yours with --server or AGENTDEX_SERVER", err)
+	case errors.Is(err, client.ErrNotARegistry):
+		return fmt.Errorf("%w\nCheck --server or AGENTDEX_SERVER", err)
+	}
+	problem, ok := errors.AsType[*client.Problem](err)
 	if !ok {
 		return err
 	}

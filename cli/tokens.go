@@ -6,16 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type whoamiCommand struct{ registryFlags }
 
 func (*whoamiCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.WhoAmI(ctx)), view.Identity)
+	return present(s, client.Read(s.WhoAmI(ctx)), view.Identity)
 }
 
 type tokenCommands struct {
@@ -33,7 +33,7 @@ type tokenCreateCommand struct {
 }
 
 func (c *tokenCreateCommand) Run(ctx context.Context, s *session) error {
-	request := rest.TokenRequest{Name: c.Name, Role: c.Role, Groups: c.Group}
+	request := wire.TokenRequest{Name: c.Name, Role: c.Role, Groups: c.Group}
 	if c.Expires != "" {
 		end, err := parseExpiry(c.Expires, time.Now())
 		if err != nil {
@@ -41,7 +41,7 @@ func (c *tokenCreateCommand) Run(ctx context.Context, s *session) error {
 		}
 		request.ExpiresAt = &end
 	}
-	return present(s, remote.Read(s.CreateToken(ctx, request)), func(out *terminal.Printer, token rest.NewToken) {
+	return present(s, client.Read(s.CreateToken(ctx, request)), func(out *terminal.Printer, token wire.NewToken) {
 		s.notes.Linef("Made the %s token %s.", token.Role, token.Name)
 		s.printToken(out, token.Secret)
 	})
@@ -73,7 +73,7 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 type tokenListCommand struct{ registryFlags }
 
 func (*tokenListCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListTokens(ctx)), view.Tokens)
+	return present(s, client.Read(s.ListTokens(ctx)), view.Tokens)
 }
 
 type tokenRevokeCommand struct {
@@ -82,5 +82,5 @@ type tokenRevokeCommand struct {
 }
 
 func (c *tokenRevokeCommand) Run(ctx context.Context, s *session) error {
-	return s.confirm(remote.Read(s.RevokeToken(ctx, string(c.Name))), "Revoked the token %s.", c.Name)
+	return s.confirm(client.Read(s.RevokeToken(ctx, string(c.Name))), "Revoked the token %s.", c.Name)
 }

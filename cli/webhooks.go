@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 
-	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/cli/remote"
 	"github.com/agentdex-project/agentdex/cli/view"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 type webhookCommands struct {
@@ -23,13 +23,13 @@ type webhookAddCommand struct {
 }
 
 func (c *webhookAddCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.CreateWebhook(ctx, rest.WebhookRequest{URL: c.URL, Filter: c.query(), Groups: c.Group})), view.NewWebhook)
+	return present(s, client.Read(s.CreateWebhook(ctx, wire.WebhookRequest{URL: c.URL, Filter: c.query(), Groups: c.Group})), view.NewWebhook)
 }
 
 type webhookListCommand struct{ registryFlags }
 
 func (*webhookListCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.ListWebhooks(ctx)), view.Webhooks)
+	return present(s, client.Read(s.ListWebhooks(ctx)), view.Webhooks)
 }
 
 type webhookAdoptCommand struct {
@@ -38,7 +38,7 @@ type webhookAdoptCommand struct {
 }
 
 func (c *webhookAdoptCommand) Run(ctx context.Context, s *session) error {
-	return present(s, remote.Read(s.AdoptWebhook(ctx, string(c.ID))), view.AdoptedWebhook)
+	return present(s, client.Read(s.AdoptWebhook(ctx, string(c.ID))), view.AdoptedWebhook)
 }
 
 type webhookRemoveCommand struct {
@@ -47,5 +47,5 @@ type webhookRemoveCommand struct {
 }
 
 func (c *webhookRemoveCommand) Run(ctx context.Context, s *session) error {
-	return s.confirm(remote.Read(s.DeleteWebhook(ctx, string(c.ID))), "Removed the webhook %s.", c.ID)
+	return s.confirm(client.Read(s.DeleteWebhook(ctx, string(c.ID))), "Removed the webhook %s.", c.ID)
 }

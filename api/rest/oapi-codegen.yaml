@@ -4,7 +4,6 @@ generate:
   models: true
   echo-server: true
   strict-server: true
-  client: true
 additional-imports:
   - package: github.com/agentdex-project/agentdex/card
   - package: github.com/agentdex-project/agentdex/client/wire

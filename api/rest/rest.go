@@ -1,7 +1,6 @@
-// Package rest holds the types, the server interface and the client that are generated from openapi.yaml.
+// Package rest holds the server interface that is generated from openapi.yaml.
 package rest
 
+// One command generates both sides of the API, so that neither is left behind.
 //go:generate go tool oapi-codegen -config oapi-codegen.yaml ../../openapi.yaml
-
-// Error returns the cause, so that a client can pass a problem on as an error.
-func (p *Problem) Error() string { return p.Detail }
+//go:generate go -C ../../client tool oapi-codegen -config oapi-codegen.yaml ../openapi.yaml

@@ -3,12 +3,13 @@ package view
 import (
 	"cmp"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // Identity writes who a registry takes the caller for.
-func Identity(p *terminal.Printer, identity rest.Identity) {
+func Identity(p *terminal.Printer, identity client.Identity) {
 	p.Styledf(terminal.Bold, "You are %s.", cmp.Or(identity.Subject, "anonymous"))
 	p.Field("Role", only(identity.Subject != "" && identity.Domain == "", identity.Role))
 	p.Field("Owner of", identity.Domain)
@@ -18,7 +19,7 @@ func Identity(p *terminal.Printer, identity rest.Identity) {
 }
 
 // Challenge writes the steps that prove a domain.
-func Challenge(p *terminal.Printer, challenge rest.Challenge) {
+func Challenge(p *terminal.Printer, challenge wire.Challenge) {
 	p.Styledf(terminal.Bold, "1. Publish this value in one of two places, and leave it there.")
 	p.Field("Value", challenge.Value)
 	p.Field("In DNS", "as a TXT record at "+challenge.DNSName)
@@ -28,7 +29,7 @@ func Challenge(p *terminal.Printer, challenge rest.Challenge) {
 }
 
 // NewWebhook writes a webhook with the secret that signs its deliveries.
-func NewWebhook(p *terminal.Printer, hook rest.Webhook) {
+func NewWebhook(p *terminal.Printer, hook wire.Webhook) {
 	p.Styledf(terminal.Bold, "Changes will be sent to %s.", hook.URL)
 	p.Field("ID", hook.ID)
 	p.Field("Filter", hook.Filter)
@@ -37,7 +38,7 @@ func NewWebhook(p *terminal.Printer, hook rest.Webhook) {
 }
 
 // AdoptedWebhook writes who answers for a webhook now.
-func AdoptedWebhook(p *terminal.Printer, hook rest.Webhook) {
+func AdoptedWebhook(p *terminal.Printer, hook wire.Webhook) {
 	p.Styledf(terminal.Bold, "The webhook to %s now belongs to %s.", hook.URL, hook.CreatedBy)
 	p.Field("Until", whenOr(hook.ExpiresAt, ""))
 	p.Field("Paused", hook.PausedReason)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -95,7 +94,7 @@ func messages(reasons []card.Reason) []string {
 }
 
 // Versions writes an agent's history, newest first.
-func Versions(p *terminal.Printer, history rest.VersionList) {
+func Versions(p *terminal.Printer, history wire.VersionPage) {
 	for i, version := range history.Versions {
 		if i > 0 {
 			p.Blank()
@@ -109,7 +108,7 @@ func Versions(p *terminal.Printer, history rest.VersionList) {
 }
 
 // Version writes one entry of an agent's history.
-func Version(p *terminal.Printer, version rest.Version) {
+func Version(p *terminal.Printer, version wire.Version) {
 	p.Styledf(terminal.Bold, "%d. %s%s", version.Number, version.State, only(version.Current, ", and current"))
 	p.Field("SHA-256", version.SHA256)
 	p.Field("Version", version.Version)
@@ -134,7 +133,7 @@ func differences(p *terminal.Printer, changes []card.Difference) {
 }
 
 // Reviews writes the review queue, with the commands that decide each entry.
-func Reviews(p *terminal.Printer, page rest.ReviewPage) {
+func Reviews(p *terminal.Printer, page wire.ReviewPage) {
 	for _, item := range page.Reviews {
 		p.Styledf(terminal.Bold, "%s %s", cmp.Or(only(item.New, "New agent:"), "Change to"), card.Cut(item.Agent.Name, 100))
 		p.Field("ID", item.Agent.ID)
@@ -157,7 +156,7 @@ func Reviews(p *terminal.Printer, page rest.ReviewPage) {
 }
 
 // Change writes one entry of the feed.
-func Change(p *terminal.Printer, change rest.Change) {
+func Change(p *terminal.Printer, change wire.Change) {
 	p.Linef("%s %s %s %s", when(change.At), change.AgentID, change.Type, change.SHA256)
 }
 

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
 	"github.com/agentdex-project/agentdex/cli/terminal"
@@ -28,7 +27,7 @@ type Registration struct {
 	Target   string         `json:"target,omitempty"`
 	Outcome  Result         `json:"outcome"`
 	Agents   []wire.Agent   `json:"agents,omitempty"`
-	Skipped  []rest.Skipped `json:"skipped,omitempty"`
+	Skipped  []wire.Skipped `json:"skipped,omitempty"`
 	Error    string         `json:"error,omitempty"`
 	Findings []card.Finding `json:"findings,omitempty"`
 }

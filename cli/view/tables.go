@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/cli/terminal"
+	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -33,13 +33,13 @@ func table[T any](p *terminal.Printer, items []T, none string, columns []termina
 }
 
 // SearchResult writes a page of agents, and any facets.
-func SearchResult(p *terminal.Printer, result rest.SearchResult) {
+func SearchResult(p *terminal.Printer, result client.SearchResult) {
 	for _, word := range slices.Sorted(maps.Keys(result.Corrections)) {
 		p.Linef("Searched for %q in place of %q.", result.Corrections[word], word)
 	}
 	// A domain is never cut: its end says whose it is.
 	columns := []terminal.Column{whole("ID"), upTo(36, "NAME"), whole("DOMAIN"), whole("SIGNATURE"), upTo(50, "TAGS")}
-	table(p, result.Agents, "", columns, func(hit rest.SearchHit) []string {
+	table(p, result.Agents, "", columns, func(hit wire.Hit) []string {
 		return []string{hit.ID, hit.Name, hit.Domain, string(hit.Signature.Status), list(hit.Tags)}
 	})
 	pageEnd(p, len(result.Agents), result.Total, "agent", result.NextCursor)
@@ -53,15 +53,15 @@ func SearchResult(p *terminal.Printer, result rest.SearchResult) {
 }
 
 // Tags writes a page of tags.
-func Tags(p *terminal.Printer, page rest.TagPage) {
-	table(p, page.Tags, "", []terminal.Column{upTo(60, "TAG"), whole("AGENTS")}, func(tag rest.FacetValue) []string {
+func Tags(p *terminal.Printer, page wire.TagPage) {
+	table(p, page.Tags, "", []terminal.Column{upTo(60, "TAG"), whole("AGENTS")}, func(tag wire.FacetValue) []string {
 		return []string{cmp.Or(tag.Label, tag.Value), strconv.Itoa(tag.Count)}
 	})
 	pageEnd(p, len(page.Tags), page.Total, "tag", page.NextCursor)
 }
 
 // Worklist writes a page of agents, each with the reason that it needs looking after.
-func Worklist(p *terminal.Printer, page rest.AgentPage) {
+func Worklist(p *terminal.Printer, page wire.AgentPage) {
 	columns := []terminal.Column{whole("ID"), upTo(30, "NAME"), whole("DOMAIN"), whole("STATUS"), upTo(100, "WHY")}
 	table(p, page.Agents, "", columns, func(agent wire.Agent) []string {
 		why := agent.StatusReason
@@ -77,26 +77,26 @@ func Worklist(p *terminal.Printer, page rest.AgentPage) {
 }
 
 // Audit writes a page of the audit log.
-func Audit(p *terminal.Printer, page rest.AuditPage) {
+func Audit(p *terminal.Printer, page wire.AuditPage) {
 	columns := []terminal.Column{whole("TIME"), whole("WHO"), whole("ACTION"), whole("SUBJECT"), whole("DETAIL")}
-	table(p, page.Entries, "The audit log has no such entry.", columns, func(entry rest.AuditEntry) []string {
+	table(p, page.Entries, "The audit log has no such entry.", columns, func(entry wire.AuditEntry) []string {
 		return []string{when(entry.At), entry.Actor, entry.Action, entry.Subject, entry.Detail + remark(entry.Reason)}
 	})
 	nextPage(p, page.NextCursor)
 }
 
 // Blocks writes the blocked domains.
-func Blocks(p *terminal.Printer, blocks rest.BlockList) {
-	table(p, blocks.Blocks, "No domain is blocked.", []terminal.Column{whole("DOMAIN"), whole("SINCE"), whole("REASON")}, func(block rest.Block) []string {
+func Blocks(p *terminal.Printer, blocks wire.BlockPage) {
+	table(p, blocks.Blocks, "No domain is blocked.", []terminal.Column{whole("DOMAIN"), whole("SINCE"), whole("REASON")}, func(block wire.Block) []string {
 		return []string{block.Domain, when(block.CreatedAt), block.Reason}
 	})
 	nextPage(p, blocks.NextCursor)
 }
 
 // TrustedKeys writes each host's trusted keys.
-func TrustedKeys(p *terminal.Printer, all rest.TrustedKeysList) {
+func TrustedKeys(p *terminal.Printer, all wire.TrustedKeysPage) {
 	columns := []terminal.Column{whole("DOMAIN"), whole("SIGNATURE"), whole("KEYS")}
-	table(p, all.TrustedKeys, "No key is trusted.", columns, func(keys rest.TrustedKeys) []string {
+	table(p, all.TrustedKeys, "No key is trusted.", columns, func(keys wire.TrustedKeys) []string {
 		return []string{keys.Domain, cmp.Or(only(keys.Required, "required"), "optional"), keyIDs(keys.KeySet)}
 	})
 	nextPage(p, all.NextCursor)
@@ -117,17 +117,17 @@ func keyIDs(keySet []byte) string {
 }
 
 // Tokens writes the named tokens.
-func Tokens(p *terminal.Printer, tokens rest.TokenList) {
+func Tokens(p *terminal.Printer, tokens client.TokenList) {
 	columns := []terminal.Column{whole("NAME"), whole("ROLE"), whole("GROUPS"), whole("EXPIRES"), whole("REVOKED")}
-	table(p, tokens.Tokens, "There is no named token.", columns, func(token rest.Token) []string {
+	table(p, tokens.Tokens, "There is no named token.", columns, func(token wire.Token) []string {
 		return []string{token.Name, token.Role, list(token.Groups), whenOr(token.ExpiresAt, "never"), whenOr(token.RevokedAt, "")}
 	})
 }
 
 // Webhooks writes the subscribers to the feed.
-func Webhooks(p *terminal.Printer, hooks rest.WebhookList) {
+func Webhooks(p *terminal.Printer, hooks client.WebhookList) {
 	columns := []terminal.Column{whole("ID"), whole("URL"), whole("FILTER"), whole("GROUPS"), whole("FAILURES"), whole("MAKER"), whole("UNTIL"), whole("PAUSED")}
-	table(p, hooks.Webhooks, "There is no webhook.", columns, func(hook rest.Webhook) []string {
+	table(p, hooks.Webhooks, "There is no webhook.", columns, func(hook wire.Webhook) []string {
 		failures := strconv.Itoa(hook.Failures) + remark(hook.LastError)
 		return []string{hook.ID, hook.URL, hook.Filter, list(hook.Groups), failures, hook.CreatedBy, whenOr(hook.ExpiresAt, ""), hook.PausedReason}
 	})

@@ -1,4 +1,4 @@
-package remote
+package client
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/client/wire"
 )
 
 // busyServer refuses a number of requests, and then echoes their bodies.
@@ -36,8 +36,8 @@ func (s *busyServer) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (s *busyServer) register(ctx context.Context) Answer {
-	connection := Connection{Server: &url.URL{Scheme: "http", Host: "registry.test"}, Transport: s, OnWait: func() {}}
-	return Read(connection.Client().Register(ctx, rest.Registration{URL: "acme.com"}))
+	connection := Connection{Server: &url.URL{Scheme: "http", Host: "registry.test"}, Transport: s}
+	return Read(connection.Client().Register(ctx, wire.Registration{URL: "acme.com"}))
 }
 
 func TestABusyRegistryIsWaitedForWithinBounds(t *testing.T) {
@@ -62,7 +62,7 @@ func TestABusyRegistryIsWaitedForWithinBounds(t *testing.T) {
 					t.Errorf("%d requests in %v, want %d in %v", test.server.requests, waited, test.requests, test.waited)
 				}
 				succeeds := test.requests > test.server.refusals
-				problem, refused := errors.AsType[*rest.Problem](answer.Err)
+				problem, refused := errors.AsType[*Problem](answer.Err)
 				if succeeds != strings.Contains(string(answer.Body), "acme.com") || succeeds == (refused && problem.Status == test.server.status) {
 					t.Errorf("got %q, %v", answer.Body, answer.Err)
 				}

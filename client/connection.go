@@ -1,21 +1,18 @@
-// Package remote connects the generated client to a registry. Any answer but a success becomes
-// an error, and a busy registry is waited for.
-package remote
+// Package client is the Go client of the REST API. Its methods are generated from openapi.yaml.
+// Any answer but a success becomes an error, and a busy registry is waited for.
+package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/agentdex-project/agentdex/api/rest"
+	"github.com/agentdex-project/agentdex/internal/httptime"
 )
 
 const (
@@ -25,26 +22,30 @@ const (
 	totalWait      = 2 * time.Minute
 	// unpromisedWait is the total for a server that does not say when to come back.
 	unpromisedWait = 3 * time.Second
-	maxAnswerBytes = 256 << 20
 )
 
-// ErrNoRegistry marks a failure that any other request would meet too.
-var ErrNoRegistry = errors.New("no registry answers")
+// Failures that any other request would meet too.
+var (
+	// ErrUnreachable reports that nothing answers at the server's address.
+	ErrUnreachable = errors.New("no registry answers")
+	// ErrNotARegistry reports that something else answers there.
+	ErrNotARegistry = errors.New("no registry answers")
+)
 
 // Connection says which registry to call, and as whom.
 type Connection struct {
 	Server    *url.URL
 	Token     string
 	UserAgent string
-	// OnWait is told before each wait for a busy registry.
+	// OnWait, which may be nil, is told before each wait for a busy registry.
 	OnWait func()
 	// Transport replaces the default one.
 	Transport http.RoundTripper
 }
 
-// Client returns the generated client. A refusal comes from its methods as a *rest.Problem error.
-func (c Connection) Client() *rest.Client {
-	return &rest.Client{Server: strings.TrimRight(c.Server.String(), "/") + "/", Client: c}
+// Client returns the generated client. A refusal comes from its methods as a *Problem error.
+func (c Connection) Client() *Client {
+	return &Client{Server: strings.TrimRight(c.Server.String(), "/") + "/", Client: c}
 }
 
 // Do sends a request, and sends it again after a 429 or a 503.
@@ -68,7 +69,9 @@ func (c Connection) Do(request *http.Request) (*http.Response, error) {
 		if !worthwhile {
 			return nil, refusal
 		}
-		c.OnWait()
+		if c.OnWait != nil {
+			c.OnWait()
+		}
 		select {
 		case <-request.Context().Done():
 			return nil, request.Context().Err()
@@ -87,12 +90,9 @@ func retryAfter(response *http.Response, waited time.Duration) (wait time.Durati
 	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
 		return 0, false
 	}
-	header, budget := response.Header.Get("Retry-After"), totalWait
-	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if date, err := http.ParseTime(header); err == nil {
-		wait = time.Until(date)
-	} else {
+	budget := totalWait
+	wait, isPromised := httptime.RetryAfter(response.Header, time.Now())
+	if !isPromised {
 		budget = unpromisedWait
 	}
 	wait = max(wait, time.Second)
@@ -106,11 +106,11 @@ func (c Connection) noAnswer(ctx context.Context, err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	return fmt.Errorf("%w at %s: %w\nStart one with \"agentdex serve\", or name yours with --server or AGENTDEX_SERVER", ErrNoRegistry, c.Server, err)
+	return fmt.Errorf("%w at %s: %w", ErrUnreachable, c.Server, err)
 }
 
 func (c Connection) refusal(response *http.Response) error {
-	var problem rest.Problem
+	var problem Problem
 	if Read(response, nil).Decode(&problem) == nil && problem.Detail != "" && problem.Status == response.StatusCode {
 		return &problem
 	}
@@ -118,39 +118,5 @@ func (c Connection) refusal(response *http.Response) error {
 	if location, err := response.Location(); err == nil {
 		answer += ", to " + location.Scheme + "://" + location.Host
 	}
-	return fmt.Errorf("%w at %s: the server there said %s\nCheck --server or AGENTDEX_SERVER", ErrNoRegistry, c.Server, answer)
-}
-
-// Answer is the whole of what a call gave.
-type Answer struct {
-	Status int
-	Body   []byte
-	Err    error
-}
-
-// Read takes the results of one of the client's methods.
-func Read(response *http.Response, err error) Answer {
-	if err != nil {
-		return Answer{Err: err}
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
-	switch {
-	case err != nil:
-		return Answer{Err: fmt.Errorf("read the registry's answer: %w", err)}
-	case response.StatusCode != http.StatusNoContent && !strings.Contains(response.Header.Get("Content-Type"), "json"):
-		return Answer{Err: fmt.Errorf("%w there: the server's answer is not JSON\nCheck --server or AGENTDEX_SERVER", ErrNoRegistry)}
-	}
-	return Answer{Status: response.StatusCode, Body: body}
-}
-
-// Decode fills value from the answer, or returns why there is none.
-func (a Answer) Decode(value any) error {
-	if a.Err != nil {
-		return a.Err
-	}
-	if err := json.Unmarshal(a.Body, value); err != nil {
-		return fmt.Errorf("read the registry's answer: %w", err)
-	}
-	return nil
+	return fmt.Errorf("%w at %s: the server there said %s", ErrNotARegistry, c.Server, answer)
 }
