@@ -95,10 +95,10 @@ func (r *reader) link(n *node, dropped code) string {
 	// A bare word here is a remark, not a path.
 	if strings.Contains(text, "/") {
 		if link, ok := r.parseURL(n, text); ok && link.isWeb() {
-			return link.text
+			return r.readAs(n, link.text)
 		}
 	}
-	r.add(dropped, n, "The value of %s is %s, which is not an http or https URL, and was left out.", n, quoteURL(text))
+	r.add(dropped, n.mark(markDropped), "The value of %s is %s, which is not an http or https URL, and was left out.", n, quoteURL(text))
 	return ""
 }
 
@@ -120,7 +120,7 @@ func (r *reader) endpoint(n *node, binding string) (usable, fault string) {
 		fault = "is relative, while the card's own address is not known"
 	case !ok:
 		fault = "is not an absolute http or https URL"
-	case a.host != r.host:
+	case a.host != r.host && !(isLoopback(a.host) && isLoopback(r.host)):
 		fault = r.origin.hostFault(a.host)
 	}
 	if fault != "" {
@@ -132,7 +132,7 @@ func (r *reader) endpoint(n *node, binding string) (usable, fault string) {
 	if slices.Contains(clearSchemes, a.scheme) {
 		r.add(codeInsecureEndpoint, n, "The endpoint %s is not encrypted.", quoteURL(a.text))
 	}
-	return a.text, ""
+	return r.readAs(n, a.text), ""
 }
 
 func (r *reader) parseEndpoint(n *node, text, binding string) (address, bool) {
@@ -146,6 +146,11 @@ func (r *reader) parseEndpoint(n *node, text, binding string) (address, bool) {
 	return a, ok && (a.isWeb() || !needsHTTP && slices.Contains(customSchemes, a.scheme))
 }
 
+func isLoopback(host string) bool {
+	addr, _ := netip.ParseAddr(host)
+	return addr.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
 // hostFault says why clients cannot use a host other than the card's own, or is empty.
 func (o Origin) hostFault(host string) string {
 	addr, err := netip.ParseAddr(host)
@@ -157,7 +162,7 @@ func (o Origin) hostFault(host string) string {
 		return slices.ContainsFunc(domains, func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) })
 	}
 	switch {
-	case addr.IsLoopback() || addr.IsUnspecified() || inDomain("localhost", "localhost.localdomain"):
+	case isLoopback(host) || addr.IsUnspecified() || inDomain("localhost.localdomain"):
 		return "other machines cannot reach"
 	case inRange(exampleRanges) || inDomain(exampleDomains...):
 		return "is reserved for examples"

@@ -56,6 +56,8 @@ func (r *reader) capabilities(root *node) Capabilities {
 	for item := range r.items(extensions) {
 		if extension := r.extension(item); extension.URI != "" {
 			c.Extensions = append(c.Extensions, extension)
+		} else {
+			item.mark(markDropped)
 		}
 	}
 	r.checkMembers(n, CapabilityStreaming, CapabilityPush, CapabilityExtended, "extensions", "stateTransitionHistory")

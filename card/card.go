@@ -4,7 +4,7 @@ package card
 
 // Revision numbers the reader and the verifier. Raise it when the same bytes
 // would read differently, so that stored versions are derived again.
-const Revision = 2
+const Revision = 3
 
 // Card is what a card says, whatever its generation.
 // Slices without omitempty are never nil, so they encode as [].
@@ -85,4 +85,17 @@ type Reading struct {
 	Findings  []Finding `json:"findings"`
 	// SecretsDigest is set where the card holds likely secrets, and changes with them. It is never shown.
 	SecretsDigest string `json:"secretsDigest,omitempty"`
+
+	// The rest is stored, and shown only through Diff. A reading of a Revision before 3 has none of it.
+
+	// Substance is a hash of all that the card says but its signatures and Extras.
+	// Key order, white space, and the order of skills and of tags do not change it.
+	Substance string `json:"substance,omitempty"`
+	// Extras are the members outside the schema that the reader does not take, sorted by path.
+	Extras []Extra `json:"extras,omitempty"`
+	// Dropped are the values within Substance that the Card leaves out, such as an extension's params.
+	Dropped     []Extra      `json:"dropped,omitempty"`
+	Respellings []Respelling `json:"respellings,omitempty"`
+	// OwnModes says for each skill which modes it states itself: ownInputModes, ownOutputModes or both.
+	OwnModes []byte `json:"ownModes,omitempty"`
 }

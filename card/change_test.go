@@ -5,6 +5,55 @@ import (
 	"testing"
 )
 
+const ownText = `"skills": [{"id": "a", "inputModes": ["text/plain"]}]`
+
+func paying(params string) string {
+	return `"capabilities": {"extensions": [{"uri": "urn:pay", "required": true, "params": ` + params + `}]}`
+}
+
+func servedAt(paths ...string) string {
+	for i, path := range paths {
+		paths[i] = `{"url": "https://acme.com/` + path + `", "protocolBinding": "jsonrpc", "protocolVersion": "1.0.0"}`
+	}
+	return `"supportedInterfaces": [` + strings.Join(paths, ",") + `]`
+}
+
+func TestOlderReadingGivesNoFalseRows(t *testing.T) {
+	members := ownText + `, "pricing": 5, ` + paying(`{"price": 1}`) + ", " + servedAt("a")
+	now := readEdited(t, members)
+	stored := Reading{Card: now.Card, Signature: now.Signature, Findings: now.Findings}
+	wantEqual(t, stored.Digest(), "")
+	wantEqual(t, append(Diff(stored, now), Diff(now, stored)...), []Difference{})
+	wantEqual(t, Diff(stored, readEdited(t, members+`, "defaultInputModes": ["image/png"]`)), []Difference{{"inputModes", "changed", "text/plain", "image/png"}})
+}
+
+func TestRisksNameTheirSubjects(t *testing.T) {
+	var many, sites []string
+	for _, name := range strings.Fields("a b c d e f g") {
+		many = append(many, `{"url": "https://x.`+name+`.org"}`)
+		sites = append(sites, name+".org")
+	}
+	tests := []struct {
+		accepted, next, host string
+		want                 []string
+	}{
+		{"", `"additionalInterfaces": [` + strings.Join(many, ",") + `]`, "acme.com", sites},
+		{"", `"url": "https://other.org"`, "", []string{"other.org"}},
+		{"", `"url": "http://eu.acme.com"`, "", []string{"acme.com"}},
+		{"", `"url": "https:\\\\b.other.org/x"`, "", []string{"other.org"}},
+		{"", `"provider": {"organization": "OTHER  Co"}`, "", []string{"other co"}},
+		{protected, bearerAndID, "", []string{"http", "openIdConnect", ""}},
+		{protected, protected + `, "skills": [{"id": "Free_Use", "securityRequirements": [{}]}]`, "", []string{"free-use"}},
+	}
+	for _, test := range tests {
+		var subjects []string
+		for _, reason := range Risks(readEdited(t, test.accepted), readEdited(t, test.next), test.host) {
+			subjects = append(subjects, reason.Subjects...)
+		}
+		wantEqual(t, subjects, test.want)
+	}
+}
+
 func TestDiffShowsEachChangeOnce(t *testing.T) {
 	const tides = `{"id": "tides", "name": "Tide tables", "description": "Gives high and low water.", "tags": ["Tides", "marine"]}`
 	tests := []struct {
@@ -19,6 +68,38 @@ func TestDiffShowsEachChangeOnce(t *testing.T) {
 		{"skills share an id", `"skills": ["a", "a"]`, `"skills": ["a"]`, []Difference{{"skills[a]#2", "removed", "name: a", ""}}},
 		{"default modes", "", `"defaultInputModes": ["image/png"]`, []Difference{{"inputModes", "changed", "text/plain", "image/png"}}},
 		{"capability", "", `"capabilities": {}`, []Difference{{"capabilities.streaming", "changed", "true", "false"}}},
+		{"order of skills and tags", `"skills": [{"id": "a", "tags": ["x", "y"], "cost": 1}, {"id": "a", "tags": "p, q", "cost": 2}, {}, "b"]`,
+			`"skills": ["b", {}, {"id": "a", "tags": "q,p", "cost": 2}, {"id": "a", "tags": ["y", "x"], "cost": 1}]`, []Difference{}},
+		{"an extension's params", paying(`{"price": 1, "payTo": "0xA"}`), paying(`{"price": 90, "payTo": "0xB"}`), []Difference{
+			{"capabilities.extensions[urn:pay].params.payTo", "changed", "0xA", "0xB"},
+			{"capabilities.extensions[urn:pay].params.price", "changed", "1", "90"}}},
+		{"a member outside the schema", "", `"pricing": {"amount": 5}`, []Difference{{"pricing.amount", "added", "", "5"}}},
+		{"a skill's member outside the schema", `"skills": [{"id": "a", "cost": 1}, "b"]`, `"skills": ["b", {"id": "a", "cost": 2}]`,
+			[]Difference{{"skills[a].cost", "changed", "1", "2"}}},
+		{"another type", `"fee": 1`, `"fee": "1"`, []Difference{{"fee", "changed", "1", "1 (differs in its type, or in a part that is not shown)"}}},
+		{"a member that is read from outside the schema", `"logo": "https://a.com/1"`, `"logo": "https://a.com/2"`,
+			[]Difference{{"iconUrl", "changed", "https://a.com/1", "https://a.com/2"}}},
+		{"a link that is dropped", `"iconUrl": "https://a.com/1"`, `"iconUrl": "javascript:x"`, []Difference{{"iconUrl", "changed", "https://a.com/1", "javascript:x"}}},
+		{"a field that is not read", `"capabilities": {}`, `"capabilities": {"stateTransitionHistory": true}`,
+			[]Difference{{"capabilities.stateTransitionHistory", "added", "", "true"}}},
+		{"a patch version", asOlder, asOlder + `, "protocolVersion": "0.3.1"`, []Difference{{"protocolVersion", "changed", "0.3.0", "0.3.1"}}},
+		{"a mode's parameter", "", `"defaultInputModes": ["text/plain; charset=utf-16"]`,
+			[]Difference{{"defaultInputModes", "changed", "text/plain", "text/plain; charset=utf-16"}}},
+		{"a respelled mode replaced", `"defaultInputModes": ["text"]`, `"defaultInputModes": ["pdf"]`, []Difference{{"inputModes", "changed", "text/plain", "application/pdf"}}},
+		{"an empty member", "", `"securitySchemes": {}`, []Difference{rowForm}},
+		{"a masked value", `"api_key": "9f8e7d6c5b4a39281706f5e4d3c2b1a0"`, `"api_key": "0a1b2c3d4e5f60718293a4b5c6d7e8f9"`, []Difference{rowSecrets}},
+		{"default modes leave a skill's own", ownText, ownText + `, "defaultInputModes": ["image/png"]`, []Difference{{"inputModes", "changed", "text/plain", "image/png"}}},
+		{"a skill narrows to the default", `"skills": [{"id": "a", "inputModes": ["text/plain", "image/png"]}]`, ownText,
+			[]Difference{{"skills[a].inputModes", "changed", "text/plain, image/png", "text/plain"}}},
+		{"a skill leaves the default", `"skills": [{"id": "a"}]`, `"skills": [{"id": "a", "inputModes": ["image/png"]}]`,
+			[]Difference{{"skills[a].inputModes", "changed", "text/plain (the default)", "image/png"}}},
+		{"a new first interface", servedAt("a"), servedAt("b", "a"), []Difference{
+			{"interfaces[JSONRPC]", "added", "", "url: https://acme.com/b; protocolVersion: 1.0"},
+			{"preferredInterface", "changed", "https://acme.com/a (JSONRPC 1.0)", "https://acme.com/b (JSONRPC 1.0)"}}},
+		{"an interface moves", servedAt("a", "b"), servedAt("c", "b"), []Difference{{"interfaces[JSONRPC].url", "changed", "https://acme.com/a", "https://acme.com/c"}}},
+		{"later interfaces swap", servedAt("a", "b", "c"), servedAt("a", "c", "b"), []Difference{{"interfaces (order)", "changed",
+			"https://acme.com/a (JSONRPC 1.0), https://acme.com/b (JSONRPC 1.0), https://acme.com/c (JSONRPC 1.0)",
+			"https://acme.com/a (JSONRPC 1.0), https://acme.com/c (JSONRPC 1.0), https://acme.com/b (JSONRPC 1.0)"}}},
 		{"token URL", requiring(wireOAuth), requiring(strings.Replace(wireOAuth, "/token", "/t", 1)),
 			[]Difference{{"auth.schemes[s].flows[clientCredentials].tokenUrl", "changed", "https://acme.com/token", "https://acme.com/t"}}},
 		{"requirements", protected, bearerAndID, []Difference{{"auth.requirements", "removed", "b or id (openid)", ""}}},

@@ -2,9 +2,7 @@ package card
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -25,171 +23,236 @@ type Difference struct {
 	After  string `json:"after,omitempty"`
 }
 
-// Diff compares two versions field by field. With a zero before, it lists the new card.
+// The rows for changes that have no value to show.
+var (
+	rowSecrets = Difference{Path: "(masked values)", Kind: DiffChanged, Before: MaskedSecret, After: withRemark(MaskedSecret, "another value")}
+	rowForm    = Difference{Path: "(form)", Kind: DiffChanged, Before: "as it was written",
+		After: "written another way: a member is renamed, moved or repeated, or an empty or default value comes or goes"}
+)
+
+// Diff lists every change between two versions but the order of skills and of tags. With a zero before,
+// it lists the new card. Where one reading is of an older Revision, it compares what both hold.
 func Diff(before, after Reading) []Difference {
-	return compare([]Difference{}, "", outline(before), outline(after))
+	isNew := before.Card.Name == ""
+	d := differ{rows: []Difference{}, isExact: after.Substance != "" && (before.Substance != "" || isNew)}
+	switch {
+	case !d.isExact:
+		d.cards(before.Card, after.Card, nil, nil)
+	case isNew:
+		d.cards(before.Card, after.Card, nil, after.OwnModes)
+		d.compare("", nil, outlineExtras(after.Dropped))
+	case before.Substance != after.Substance:
+		d.substance(before, after)
+	}
+	if d.isExact {
+		d.compare("", outlineExtras(before.Extras), outlineExtras(after.Extras))
+	}
+	d.compare("", outlineSignature(before.Signature), outlineSignature(after.Signature))
+	return d.rows
 }
 
-// entry is a value, or a group such as a skill that is added or removed as one.
-type entry struct {
-	name     string
-	value    string
-	children []entry
+type differ struct {
+	rows []Difference
+	// isExact is set where both readings hold more than their Cards.
+	isExact bool
 }
 
-func leaf(name, value string) entry { return entry{name: name, value: value} }
-
-func list(name string, values []string) entry { return leaf(name, strings.Join(values, ", ")) }
-
-func group(collection, key string, children ...entry) entry {
-	return entry{name: collection + "[" + Cut(key, 100) + "]", children: children}
+func (d *differ) add(path, before, after string) {
+	kind := DiffChanged
+	if before == "" {
+		kind = DiffAdded
+	} else if after == "" {
+		kind = DiffRemoved
+	}
+	d.rows = append(d.rows, Difference{Path: path, Kind: kind, Before: before, After: after})
 }
 
-// present drops the empty values, and numbers the groups that share a name.
-func present(entries []entry) []entry {
-	kept := make([]entry, 0, len(entries))
-	counts := map[string]int{}
-	for _, e := range entries {
-		if e.value == "" && e.children == nil {
+func (d *differ) substance(before, after Reading) {
+	d.cards(before.Card, after.Card, before.OwnModes, after.OwnModes)
+	d.dropped(before.Dropped, after.Dropped)
+	d.respellings(before.Respellings, after.Respellings)
+	if before.SecretsDigest != after.SecretsDigest && before.SecretsDigest != "" && after.SecretsDigest != "" {
+		d.rows = append(d.rows, rowSecrets)
+	}
+	if len(d.rows) == 0 {
+		d.rows = append(d.rows, rowForm)
+	}
+}
+
+func (d *differ) cards(before, after Card, ownModesBefore, ownModesAfter []byte) {
+	d.compare("", outline(before, ownModesBefore), outline(after, ownModesAfter))
+
+	was, is := outlineInterfaces(before), outlineInterfaces(after)
+	partners := pair(was, is)
+	if len(was) > 0 && len(is) > 0 && partners[0] != 0 {
+		d.add("preferredInterface", describeInterfaces(before.Interfaces[:1]), describeInterfaces(after.Interfaces[:1]))
+	}
+	if len(is) > 0 && isReordered(partners[1:], 1) {
+		d.add("interfaces (order)", describeInterfaces(before.Interfaces), describeInterfaces(after.Interfaces))
+	}
+	if isReordered(pair(outlineExtensions(before), outlineExtensions(after)), 0) {
+		d.add("capabilities.extensions (order)", describeExtensions(before), describeExtensions(after))
+	}
+}
+
+// isReordered reports whether the entries that stay, from a given one on, are in another order.
+func isReordered(partners []int, from int) bool {
+	return !slices.IsSorted(slices.DeleteFunc(slices.Clone(partners), func(i int) bool { return i < from }))
+}
+
+func describeInterfaces(interfaces []Interface) string {
+	texts := make([]string, len(interfaces))
+	for n, i := range interfaces {
+		texts[n] = withRemark(i.URL, strings.TrimSpace(i.Binding+" "+i.ProtocolVersion+" "+i.Tenant))
+	}
+	return strings.Join(texts, ", ")
+}
+
+func describeExtensions(c Card) string {
+	var uris []string
+	for _, extension := range c.Capabilities.Extensions {
+		uris = append(uris, extension.URI)
+	}
+	return strings.Join(uris, ", ")
+}
+
+func (d *differ) compare(prefix string, before, after []entry) {
+	before, after = slices.DeleteFunc(before, entry.isEmpty), slices.DeleteFunc(after, entry.isEmpty)
+	stays := make([]bool, len(before))
+	var newNames, oldNames numbering
+	for i, partner := range pair(before, after) {
+		path := prefix + newNames.next(after[i].name)
+		if partner == noPartner {
+			d.add(path, "", after[i].String())
 			continue
 		}
-		if counts[e.name]++; counts[e.name] > 1 {
-			e.name += "#" + strconv.Itoa(counts[e.name])
-		}
-		kept = append(kept, e)
+		stays[partner] = true
+		d.comparePair(path, before[partner], after[i])
 	}
-	return kept
-}
-
-func (e entry) String() string {
-	if e.children == nil {
-		return e.value
-	}
-	var parts []string
-	for _, child := range present(e.children) {
-		parts = append(parts, child.name+": "+child.String())
-	}
-	return strings.Join(parts, "; ")
-}
-
-func compare(rows []Difference, prefix string, before, after []entry) []Difference {
-	before = present(before)
-	unmatched := make(map[string]entry, len(before))
-	for _, e := range before {
-		unmatched[e.name] = e
-	}
-	for _, e := range present(after) {
-		old, found := unmatched[e.name]
-		delete(unmatched, e.name)
-		switch {
-		case !found:
-			rows = append(rows, Difference{Path: prefix + e.name, Kind: DiffAdded, After: e.String()})
-		case e.children != nil:
-			rows = compare(rows, prefix+e.name+".", old.children, e.children)
-		case e.value != old.value:
-			rows = append(rows, Difference{Path: prefix + e.name, Kind: DiffChanged, Before: old.value, After: e.value})
+	for i, e := range before {
+		if path := prefix + oldNames.next(e.name); !stays[i] {
+			d.add(path, e.String(), "")
 		}
 	}
-	for _, e := range before {
-		if _, removed := unmatched[e.name]; removed {
-			rows = append(rows, Difference{Path: prefix + e.name, Kind: DiffRemoved, Before: e.String()})
+}
+
+func (d *differ) comparePair(path string, before, after entry) {
+	switch {
+	case after.children != nil:
+		d.compare(path+".", before.children, after.children)
+	case before.isDefault && after.isDefault: // the card's own row says it
+	case before.value != after.value, d.isExact && before.isDefault != after.isDefault:
+		d.add(path, before.String(), after.String())
+	case before.hash != after.hash:
+		d.add(path, before.value, withRemark(after.value, "differs in its type, or in a part that is not shown"))
+	}
+}
+
+const noPartner = -1
+
+// pair finds for each entry of after its place in before. Of several with one name,
+// equal ones pair first, then those with the same first field, and then the rest in order.
+func pair(before, after []entry) []int {
+	counts := map[string]int{}
+	for _, e := range slices.Concat(before, after) {
+		counts[e.name]++
+	}
+	firstField := func(e entry) string {
+		if len(e.children) == 0 {
+			return ""
+		}
+		return e.children[0].value
+	}
+	partners := slices.Repeat([]int{noPartner}, len(after))
+	taken := make([]bool, len(before))
+	for _, likeness := range []func(entry) string{entry.String, firstField, func(entry) string { return "" }} {
+		keyOf := func(e entry) [2]string {
+			if counts[e.name] <= 2 {
+				return [2]string{e.name}
+			}
+			return [2]string{e.name, likeness(e)}
+		}
+		free := map[[2]string][]int{}
+		for i, e := range before {
+			if !taken[i] {
+				key := keyOf(e)
+				free[key] = append(free[key], i)
+			}
+		}
+		for i, e := range after {
+			if partners[i] != noPartner {
+				continue
+			}
+			if key := keyOf(e); len(free[key]) > 0 {
+				partners[i] = free[key][0]
+				taken[partners[i]] = true
+				free[key] = free[key][1:]
+			}
 		}
 	}
-	return rows
+	return partners
 }
 
-func outline(r Reading) []entry {
-	c := r.Card
-	entries := []entry{
-		leaf("name", c.Name), leaf("description", c.Description), leaf("version", c.Version), leaf("generation", c.Generation),
-		leaf("provider.organization", c.Provider.Organization), leaf("provider.url", c.Provider.URL),
-		leaf("documentationUrl", c.DocumentationURL), leaf("iconUrl", c.IconURL), list("tags", tagsOutsideSkills(c)),
-		list("inputModes", c.InputModes), list("outputModes", c.OutputModes),
+// dropped joins two rows where a value that was read gives way to one that is not, or the reverse.
+func (d *differ) dropped(before, after []Extra) {
+	var unread differ
+	unread.compare("", outlineExtras(before), outlineExtras(after))
+	for _, row := range unread.rows {
+		i := slices.IndexFunc(d.rows, func(read Difference) bool { return read.Path == row.Path })
+		if i < 0 {
+			d.rows = append(d.rows, row)
+			continue
+		}
+		read := d.rows[i]
+		d.rows[i] = Difference{Path: row.Path, Kind: DiffChanged, Before: cmp.Or(row.Before, read.Before), After: cmp.Or(row.After, read.After)}
 	}
-	if len(c.Interfaces) > 0 {
-		entries = append(entries, leaf("preferredBinding", c.Interfaces[0].Binding))
+}
+
+// respellings adds a row for each value that reads as it did, and is written another way.
+func (d *differ) respellings(before, after []Respelling) {
+	ofMeaning := d.rows
+	isShown := func(r Respelling, side func(Difference) string) bool {
+		return slices.ContainsFunc(ofMeaning, func(row Difference) bool {
+			return skillOf(row.Path) == skillOf(r.Path) && strings.Contains(side(row), strings.TrimSuffix(r.Read, "…"))
+		})
 	}
-	for _, i := range c.Interfaces {
-		entries = append(entries, group("interfaces", i.Binding, leaf("url", i.URL), leaf("protocolVersion", i.ProtocolVersion), leaf("tenant", i.Tenant)))
-	}
-	// The zero Reading says nothing of capabilities, where a card says false.
-	for name, flag := range c.Capabilities.flags() {
-		if *flag || c.Name != "" {
-			entries = append(entries, leaf("capabilities."+name, strconv.FormatBool(*flag)))
+	gone, come := unmatched(before, after), unmatched(after, before)
+	for _, r := range come {
+		if i := slices.IndexFunc(gone, func(old Respelling) bool { return old.place() == r.place() && old.Read == r.Read }); i >= 0 {
+			d.add(r.Path, gone[i].Written, r.Written)
+			gone = slices.Delete(gone, i, i+1)
+		} else if !isShown(r, func(row Difference) string { return row.After }) {
+			d.add(r.Path, r.Read, r.Written)
 		}
 	}
-	for _, e := range c.Capabilities.Extensions {
-		entries = append(entries, group("capabilities.extensions", e.URI, leaf("required", strconv.FormatBool(e.Required)), leaf("description", e.Description)))
-	}
-	entries = append(entries, list("auth.types", asStrings(c.Auth.Types...)), leaf("auth.requirements", describeRequirements(c.Auth.Requirements)))
-	for _, scheme := range c.Auth.Schemes {
-		entries = append(entries, outlineScheme(scheme))
-	}
-	for _, s := range c.Skills {
-		entries = append(entries, group("skills", s.ID,
-			leaf("name", s.Name), leaf("description", s.Description), list("tags", s.Tags), leaf("examples", strings.Join(s.Examples, " | ")),
-			list("inputModes", unlessDefault(s.InputModes, c.InputModes)), list("outputModes", unlessDefault(s.OutputModes, c.OutputModes)),
-			leaf("requirements", describeRequirements(s.Requirements))))
-	}
-	s := r.Signature
-	return append(entries,
-		leaf("signature.status", string(s.Status)), leaf("signature.keySource", string(s.KeySource)), leaf("signature.form", s.Form),
-		leaf("signature.algorithm", s.Algorithm), leaf("signature.keyId", s.KeyID), leaf("signature.keyUrl", s.KeyURL),
-		leaf("signature.keyThumbprint", s.KeyThumbprint), list("signature.unsignedPaths", slices.Sorted(slices.Values(s.UnsignedPaths))))
-}
-
-func outlineScheme(s Scheme) entry {
-	fields := []entry{
-		leaf("type", string(s.Type)), leaf("description", s.Description), leaf("in", s.In), leaf("parameter", s.Parameter),
-		leaf("httpScheme", s.HTTPScheme), leaf("bearerFormat", s.BearerFormat), leaf("metadataUrl", s.MetadataURL),
-	}
-	for _, f := range s.Flows {
-		scopes := make([]string, len(f.Scopes))
-		for i, scope := range f.Scopes {
-			scopes[i] = withRemark(scope.Name, scope.Description)
-		}
-		fields = append(fields, group("flows", f.Type,
-			leaf("authorizationUrl", f.AuthorizationURL), leaf("deviceAuthorizationUrl", f.DeviceAuthorizationURL),
-			leaf("tokenUrl", f.TokenURL), leaf("refreshUrl", f.RefreshURL),
-			leaf("pkceRequired", strconv.FormatBool(f.PKCERequired)), list("scopes", scopes)))
-	}
-	return group("auth.schemes", s.Name, fields...)
-}
-
-func withRemark(text, remark string) string {
-	if remark == "" {
-		return text
-	}
-	return fmt.Sprintf("%s (%s)", text, remark)
-}
-
-func describeRequirements(requirements []Requirement) string {
-	alternatives := make([]string, len(requirements))
-	for i, requirement := range requirements {
-		uses := make([]string, len(requirement.AllOf))
-		for j, use := range requirement.AllOf {
-			uses[j] = withRemark(use.Scheme, strings.Join(use.Scopes, ", "))
-		}
-		alternatives[i] = cmp.Or(strings.Join(uses, " and "), "no authentication")
-	}
-	return strings.Join(alternatives, " or ")
-}
-
-// unlessDefault keeps a change of the card's modes from showing again on every skill.
-func unlessDefault(modes, defaults []string) []string {
-	if slices.Equal(modes, defaults) {
-		return nil
-	}
-	return modes
-}
-
-// tagsOutsideSkills compares spellings as they are, since normalising would cost more than the rest of a diff.
-func tagsOutsideSkills(c Card) []string {
-	onSkill := map[string]bool{}
-	for _, skill := range c.Skills {
-		for _, tag := range skill.Tags {
-			onSkill[tag] = true
+	for _, r := range gone {
+		if !isShown(r, func(row Difference) string { return row.Before }) {
+			d.add(r.Path, r.Written, r.Read)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c.Tags), func(tag string) bool { return onSkill[tag] })
+}
+
+func unmatched(these, others []Respelling) []Respelling {
+	others = slices.Clone(others)
+	return slices.DeleteFunc(slices.Clone(these), func(r Respelling) bool {
+		i := slices.IndexFunc(others, func(other Respelling) bool { return other.place() == r.place() && other.Written == r.Written })
+		if i >= 0 {
+			others = slices.Delete(others, i, i+1)
+		}
+		return i >= 0
+	})
+}
+
+// place is the path without the key of an interface, which changes with its URL.
+func (r Respelling) place() string {
+	return skillOf(r.Path) + r.Path[strings.LastIndexByte(r.Path, ']')+1:]
+}
+
+// skillOf returns the start of a path that names a skill, or "".
+func skillOf(path string) string {
+	if !strings.HasPrefix(path, "skills[") {
+		return ""
+	}
+	skill, _, _ := strings.Cut(path, "]")
+	return skill
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -120,7 +121,7 @@ func size(v *jsontree.Value) int { return len(v.Items) + len(v.Members) }
 // Key order, white space and escapes do not change it.
 func (d *Document) ContentHash() string {
 	content := inNameOrder(d.Root)
-	content.Members = slices.DeleteFunc(content.Members, func(m jsontree.Member) bool { return m.Name == "signatures" })
+	content.Members = slices.DeleteFunc(content.Members, isSignatures)
 	return Hash(content.AppendJSON(make([]byte, 0, 2048)))
 }
 
@@ -132,13 +133,21 @@ func Hash(body []byte) string {
 
 // inNameOrder returns a copy of v in which the members of every object are sorted.
 func inNameOrder(v *jsontree.Value) *jsontree.Value {
-	sorted := &jsontree.Value{Kind: v.Kind, Text: v.Text, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
-	for i, item := range sorted.Items {
-		sorted.Items[i] = inNameOrder(item)
-	}
-	for i, member := range sorted.Members {
-		sorted.Members[i].Value = inNameOrder(member.Value)
-	}
-	slices.SortStableFunc(sorted.Members, func(a, b jsontree.Member) int { return cmp.Compare(a.Name, b.Name) })
+	sorted := new(jsontree.Value)
+	copyInNameOrder(sorted, v)
 	return sorted
+}
+
+func copyInNameOrder(to, from *jsontree.Value) {
+	*to = jsontree.Value{Kind: from.Kind, Text: from.Text, Items: slices.Clone(from.Items), Members: slices.Clone(from.Members)}
+	children := make([]jsontree.Value, size(from))
+	for i, item := range from.Items {
+		to.Items[i] = &children[i]
+		copyInNameOrder(&children[i], item)
+	}
+	for i, member := range from.Members {
+		to.Members[i].Value = &children[i]
+		copyInNameOrder(&children[i], member.Value)
+	}
+	slices.SortStableFunc(to.Members, func(a, b jsontree.Member) int { return strings.Compare(a.Name, b.Name) })
 }

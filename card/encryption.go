@@ -66,14 +66,15 @@ func authUses(c Card) (uses []addressUse) {
 }
 
 func (r *reasons) checkEncryption(accepted, next Card) {
-	var shown []string
+	var shown, sites []string
 	for _, usesOf := range []func(Card) []addressUse{endpointUses, authUses} {
 		before, after := usesOf(accepted), usesOf(next)
 		for _, address := range slices.Concat(downgraded(before, after), addedPlaintext(before, after)) {
 			shown = append(shown, quoteURL(address).String())
+			sites = append(sites, siteOf(address))
 		}
 	}
-	r.addFor(RiskPlaintext, "An endpoint or an authentication URL is newly without TLS: %s.", shown)
+	r.add(RiskPlaintext, sites, "An endpoint or an authentication URL is newly without TLS: %s.", listed(shown))
 }
 
 // downgraded returns the addresses that a client would now take in place of a better protected one.

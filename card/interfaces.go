@@ -32,11 +32,16 @@ func MajorMinor(version string) string {
 type offer struct {
 	address *node
 	Interface
+	// item is the object that holds nothing but this offer, or nil.
+	item *node
 }
 
 // interfaces merges the endpoint fields of every generation, newest first.
 func (r *reader) interfaces(root *node) []Interface {
 	cardVersion := r.protocolVersion(root.field("protocolVersion"))
+	if r.generation == generation10 {
+		root.field("protocolVersion").mark(markDropped) // each interface has its own
+	}
 	if r.generation == generation03 {
 		r.required(root.field("protocolVersion"))
 	}
@@ -53,6 +58,9 @@ func (r *reader) interfaces(root *node) []Interface {
 	}
 	if offers = append(offers, older...); len(offers) > maxInterfaces {
 		r.add(codeTooManyInterfaces, offers[maxInterfaces].address, "The card has %d interfaces, and only the first %d were read.", len(offers), maxInterfaces)
+		for _, o := range offers[maxInterfaces:] {
+			o.drop()
+		}
 		offers = offers[:maxInterfaces]
 	}
 	return r.usableInterfaces(root, offers)
@@ -62,7 +70,7 @@ func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
 	grouped := root.extra("interface")
 	preferred := r.binding(r.orInstead(root.field("preferredTransport"), root.extra("protocolBinding").or(grouped.extra("preferredTransport"))))
 	if address := root.field("url"); !address.isEmpty() {
-		offers = append(offers, offer{address, Interface{Binding: preferred}})
+		offers = append(offers, offer{address: address, Interface: Interface{Binding: preferred}})
 	}
 	offers = append(offers, r.offers(r.orInstead(root.field("additionalInterfaces"), grouped.extra("additionalInterfaces")), false)...)
 	if n := root.extra("interfaces"); !n.isEmpty() {
@@ -78,7 +86,7 @@ func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
 	}
 	r.nonstandard(n, root.field("url"))
 	binding := cmp.Or(r.binding(n.extra("protocolBinding", "transport")), preferred)
-	return []offer{{n.extra("url").or(n), Interface{Binding: binding}}}
+	return []offer{{address: n.extra("url").or(n), Interface: Interface{Binding: binding}}}
 }
 
 func (r *reader) offers(n *node, isCurrent bool) (offers []offer) {
@@ -116,8 +124,9 @@ func (r *reader) offer(n *node, isCurrent bool) offer {
 		r.required(version)
 	}
 	o := offer{
-		r.orInstead(n.field("url"), n.extra("baseUrl", "endpoint", "uri", "address")),
-		Interface{Binding: r.binding(binding), ProtocolVersion: r.protocolVersion(version), Tenant: r.text(n.field("tenant"))},
+		item:      n,
+		address:   r.orInstead(n.field("url"), n.extra("baseUrl", "endpoint", "uri", "address")),
+		Interface: Interface{Binding: r.binding(binding), ProtocolVersion: r.protocolVersion(version), Tenant: r.text(n.field("tenant"))},
 	}
 	r.checkMembers(n, "url", "protocolBinding", "protocolVersion", "tenant", "transport")
 	return o
@@ -130,7 +139,7 @@ func (r *reader) binding(n *node) string {
 	case text == standard:
 	case isStandard:
 		r.add(codeBindingSpelling, n, "The binding %s was read as %s.", quoted(text), standard)
-		return standard
+		return r.readAs(n, standard)
 	default:
 		r.add(codeCustomBinding, n, "The binding %s is not one of the standard three.", quoted(text))
 	}
@@ -143,7 +152,7 @@ func (r *reader) protocolVersion(n *node) string {
 	if version == "" && text != "" {
 		r.add(codeBadVersion, n, "The protocol version %s is not a version number, so the card's shape decides.", quoted(text))
 	}
-	return version
+	return r.readAs(n, version)
 }
 
 func (r *reader) usableInterfaces(root *node, offers []offer) []Interface {
@@ -157,6 +166,7 @@ func (r *reader) usableInterfaces(root *node, offers []offer) []Interface {
 		var fault string
 		if o.URL, fault = r.endpoint(o.address, o.Binding); fault != "" {
 			rejected = append(rejected, rejection{o.address, fault})
+			o.drop()
 		} else if !slices.ContainsFunc(usable, o.repeats) {
 			o.Binding = cmp.Or(o.Binding, BindingJSONRPC)
 			o.ProtocolVersion = cmp.Or(o.ProtocolVersion, min(r.generation, generation03))
@@ -175,6 +185,8 @@ func (r *reader) usableInterfaces(root *node, offers []offer) []Interface {
 	}
 	return usable
 }
+
+func (o offer) drop() { cmp.Or(o.item, o.address).mark(markDropped) }
 
 // repeats reports whether the offer states nothing that a listed interface lacks.
 func (o offer) repeats(listed Interface) bool {

@@ -19,19 +19,21 @@ type node struct {
 	token string
 	// unsigned is set at and under a member that a good signature does not cover.
 	unsigned bool
-	// marks holds the outermost unsigned values of the whole document.
-	marks map[*jsontree.Value]bool
+	// marking is set where a look at a value marks it as used.
+	marking bool
+	// unsignedValues holds the outermost unsigned values of the whole document.
+	unsignedValues map[*jsontree.Value]bool
 }
 
 // newRoot takes a document whose members are in name order.
 func newRoot(value *jsontree.Value, unsignedPaths []string) *node {
-	marks := make(map[*jsontree.Value]bool, len(unsignedPaths))
+	unsigned := make(map[*jsontree.Value]bool, len(unsignedPaths))
 	for _, path := range unsignedPaths {
 		if target := resolve(value, path); target != nil {
-			marks[target] = true
+			unsigned[target] = true
 		}
 	}
-	return &node{value: value, unsigned: marks[value], marks: marks}
+	return &node{value: value, unsigned: unsigned[value], unsignedValues: unsigned}
 }
 
 func resolve(value *jsontree.Value, pointer string) *jsontree.Value {
@@ -50,14 +52,14 @@ func resolve(value *jsontree.Value, pointer string) *jsontree.Value {
 }
 
 func (n *node) child(token string, value *jsontree.Value) *node {
-	return &node{value: value, parent: n, token: token, unsigned: n.unsigned || n.marks[value], marks: n.marks}
+	return &node{value: value, parent: n, token: token, unsigned: n.unsigned || n.unsignedValues[value], marking: n.marking, unsignedValues: n.unsignedValues}
 }
 
 // field returns a member that some generation's schema has. Another spelling
 // of its name is outside the schema, so it counts only where it is not unsigned.
 func (n *node) field(name string) *node {
 	if exact := n.value.Get(name); exact != nil && exact.Kind != jsontree.Null {
-		return n.child(name, exact)
+		return n.child(name, exact).mark(markKnown)
 	}
 	return n.extra(name)
 }
@@ -67,8 +69,8 @@ func (n *node) extra(names ...string) *node {
 	if n.is(jsontree.Object) && !n.unsigned {
 		for _, name := range names {
 			for _, member := range n.value.Members {
-				if member.Value.Kind != jsontree.Null && SameName(member.Name, name) && !n.marks[member.Value] {
-					return n.child(member.Name, member.Value)
+				if member.Value.Kind != jsontree.Null && SameName(member.Name, name) && !n.unsignedValues[member.Value] {
+					return n.child(member.Name, member.Value).mark(markKnown)
 				}
 			}
 		}
@@ -78,17 +80,17 @@ func (n *node) extra(names ...string) *node {
 
 // signedPart returns an object without its unsigned members, for one that is outside the schema as a whole.
 func (n *node) signedPart() *node {
-	if len(n.marks) == 0 || !n.is(jsontree.Object) {
+	if len(n.unsignedValues) == 0 || !n.is(jsontree.Object) {
 		return n
 	}
 	part := *n
 	part.value = &jsontree.Value{Kind: jsontree.Object, Members: slices.DeleteFunc(slices.Clone(n.value.Members),
-		func(m jsontree.Member) bool { return n.unsigned || n.marks[m.Value] })}
+		func(m jsontree.Member) bool { return n.unsigned || n.unsignedValues[m.Value] })}
 	return &part
 }
 
 func (n *node) isWhollySigned() bool {
-	for child := range n.children() {
+	for child := range n.unmarking().children() {
 		if !child.isWhollySigned() {
 			return false
 		}
@@ -116,7 +118,7 @@ func (n *node) scalar() string {
 	if !n.present() {
 		return ""
 	}
-	return strings.TrimSpace(n.value.Text)
+	return strings.TrimSpace(n.mark(markTaken).value.Text)
 }
 
 // children yields an array's items or an object's members.
@@ -126,12 +128,12 @@ func (n *node) children() iter.Seq[*node] {
 			return
 		}
 		for i, item := range n.value.Items {
-			if !yield(n.child(strconv.Itoa(i), item)) {
+			if !yield(n.child(strconv.Itoa(i), item).mark(markKnown)) {
 				return
 			}
 		}
 		for _, member := range n.value.Members {
-			if !yield(n.child(member.Name, member.Value)) {
+			if !yield(n.child(member.Name, member.Value).mark(markKnown)) {
 				return
 			}
 		}

@@ -27,7 +27,7 @@ func (r *reader) auth(root *node) Auth {
 	schemes := root.field("securitySchemes")
 	r.expect(schemes, jsontree.Object)
 	r.declareAll(&auth, schemes)
-	r.checkUnreadURLs(schemes)
+	r.checkUnread(schemes.unmarking())
 
 	var legacyRequirements []Requirement
 	if legacy := root.extra("authentication", "auth"); legacy.present() {
@@ -36,7 +36,7 @@ func (r *reader) auth(root *node) Auth {
 			r.add(codeLegacyAuth, legacy, "The member %s is not in A2A after 0.1, so current clients do not see it.", legacy)
 			legacyRequirements = r.legacyAuth(&auth, legacy)
 		} else {
-			r.add(codeLegacyAuth, legacy, "The member %s is not in A2A after 0.1. securitySchemes was read instead.", legacy)
+			r.add(codeLegacyAuth, legacy.mark(markDropped), "The member %s is not in A2A after 0.1. securitySchemes was read instead.", legacy)
 		}
 	}
 	if auth.Requirements = r.requirements(root); auth.Requirements == nil {
@@ -149,6 +149,8 @@ func (r *reader) requirements(owner *node) (requirements []Requirement) {
 	}
 	if n.isEmpty() {
 		n = older
+	} else if !older.isEmpty() {
+		older.mark(markDropped)
 	}
 	for item := range r.items(n) {
 		requirements = append(requirements, Requirement{AllOf: r.allOf(item, n != older)})

@@ -36,7 +36,11 @@ type reader struct {
 	generation string
 	// explained holds the members outside the schema that were read.
 	explained map[*jsontree.Value]bool
-	schemes   map[string]*declaredScheme
+	// respellings holds the normal form of the values that have markRespelled.
+	respellings map[*jsontree.Value]string
+	skillIDs    map[*jsontree.Value]string
+	ownModes    []byte
+	schemes     map[string]*declaredScheme
 	// authURLs holds the authentication URLs that were read, as written.
 	authURLs map[string]bool
 	// isLegacyAuth is set while reading schemes of A2A 0.1, which has no fields for their details.
@@ -47,7 +51,14 @@ type reader struct {
 // Where the signature holds, no unsigned member outside the schema is read.
 // The signature's own findings follow the card's, cleared of credentials like them.
 func (d *Document) Read(origin Origin, signature Signature, signatureFindings ...Finding) Reading {
-	r := &reader{origin: origin, explained: map[*jsontree.Value]bool{}, schemes: map[string]*declaredScheme{}, authURLs: map[string]bool{}}
+	r := &reader{
+		origin:      origin,
+		explained:   map[*jsontree.Value]bool{},
+		respellings: map[*jsontree.Value]string{},
+		skillIDs:    map[*jsontree.Value]string{},
+		schemes:     map[string]*declaredScheme{},
+		authURLs:    map[string]bool{},
+	}
 	if origin.CardURL != nil {
 		r.host = HostOf(origin.CardURL.Host)
 	}
@@ -67,6 +78,7 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 	if d.BadUnicode {
 		r.add(codeBadUnicode, root, "The card holds invalid UTF-8 or a lone surrogate, which was read as U+FFFD.")
 	}
+	root.marking = true
 	card := r.card(root)
 
 	findings := r.sorted()
@@ -77,11 +89,14 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 		}
 	}
 	for _, finding := range signatureFindings {
-		finding.Pointer, finding.Message = scrubber.pointer(finding.Pointer), scrubber.text(finding.Message)
+		finding.Pointer = scrubber.pointer(finding.Pointer)
+		finding.Message = scrubber.text(finding.Message)
 		findings = append(findings, finding)
 	}
 	signature.Status = cmp.Or(signature.Status, Unsigned)
-	return Reading{Card: card, Signature: scrubber.signature(signature), Findings: findings, SecretsDigest: scrubber.digest()}
+	reading := Reading{Card: card, Signature: scrubber.signature(signature), Findings: findings, SecretsDigest: scrubber.digest(), OwnModes: r.ownModes}
+	r.account(root.value, &reading)
+	return reading
 }
 
 func (r *reader) card(root *node) Card {
@@ -105,6 +120,7 @@ func (r *reader) card(root *node) Card {
 	c.Skills = r.skills(root)
 	c.Tags = r.allTags(root, c.Skills)
 	c.Capabilities = r.capabilities(root)
+	r.ownModes = ownModesOf(c.Skills)
 	c.inheritModes()
 	r.finishAuth(root, &c)
 	r.checkMembers(root, cardFields...)
@@ -112,7 +128,7 @@ func (r *reader) card(root *node) Card {
 }
 
 func generationOf(root *node) string {
-	switch version := MajorMinor(root.field("protocolVersion").scalar()); {
+	switch version := MajorMinor(root.field("protocolVersion").unmarking().scalar()); {
 	case root.field("supportedInterfaces").present():
 		return generation10
 	case version == "0.1" || version == "0.2":

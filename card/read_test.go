@@ -7,8 +7,11 @@ import (
 )
 
 func TestFlawlessCardHasNoFindings(t *testing.T) {
+	got := readEdited(t, "")
 	input, output := []string{"text/plain"}, []string{"application/json"}
-	wantEqual(t, readEdited(t, ""), Reading{
+	wantEqual(t, got, Reading{
+		Substance: got.Substance,
+		OwnModes:  []byte{0},
 		Card: Card{
 			Generation: "1.0", Name: "Harbour Agent", Description: "Answers questions about tides and berths.", Version: "1.4.0",
 			Provider: Provider{"Acme Ports", "https://acme.com"},

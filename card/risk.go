@@ -1,8 +1,10 @@
 package card
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,14 +30,18 @@ const (
 type Reason struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Subjects are what the risk is about, in a normal form: sites, types of scheme, skill ids and so on.
+	// Risks and SecretRisks give at least one. They are for comparing, and are not shown.
+	Subjects []string `json:"subjects,omitempty"`
 }
 
 // Risks returns the reasons why next must be reviewed before it replaces
-// accepted, at most one of each code. host is the card's own.
+// accepted, at most one of each code. host is the card's own, or "".
 func Risks(accepted, next Reading, host string) []Reason {
 	var reasons reasons
-	site := Site(HostOf(host))
+	site := siteOf(host)
 	reasons.checkAddresses(accepted, next, site)
+	reasons.checkUnreadAddresses(accepted.Findings, next.Findings)
 	reasons.checkEncryption(accepted.Card, next.Card)
 	reasons.checkSchemes(accepted.Card, next.Card)
 	reasons.checkAnonymous(accepted.Card, next.Card)
@@ -56,54 +62,89 @@ func SecretRisks(accepted, next Reading) []Reason {
 			places = append(places, Quote(finding.Pointer))
 		}
 	}
+	if places == nil {
+		return nil
+	}
 	var reasons reasons
-	reasons.addFor(RiskPossibleCredential, "The card holds what looks like a secret, at %s. Approving it publishes the card's bytes, that value included.", places)
+	reasons.add(RiskPossibleCredential, []string{next.SecretsDigest},
+		"The card holds what looks like a secret, at %s. Approving it publishes the card's bytes, that value included.", listed(places))
 	return reasons
 }
 
+// wholeAgent is the subject of a risk that is about no one part of the agent.
+var wholeAgent = []string{""}
+
 type reasons []Reason
 
-func (r *reasons) add(code, format string, args ...any) {
-	*r = append(*r, Reason{Code: code, Message: fmt.Sprintf(format, args...)})
+// add adds a reason, if it has any subjects.
+func (r *reasons) add(code string, subjects []string, format string, args ...any) {
+	if len(subjects) == 0 {
+		return
+	}
+	short := make([]string, len(subjects))
+	for i, subject := range subjects {
+		short[i] = shortKey(subject)
+	}
+	*r = append(*r, Reason{Code: code, Message: fmt.Sprintf(format, args...), Subjects: sortedSet(short)})
 }
 
-// addFor adds a reason that names the values, if there are any.
-func (r *reasons) addFor(code, format string, values []string) {
+// listed names the first few of some values.
+func listed(values []string) string {
 	const most = 5
-	if values = sortedSet(values); len(values) > most {
+	values = sortedSet(slices.Clone(values))
+	if len(values) > most {
 		values = append(values[:most], fmt.Sprintf("and %d more", len(values)-most))
 	}
-	if len(values) > 0 {
-		r.add(code, format, strings.Join(values, ", "))
-	}
+	return strings.Join(values, ", ")
 }
+
+func siteOf(address string) string { return Site(HostOf(address)) }
 
 func (r *reasons) checkAddresses(accepted, next Reading, ownSite string) {
 	// Provider and documentation links are left out: one of them could bring a domain in unreviewed.
-	known := map[string]bool{ownSite: true}
+	known := map[string]bool{ownSite: ownSite != ""}
 	for _, address := range slices.Concat(endpointURLs(accepted.Card), authURLs(accepted.Card)) {
-		known[Site(HostOf(address))] = true
+		known[siteOf(address)] = true
 	}
-	strangers := func(addresses []string) (hosts []string) {
+	check := func(code, what string, addresses []string) {
+		var hosts, sites []string
 		for _, address := range addresses {
-			if host := HostOf(address); !known[Site(host)] {
-				hosts = append(hosts, host)
+			if site := siteOf(address); !known[site] {
+				hosts = append(hosts, HostOf(address))
+				sites = append(sites, site)
 			}
 		}
-		return hosts
+		r.add(code, sites, "%s is on a domain that the agent has not used before: %s.", what, listed(hosts))
 	}
-	r.addFor(RiskEndpointDomain, "An endpoint is on a domain that the agent has not used before: %s.", strangers(endpointURLs(next.Card)))
-	r.addFor(RiskAuthDomain, "An authentication URL is on a domain that the agent has not used before: %s.", strangers(authURLs(next.Card)))
+	check(RiskEndpointDomain, "An endpoint", endpointURLs(next.Card))
+	check(RiskAuthDomain, "An authentication URL", authURLs(next.Card))
+}
 
-	// Clients also take the card's own bytes, and may follow an address that the reading dropped.
-	for _, finding := range next.Findings {
-		switch finding.Code {
-		case codeUnusableEndpoint.name, codeUnusableAuthURL.name, codeUnreadAuthURL.name, codeTooManyInterfaces.name, codeConflictingSpelling.name:
-			if !slices.ContainsFunc(accepted.Findings, func(old Finding) bool { return old.Message == finding.Message }) {
-				r.add(RiskUnreadAddress, "Clients may follow a new value that the listing leaves out. %s", finding.Message)
-				return
-			}
+var (
+	unreadAddressCodes = []string{
+		codeUnusableEndpoint.name, codeUnusableAuthURL.name, codeUnreadAuthURL.name, codeTooManyInterfaces.name, codeConflictingSpelling.name,
+	}
+	// looseHost finds the host in an address that only a lenient parser reads.
+	looseHost = regexp.MustCompile(`[a-zA-Z]:[/\\]+(?:[^/\\@"\s]*@)?([^/\\:?#"\s]+)`)
+)
+
+// checkUnreadAddresses is for clients that take the card's own bytes, and may follow an address that the reading dropped.
+func (r *reasons) checkUnreadAddresses(accepted, next []Finding) {
+	var messages, subjects []string
+	for _, finding := range next {
+		isKnown := func(old Finding) bool { return old.Message == finding.Message }
+		if !slices.Contains(unreadAddressCodes, finding.Code) || slices.ContainsFunc(accepted, isKnown) {
+			continue
 		}
+		subject := finding.Code
+		if match := looseHost.FindStringSubmatch(finding.Message); match != nil {
+			subject = cmp.Or(siteOf(match[1]), subject)
+		}
+		messages = append(messages, finding.Message)
+		subjects = append(subjects, subject)
+	}
+	if messages != nil {
+		r.add(RiskUnreadAddress, subjects, "Clients may follow a new value that the listing leaves out. %s", messages[0])
 	}
 }
 
@@ -129,9 +170,9 @@ func (r *reasons) checkSchemes(accepted, next Card) {
 			removed = append(removed, string(authType))
 		}
 	}
-	r.addFor(RiskSchemeRemoved, "A type of security scheme is no longer declared or required: %s.", removed)
+	r.add(RiskSchemeRemoved, removed, "A type of security scheme is no longer declared or required: %s.", listed(removed))
 	if after[AuthUnknown] && !before[AuthUnknown] {
-		r.add(RiskUnreadableAuth, "A scheme that is undeclared or cannot be read is newly accepted, so the agent may need no real authentication.")
+		r.add(RiskUnreadableAuth, wholeAgent, "A scheme that is undeclared or cannot be read is newly accepted, so the agent may need no real authentication.")
 	}
 }
 
@@ -140,7 +181,8 @@ func schemeTypes(c Card) map[AuthType]bool {
 	types := map[AuthType]bool{}
 	byName := map[string]AuthType{}
 	for _, scheme := range c.Auth.Schemes {
-		types[scheme.Type], byName[scheme.Name] = false, scheme.Type
+		types[scheme.Type] = false
+		byName[scheme.Name] = scheme.Type
 	}
 	for requirement := range c.allRequirements() {
 		for _, use := range requirement.AllOf {
@@ -157,22 +199,23 @@ func schemeTypes(c Card) map[AuthType]bool {
 func (r *reasons) checkAnonymous(accepted, next Card) {
 	wasOpen, isOpen := allowsAnonymous(accepted.Auth.Requirements), allowsAnonymous(next.Auth.Requirements)
 	if isOpen && !wasOpen {
-		r.add(RiskAnonymousAccess, "The agent newly allows anonymous calls. It required %s.", Quote(describeRequirements(accepted.Auth.Requirements)))
+		r.add(RiskAnonymousAccess, wholeAgent, "The agent newly allows anonymous calls. It required %s.", Quote(describeRequirements(accepted.Auth.Requirements)))
 		return
 	}
 	before := openSkills(accepted)
-	var opened []string
+	var opened, subjects []string
 	for id, open := range openSkills(next) {
 		skillWasOpen, existed := before[id]
 		if open && !skillWasOpen && (existed || !wasOpen) {
 			opened = append(opened, Quote(id))
+			subjects = append(subjects, NormalizeTag(id))
 		}
 	}
 	if opened == nil && slices.Contains(next.Auth.Types, AuthNone) && !slices.Contains(accepted.Auth.Types, AuthNone) {
-		r.add(RiskAnonymousAccess, "The card newly declares that no authentication is needed. It declared %s.",
+		r.add(RiskAnonymousAccess, wholeAgent, "The card newly declares that no authentication is needed. It declared %s.",
 			strings.Join(asStrings(slices.Sorted(maps.Keys(schemeTypes(accepted)))...), ", "))
 	}
-	r.addFor(RiskAnonymousAccess, "A skill newly allows anonymous calls: %s.", opened)
+	r.add(RiskAnonymousAccess, subjects, "A skill newly allows anonymous calls: %s.", listed(opened))
 }
 
 func allowsAnonymous(requirements []Requirement) bool {
@@ -192,22 +235,26 @@ func openSkills(c Card) map[string]bool {
 func (r *reasons) checkSignature(accepted, next Signature) {
 	strength := map[Verdict]int{Verified: 2, Partial: 1}
 	if strength[next.Status] < strength[accepted.Status] {
-		r.add(RiskWeakerSignature, "The signature was %s and is now %s.", accepted.Status, next.Status)
+		r.add(RiskWeakerSignature, asStrings(next.Status), "The signature was %s and is now %s.", accepted.Status, next.Status)
 	}
 	if accepted.Status.Holds() && next.Status.Holds() && accepted.KeySource == KeyTrusted && next.KeySource != KeyTrusted {
-		r.add(RiskWeakerKeySource, "The signing key's source was %s and is now %s.", accepted.KeySource, next.KeySource)
+		r.add(RiskWeakerKeySource, asStrings(next.KeySource), "The signing key's source was %s and is now %s.", accepted.KeySource, next.KeySource)
 	}
 }
 
 func (r *reasons) checkProvider(accepted, next Provider, ownSite string) {
 	knownSite := ownSite
 	if accepted.URL != "" {
-		knownSite = Site(HostOf(accepted.URL))
+		knownSite = siteOf(accepted.URL)
 	}
-	switch {
-	case Fold(Plain(accepted.Organization)) != Fold(Plain(next.Organization)):
-		r.add(RiskProviderChanged, "The provider was %s and is now %s.", Quote(accepted.Organization), Quote(next.Organization))
-	case next.URL != "" && Site(HostOf(next.URL)) != knownSite:
-		r.add(RiskProviderChanged, "The provider's site was %s and is now %s.", knownSite, Site(HostOf(next.URL)))
+	name, site := Fold(Plain(next.Organization)), siteOf(next.URL)
+	var newSite []string
+	if next.URL != "" && site != knownSite {
+		newSite = []string{site}
+	}
+	if name != Fold(Plain(accepted.Organization)) {
+		r.add(RiskProviderChanged, append(newSite, name), "The provider was %s and is now %s.", Quote(accepted.Organization), Quote(next.Organization))
+	} else {
+		r.add(RiskProviderChanged, newSite, "The provider's site was %s and is now %s.", cmp.Or(knownSite, "not given"), site)
 	}
 }

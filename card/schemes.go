@@ -47,11 +47,13 @@ func (r *reader) scheme(name string, n *node) Scheme {
 			return r.schemeOfType(name, known.authType, "", body)
 		}
 	}
-	word := n.field("type").or(n.field("scheme")).or(n).scalar()
+	named := n.field("type").or(n.field("scheme")).or(n)
+	word := named.scalar()
 	authType, known := authSpellings.find(word)
 	switch {
 	case !known:
 		authType = AuthUnknown
+		named.mark(markDropped)
 	case r.generation == generation10:
 		r.add(codeSchemeShape, n, "The scheme %s has the OpenAPI shape of A2A 0.3, in a 1.0 card.", quoted(name))
 	case !slices.Contains([]string{"apiKey", "http", "oauth2", "openIdConnect", "mutualTLS"}, n.field("type").scalar()):
@@ -62,16 +64,25 @@ func (r *reader) scheme(name string, n *node) Scheme {
 
 var authURLFields = []string{"authorizationUrl", "deviceAuthorizationUrl", "tokenUrl", "refreshUrl", "openIdConnectUrl", "oauth2MetadataUrl"}
 
-// checkUnreadURLs finds the URLs that another client could take from a scheme that is written in several shapes at once.
-func (r *reader) checkUnreadURLs(n *node) {
+// schemeFields are the members that some generation's schema has at some depth of a scheme.
+var schemeFields = slices.Concat(authURLFields, flowTypes,
+	[]string{"type", "description", "name", "in", "location", "scheme", "bearerFormat", "flows", "scopes", "pkceRequired", "$case"})
+
+// checkUnread finds what another client could take from a scheme that is written in several shapes at once.
+func (r *reader) checkUnread(n *node) {
 	for child := range n.children() {
-		isURL := slices.ContainsFunc(authURLFields, func(name string) bool { return SameName(name, child.token) })
-		if text := child.scalar(); isURL && text != "" && !r.authURLs[text] {
+		isNamed := func(name string) bool { return SameName(name, child.token) }
+		if text := child.scalar(); text != "" && !r.authURLs[text] && slices.ContainsFunc(authURLFields, isNamed) {
 			r.add(codeUnreadAuthURL, child, "The URL %s is in a part of the scheme that was not read.", quoteURL(text))
 		}
-		r.checkUnreadURLs(child)
+		r.checkUnread(child)
+		if child.value.Mark == 0 && (slices.ContainsFunc(schemeFields, isNamed) || isSchemeWrapper(child.token)) {
+			child.value.Mark = markKnown | markDropped
+		}
 	}
 }
+
+func isSchemeWrapper(name string) bool { return strings.HasSuffix(name, "SecurityScheme") }
 
 // schemeOfType reads a scheme's details. word is how the publisher named its type.
 func (r *reader) schemeOfType(name string, authType AuthType, word string, n *node) Scheme {
@@ -87,7 +98,7 @@ func (r *reader) schemeOfType(name string, authType AuthType, word string, n *no
 		header := n.extra("header", "headerName", "apiKeyHeader")
 		place := need(n.field("location").or(n.field("in")))
 		s.Parameter = r.text(need(n.field("name").or(header)))
-		if s.In = strings.ToLower(r.text(place)); s.In == "" && header.present() {
+		if s.In = r.readAs(place, strings.ToLower(r.text(place))); s.In == "" && header.present() {
 			s.In = "header"
 		}
 		if s.In == "query" {
@@ -96,7 +107,8 @@ func (r *reader) schemeOfType(name string, authType AuthType, word string, n *no
 	case AuthHTTP:
 		s.BearerFormat = r.text(n.field("bearerFormat"))
 		if s.HTTPScheme = impliedHTTPScheme(word); s.HTTPScheme == "" {
-			s.HTTPScheme = strings.ToLower(r.text(need(n.field("scheme"))))
+			stated := need(n.field("scheme"))
+			s.HTTPScheme = r.readAs(stated, strings.ToLower(r.text(stated)))
 		}
 	case AuthOAuth2:
 		s.MetadataURL = r.authURL(n.field("oauth2MetadataUrl"))

@@ -15,7 +15,7 @@ var skillFields = []string{"id", "name", "description", "tags", "examples", "inp
 const maxMadeUpID = 200
 
 func (r *reader) skills(root *node) []Skill {
-	n := r.orInstead(root.field("skills"), root.field("capabilities").extra("skills"))
+	n := r.orInstead(root.field("skills"), root.field("capabilities").extra("skills")).mark(markUnordered)
 	// An object is one skill if it has a skill's own fields, and else holds skills by id.
 	isByID := n.is(jsontree.Object) && !n.field("id").or(n.field("name")).is(jsontree.String)
 	items := r.items(n)
@@ -30,7 +30,15 @@ func (r *reader) skills(root *node) []Skill {
 		if isByID {
 			skill.ID = cmp.Or(skill.ID, item.token)
 		}
-		skill.ID = cmp.Or(skill.ID, NormalizeTag(Cut(skill.Name, maxMadeUpID)), "skill-"+strconv.Itoa(len(skills)+1))
+		if skill.ID == "" {
+			skill.ID = NormalizeTag(Cut(skill.Name, maxMadeUpID))
+		}
+		if item != n {
+			r.skillIDs[item.value] = skill.ID
+		}
+		if skill.ID == "" {
+			skill.ID = "skill-" + strconv.Itoa(len(skills)+1)
+		}
 		skill.Name = cmp.Or(skill.Name, skill.ID)
 		id := NormalizeTag(skill.ID)
 		if seen[id] {
@@ -54,7 +62,7 @@ func (r *reader) skill(n *node) Skill {
 		ID:           r.text(r.required(r.orInstead(n.field("id"), n.extra("skillId")))),
 		Name:         r.text(r.required(r.orInstead(n.field("name"), n.extra("title")))),
 		Description:  r.text(r.required(n.field("description"))),
-		Tags:         distinctTags(r.words(r.required(n.field("tags")))),
+		Tags:         r.tags(r.required(n.field("tags"))),
 		InputModes:   r.modes(n.field("inputModes")),
 		OutputModes:  r.modes(n.field("outputModes")),
 		Requirements: r.requirements(n),
@@ -82,12 +90,12 @@ func (r *reader) example(n *node) string {
 	if !n.isWhollySigned() {
 		return ""
 	}
-	return string(encode(n.value))
+	return string(encode(n.mark(markWhole).value))
 }
 
 func (r *reader) allTags(root *node, skills []Skill) []string {
 	n := root.extra("tags")
-	tags := r.words(n)
+	tags := r.tags(n)
 	if n.present() {
 		r.used(n)
 		r.add(codeCardTags, n, "A2A has no tags on the card itself. They were read as tags of the agent.")
@@ -95,14 +103,19 @@ func (r *reader) allTags(root *node, skills []Skill) []string {
 	for _, skill := range skills {
 		tags = append(tags, skill.Tags...)
 	}
-	return append([]string{}, distinctTags(tags)...)
+	return DistinctTags(tags)
 }
 
-func distinctTags(tags []string) []string {
-	if len(tags) == 0 {
+func (r *reader) tags(n *node) []string {
+	written := r.words(n.mark(markUnordered))
+	if len(written) == 0 {
 		return nil
 	}
-	return distinct(tags, NormalizeTag)
+	tags := DistinctTags(written)
+	if len(tags) < len(written) {
+		n.mark(markDropped)
+	}
+	return tags
 }
 
 func (r *reader) defaultModes(root *node, name, nonstandard string) []string {
@@ -117,6 +130,13 @@ func (r *reader) modes(n *node) []string {
 			r.add(codeModeSpelling, n, "The mode %s is not a media type.", quoted(mode))
 		}
 		modes[i] = NormalizeMode(mode)
+	}
+	if n.is(jsontree.Array) {
+		for item := range n.children() {
+			if item.is(jsontree.String) {
+				r.readAs(item, NormalizeMode(item.scalar()))
+			}
+		}
 	}
 	if modes = slices.DeleteFunc(modes, func(mode string) bool { return mode == "" }); len(modes) == 0 {
 		return nil
@@ -134,6 +154,25 @@ func NormalizeMode(mode string) string {
 	mode, _, _ = strings.Cut(Fold(mode), ";")
 	mode = strings.TrimSpace(mode)
 	return cmp.Or(modeShorthands[mode], mode)
+}
+
+// The bits of Reading.OwnModes.
+const (
+	ownInputModes = 1 << iota
+	ownOutputModes
+)
+
+func ownModesOf(skills []Skill) []byte {
+	own := make([]byte, len(skills))
+	for i, skill := range skills {
+		if skill.InputModes != nil {
+			own[i] |= ownInputModes
+		}
+		if skill.OutputModes != nil {
+			own[i] |= ownOutputModes
+		}
+	}
+	return own
 }
 
 // inheritModes gives the card's defaults to the skills that have no modes,

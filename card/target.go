@@ -1,10 +1,12 @@
 package card
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -49,7 +51,7 @@ func ParseTarget(input string) (Target, error) {
 
 // ParseStoredTarget is ParseTarget for an address that may have been stored with a secret, and is still fetched.
 func ParseStoredTarget(input string) (Target, error) {
-	u, err := parseAddress(strings.TrimSpace(input))
+	u, err := parseAddress(unwrapLink(input))
 	if err != nil {
 		return Target{}, err
 	}
@@ -67,7 +69,7 @@ func ParseStoredTarget(input string) (Target, error) {
 		return Target{}, fmt.Errorf("%s is not a valid URL: check its path", Quote(input))
 	}
 	normal = normal.ResolveReference(normal)
-	normal.RawQuery = normalizeEscapes(escapeQuery(u.RawQuery))
+	normal.RawQuery = withoutTracking(normalizeEscapes(escapeQuery(u.RawQuery)))
 
 	path := strings.TrimRight(normal.EscapedPath(), "/")
 	isDomain := path == "" && normal.RawQuery == ""
@@ -80,6 +82,35 @@ func ParseStoredTarget(input string) (Target, error) {
 		return Target{}, errURLTooLong
 	}
 	return Target{URL: normal, Host: host, IsDomain: isDomain}, nil
+}
+
+// wrappedLink is an address as Markdown, mail and chat write it: [text](address "title"), <address>, <address|text> or in quotes.
+var wrappedLink = regexp.MustCompile(`^(?:\[.*\]\(\s*(\S+?)(?:\s+"[^"]*")?\s*\)|<([^<>|]+)(?:\|[^<>]*)?>|["'“‘\x60](.+)["'”’\x60])$`)
+
+func unwrapLink(input string) string {
+	for range 3 {
+		input = strings.TrimSpace(input)
+		match := wrappedLink.FindStringSubmatch(input)
+		if match == nil {
+			break
+		}
+		input = cmp.Or(match[1:]...)
+	}
+	return input
+}
+
+// trackingParameters are added by analytics, advertisers and mailers, as are all that start with utm_.
+var trackingParameters = []string{
+	"gclid", "gclsrc", "gad_source", "gad_campaignid", "gbraid", "wbraid", "dclid", "srsltid", "_ga", "_gl", "fbclid", "igshid", "igsh", "msclkid",
+	"twclid", "ttclid", "yclid", "li_fat_id", "mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "ref_src", "mtm_campaign", "pk_campaign",
+}
+
+func withoutTracking(query string) string {
+	kept := slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(parameter), "=")
+		return parameter == "" || strings.HasPrefix(name, "utm_") || slices.Contains(trackingParameters, name)
+	})
+	return strings.Join(kept, "&")
 }
 
 var errURLTooLong = errors.New("the address is longer than the limit of 2,048 characters: serve the card at a shorter one")
@@ -155,12 +186,12 @@ func escapeQuery(query string) string {
 	return escaped.String()
 }
 
-// Identity is the same for every spelling of one agent's address: a domain and
-// its two well-known paths, or a URL with and without a trailing slash.
+// Identity is the same for every spelling of one agent's address: a domain and its well-known path,
+// the two well-known file names under any prefix, or a URL with and without a trailing slash.
 func (t Target) Identity() string {
 	path := t.barePath()
-	if path == LegacyPath {
-		path = WellKnownPath
+	if prefix, isLegacy := strings.CutSuffix(path, LegacyPath); isLegacy {
+		path = prefix + WellKnownPath
 	}
 	identity := t.URL.Scheme + "://" + t.URL.Host + path
 	if t.URL.RawQuery != "" {
@@ -169,19 +200,32 @@ func (t Target) Identity() string {
 	return identity
 }
 
-// Alternate returns the other well-known path, if the URL has one of the two.
+// Alternate returns the URL with the other well-known file name, if it has one of the two.
 func (t Target) Alternate() (*url.URL, bool) {
-	other := *t.URL
-	other.RawPath = ""
-	switch t.barePath() {
-	case WellKnownPath:
-		other.Path = LegacyPath
-	case LegacyPath:
-		other.Path = WellKnownPath
-	default:
-		return nil, false
+	if prefix, found := strings.CutSuffix(t.barePath(), WellKnownPath); found {
+		return t.withPath(prefix + LegacyPath), true
 	}
-	return &other, true
+	if prefix, found := strings.CutSuffix(t.barePath(), LegacyPath); found {
+		return t.withPath(prefix + WellKnownPath), true
+	}
+	return nil, false
+}
+
+// Beneath returns where the card is if the target is an agent's base URL: at the well-known path under it.
+func (t Target) Beneath() Target {
+	return Target{URL: t.withPath(t.barePath() + WellKnownPath), Host: t.Host}
+}
+
+// Domain returns the well-known path of the target's origin.
+func (t Target) Domain() Target {
+	return Target{URL: &url.URL{Scheme: t.URL.Scheme, Host: t.URL.Host, Path: WellKnownPath}, Host: t.Host, IsDomain: true}
 }
 
 func (t Target) barePath() string { return strings.TrimRight(t.URL.EscapedPath(), "/") }
+
+func (t Target) withPath(escaped string) *url.URL {
+	other := *t.URL
+	other.Path, _ = url.PathUnescape(escaped) // it was escaped by a URL
+	other.RawPath = escaped
+	return &other
+}

@@ -62,7 +62,10 @@ func TestSpellingsOfOneAgentShareAnIdentity(t *testing.T) {
 		{"acme.com:8443"},
 		{"acme.com/a", "acme.com/a/", "acme.com/%61"},
 		{"acme.com/A"},
-		{"acme.com/a?v=1"},
+		{"acme.com/a?v=1", "acme.com/a?utm_source=x&v=1&fbclid=y"},
+		{"acme.com/a" + WellKnownPath, "acme.com/a" + LegacyPath},
+		{"beta.com", "https://beta.com/?utm_source=x", "beta.com?UTM_Medium=a&gclid=b#top", "<https://beta.com>", "<https://beta.com|Beta>",
+			"[Beta (new)](https://beta.com)", `[beta](<https://beta.com/> "Title")`, "`beta.com`", "“beta.com”"},
 	}
 	owners := map[string]int{}
 	for i, spellings := range agents {
@@ -76,7 +79,7 @@ func TestSpellingsOfOneAgentShareAnIdentity(t *testing.T) {
 }
 
 func TestAlternateIsTheOtherWellKnownPath(t *testing.T) {
-	for input, want := range map[string]string{"acme.com": LegacyPath, "acme.com" + LegacyPath: WellKnownPath, "acme.com/a" + LegacyPath: ""} {
+	for input, want := range map[string]string{"acme.com": LegacyPath, "acme.com" + LegacyPath: WellKnownPath, "acme.com/a%2F" + LegacyPath: "/a%2F" + WellKnownPath, "acme.com/agent.json": ""} {
 		other, ok := mustTarget(t, input).Alternate()
 		if ok != (want != "") || ok && other.String() != "https://acme.com"+want {
 			t.Errorf("%s: got %v", input, other)

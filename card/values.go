@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card/jsontree"
@@ -75,6 +76,7 @@ func (r *reader) flag(n *node) bool {
 		n = n.extra("supported", "enabled")
 	}
 	_, isTrue := truthSpellings.find(n.scalar())
+	r.readAs(n, strconv.FormatBool(isTrue))
 	return isTrue
 }
 
@@ -118,6 +120,9 @@ func (r *reader) checkMembers(object *node, schema ...string) {
 	var standards map[string][]byte
 	for _, m := range object.value.Members {
 		if m.Value.Kind != jsontree.Null && slices.Contains(schema, m.Name) {
+			if m.Value.Mark == 0 {
+				m.Value.Mark = markKnown | markDropped
+			}
 			continue
 		}
 		member := object.child(m.Name, m.Value)
@@ -127,8 +132,11 @@ func (r *reader) checkMembers(object *node, schema ...string) {
 			r.add(codeUnknownField, member, "The member %s is not in the A2A schema, and was not read.", member)
 		case i < 0:
 		case !member.present():
-			r.add(codeNullField, member, "The field %s is null, and was read as absent.", member)
+			r.add(codeNullField, member.mark(markKnown), "The field %s is null, and was read as absent.", member)
 		default:
+			if m.Value.Mark == 0 {
+				member.mark(markDropped)
+			}
 			if standards == nil {
 				standards = map[string][]byte{}
 			}

@@ -16,6 +16,14 @@ const maxValidatorBytes = 1024
 // Validators are what a conditional request sends back. They are safe to store as Postgres text.
 type Validators struct{ ETag, LastModified string }
 
+// IsWeak reports whether the body can change while the validators still match.
+func (v Validators) IsWeak() bool {
+	if v.ETag == "" {
+		return v.LastModified != ""
+	}
+	return strings.HasPrefix(v.ETag, "W/")
+}
+
 func validatorsOf(header http.Header) Validators {
 	return Validators{ETag: storable(header.Get("ETag")), LastModified: storable(header.Get("Last-Modified"))}
 }

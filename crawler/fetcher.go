@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -24,8 +25,9 @@ type Source struct {
 	KnownSHA256 string
 	// PreferNewer tries the newer well-known path first, when Target.URL is the older.
 	PreferNewer bool
-	// NoFallback fetches Target.URL and nothing else.
-	NoFallback  bool
+	// Discover is for an address that a person has just given. It may be the agent's endpoint and not
+	// its card, and its host may be asleep.
+	Discover    bool
 	Private     bool
 	Credentials *wire.Credentials
 	// BeforeParse, which may be nil, can wait for the memory to parse a body. Its error ends the fetch.
@@ -60,14 +62,19 @@ type Fetched struct {
 	Validators Validators
 }
 
-// Fetch fetches a card, from the other well-known path where the source's own is no card.
+// Fetch fetches a card, under the other well-known file name where the source's own is no card.
 // The error is a *Failure, or that of BeforeParse.
 func (f Fetcher) Fetch(ctx context.Context, source Source) (Fetched, error) {
-	alternate, canFallBack := source.Target.Alternate()
-	canFallBack = canFallBack && !source.NoFallback
+	if source.Discover {
+		return f.discover(ctx, source)
+	}
+	return f.fetchEitherName(ctx, source)
+}
 
+func (f Fetcher) fetchEitherName(ctx context.Context, source Source) (Fetched, error) {
+	alternate, canFallBack := source.Target.Alternate()
 	var other *Failure
-	if canFallBack && source.PreferNewer && alternate.Path == card.WellKnownPath {
+	if canFallBack && source.PreferNewer && strings.HasSuffix(alternate.Path, card.WellKnownPath) {
 		fetched, err := f.fetchAt(ctx, source, alternate, Validators{})
 		// Whatever went wrong there, the path that has been working still gets its turn.
 		if !errors.As(err, &other) {

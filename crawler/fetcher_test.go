@@ -179,12 +179,8 @@ func TestExactURLHasNoFallback(t *testing.T) {
 	if fetched := mustFetch(t, fetcher, sourceAt(t, "https://acme.test/agents/one.json")); fetched.URL.Path != "/agents/one.json" {
 		t.Errorf("got %s", fetched.URL)
 	}
-	exact := sourceAt(t, "https://acme.test"+olderPath)
-	exact.NoFallback = true
-	for _, source := range []crawler.Source{exact, sourceAt(t, "https://acme.test/agents/two.json")} {
-		if _, err := fetcher.Fetch(t.Context(), source); err == nil {
-			t.Errorf("%s fell back", source.Target.URL)
-		}
+	if _, err := fetcher.Fetch(t.Context(), sourceAt(t, "https://acme.test/agents/two.json")); err == nil {
+		t.Error("it fell back")
 	}
 }
 

@@ -104,7 +104,7 @@ func (r *Registry) admitNew(ctx context.Context, app application, admission stor
 	seen := app.inline
 	if seen != nil {
 		seen.poll = poll
-	} else if seen, err = r.fetch(ctx, poll, fetchOptions{noFallback: !app.target.IsDomain}); err != nil {
+	} else if seen, err = r.fetch(ctx, poll, fetchOptions{discover: true}); err != nil {
 		return result, err
 	}
 	seen.triedNewer = true

@@ -39,7 +39,7 @@ type observation struct {
 }
 
 // fetchOptions say how far a fetch looks beyond its URL.
-type fetchOptions struct{ preferNewer, noFallback bool }
+type fetchOptions struct{ preferNewer, discover bool }
 
 // fetch gets a card conditionally. A failure is part of the observation; the error is the registry's own.
 func (r *Registry) fetch(ctx context.Context, poll store.Poll, options fetchOptions) (seen *observation, err error) {
@@ -89,7 +89,7 @@ func (r *Registry) source(poll store.Poll, options fetchOptions) (crawler.Source
 		Target:      card.Target{URL: cardURL, Host: poll.Host},
 		Validators:  crawler.Validators{ETag: poll.ETag, LastModified: poll.LastModified},
 		KnownSHA256: poll.SHA256,
-		PreferNewer: options.preferNewer, NoFallback: options.noFallback, Private: poll.PrivateNetwork,
+		PreferNewer: options.preferNewer, Discover: options.discover, Private: poll.PrivateNetwork,
 	}
 	if poll.Credentials != nil {
 		source.Credentials, err = r.Secrets.OpenCredentials(poll.Credentials, cardURL)

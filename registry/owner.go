@@ -74,7 +74,7 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner auth.Caller, id
 	if hostOf(record.CardURL) == target.URL.Host && caller.Role >= auth.Curator {
 		poll.Credentials = record.Credentials
 	}
-	seen, err := r.fetch(ctx, poll, fetchOptions{noFallback: !target.IsDomain})
+	seen, err := r.fetch(ctx, poll, fetchOptions{discover: true})
 	if err != nil {
 		return wire.Agent{}, err
 	}

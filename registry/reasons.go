@@ -81,7 +81,8 @@ var plainRisks = map[string]string{
 func withoutValues(reasons []card.Reason) []card.Reason {
 	plain := slices.Clone(reasons)
 	for i, reason := range plain {
-		if !slices.Contains([]card.Reason{reasonNewAgent, reasonEveryChange, reasonReturned}, reason) {
+		plain[i].Subjects = nil
+		if !slices.Contains([]string{reasonNewAgent.Code, reasonEveryChange.Code, reasonReturned.Code}, reason.Code) {
 			plain[i].Message = cmp.Or(plainRisks[reason.Code], "The change is risky.")
 		}
 	}

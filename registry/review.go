@@ -135,7 +135,9 @@ func (r *Registry) ownerMayApprove(owner auth.Caller, record *store.Record) erro
 
 // repeatsRejected keeps an owner from overruling a rejection by publishing the change again with another byte.
 func repeatsRejected(record *store.Record) bool {
-	waitsFor := func(reason card.Reason) bool { return slices.Contains(record.Waiting.Reasons, reason) }
+	waitsFor := func(reason card.Reason) bool {
+		return slices.ContainsFunc(record.Waiting.Reasons, func(r card.Reason) bool { return r.Code == reason.Code && r.Message == reason.Message })
+	}
 	return slices.ContainsFunc(record.Versions, func(version *store.Version) bool {
 		return version.State == store.VersionRejected && slices.ContainsFunc(version.Reasons, waitsFor)
 	})

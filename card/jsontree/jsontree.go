@@ -31,9 +31,13 @@ const (
 	Object
 )
 
+// Mark is a note that the owner of a tree keeps on a value. This package neither sets nor reads it.
+type Mark uint8
+
 // Value is one JSON value. Its methods accept a nil receiver, which stands for an absent value.
 type Value struct {
 	Kind Kind
+	Mark Mark
 	// Text is a string's content, or the literal of a number, a boolean or null.
 	Text    string
 	Items   []*Value

@@ -18,7 +18,7 @@ var errBusy = &crawler.Failure{Finding: card.Finding{
 
 // CheckLive fetches a card as a registration would, and reports on it and on how it is served.
 func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted verify.KeySet, private bool) wire.Report {
-	source := crawler.Source{Target: target, NoFallback: !target.IsDomain, Private: private}
+	source := crawler.Source{Target: target, Discover: true, Private: private}
 	source.BeforeParse = func(bodyBytes int) error {
 		if crawler.Reserve(ctx, bodyBytes) != nil {
 			return errBusy
