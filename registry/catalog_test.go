@@ -193,5 +193,5 @@ func TestCatalogueIsReadWithinItsLimits(t *testing.T) {
 	}
 	r.Network.Host("wide.test").SetFile(ardPath, catalogOf(wide...))
 	r.fails(errOf(r.register(anonymous, "wide.test")), fault.Refused, "20 documents")
-	same(t, "requests, the two well-known paths among them", len(r.Network.Host("wide.test").Requests()), 22)
+	same(t, "requests, the two well-known paths among them", len(r.Network.Host("wide.test").Requests()), 24)
 }

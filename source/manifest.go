@@ -2,12 +2,10 @@
 package source
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -19,18 +17,15 @@ import (
 )
 
 const (
-	maxManifestDocuments = 20
-	maxSkipped           = 100
-	manifestReadTimeout  = 10 * time.Second
-	// homePath is read for its rel="ard" links.
-	homePath = "/"
+	maxManifests = 20
+	maxSkipped   = 100
+	// manifestReadTimeout leaves time for the other documents after one has hung.
+	manifestReadTimeout = 15 * time.Second
 
 	// One reading can hold twenty documents, so only a few large ones are under way at once.
 	largeReadingBytes = 256 << 10
 	maxLargeReadings  = 3
 )
-
-var manifestRoots = []string{"/.well-known/ard.json", "/.well-known/ai-catalog.json", homePath}
 
 // Manifests reads the ARD manifests that origins serve or point at.
 type Manifests struct {
@@ -50,7 +45,9 @@ type Origin struct {
 	Host string
 	// PrivateNetwork lets fetches reach the private addresses that the operator allows.
 	PrivateNetwork bool
-	Last           ManifestState
+	// Unconditional reads every document whole, so that all that is left out is named, and every inline card is at hand.
+	Unconditional bool
+	Last          ManifestState
 	// InUse reports whether a registered entry still has an agent. Only then is an address with a secret still taken.
 	InUse func(Entry) bool
 }
@@ -73,8 +70,13 @@ type ManifestReading struct {
 	origin    Origin
 	documents map[string]ManifestDocument
 	named     map[EntryKey]bool
-	bytes     int
-	isLarge   bool
+	// identifiers holds the entry that took each.
+	identifiers map[string]Entry
+	queue       []*manifestFetch
+	queued      map[string]bool
+	isSlow      bool
+	bytes       int
+	isLarge     bool
 }
 
 // Read follows links breadth first, so that the limits drop the deepest documents.
@@ -82,35 +84,44 @@ type ManifestReading struct {
 func (m *Manifests) Read(ctx context.Context, origin Origin) *ManifestReading {
 	ctx, cancel := context.WithTimeout(ctx, manifestReadTimeout)
 	defer cancel()
-	r := &ManifestReading{manifests: m, origin: origin, documents: map[string]ManifestDocument{}, named: map[EntryKey]bool{}}
-	depths := map[string]int{}
-	var queue []string
-	for _, path := range manifestRoots {
-		queue = append(queue, origin.URL+path)
-		depths[origin.URL+path] = 1
+	r := &ManifestReading{
+		manifests: m, origin: origin,
+		documents: map[string]ManifestDocument{}, named: map[EntryKey]bool{}, identifiers: map[string]Entry{}, queued: map[string]bool{},
 	}
-	depths[origin.URL+homePath] = 0
-	for ; len(queue) > 0; queue = queue[1:] {
-		document, found := r.read(ctx, queue[0])
+	for _, root := range manifestRoots {
+		r.enqueue(manifestFetch{address: origin.URL + root.path, kind: root.kind, depth: root.depth, private: origin.PrivateNetwork})
+	}
+	for len(r.queue) > 0 {
+		fetch := r.next(ctx)
+		document, found := r.documentOf(ctx, fetch)
 		if !found {
 			continue
 		}
 		document = r.withoutSecrets(document)
-		r.documents[queue[0]] = document
-		r.collect(document.Entries)
-		for _, link := range document.Links {
-			if _, known := depths[link]; known {
-				continue
-			}
-			if depths[queue[0]] == manifest.MaxDepth || len(depths) == maxManifestDocuments {
-				r.Skip(link, fmt.Sprintf("The manifest is past the limit of %d levels or %d documents.", manifest.MaxDepth, maxManifestDocuments))
-				continue
-			}
-			queue = append(queue, link)
-			depths[link] = depths[queue[0]] + 1
-		}
+		r.documents[fetch.address] = document
+		r.collect(document)
+		r.follow(document, fetch.depth)
 	}
 	return r
+}
+
+// mayReachPrivate reports whether what a document names on a host may be at a private address.
+// A public site could otherwise aim the registry at any internal host.
+func (r *ManifestReading) mayReachPrivate(from ManifestDocument, host string) bool {
+	return r.origin.PrivateNetwork && (from.Internal || r.origin.Owns(host))
+}
+
+func (r *ManifestReading) follow(document ManifestDocument, depth int) {
+	const pagesAmongRoots = 2
+	for _, link := range document.Links {
+		switch {
+		case r.queued[link]:
+		case depth == manifest.MaxDepth || len(r.queued)-pagesAmongRoots == maxManifests:
+			r.Skip(link, fmt.Sprintf("The manifest is past the limit of %d levels or %d documents.", manifest.MaxDepth, maxManifests))
+		default:
+			r.enqueue(manifestFetch{address: link, kind: linkedManifest, depth: depth + 1, private: r.mayReachPrivate(document, card.HostOf(link))})
+		}
+	}
 }
 
 // Close lets another large reading begin.
@@ -121,14 +132,16 @@ func (r *ManifestReading) Close() {
 }
 
 // reserve notes a document's size, and waits for its turn once the reading has become large.
-func (r *ManifestReading) reserve(ctx context.Context, bytes int) error {
-	r.bytes += bytes
+func (r *ManifestReading) reserve(ctx context.Context, size int) error {
+	r.bytes += size
 	if r.isLarge || r.bytes <= largeReadingBytes {
 		return nil
 	}
-	err := r.manifests.largeReadings.Acquire(ctx, 1)
-	r.isLarge = err == nil
-	return err
+	if r.manifests.largeReadings.Acquire(ctx, 1) != nil {
+		return errBusy
+	}
+	r.isLarge = true
+	return nil
 }
 
 // Skip records that something was left out.
@@ -140,61 +153,43 @@ func (r *ManifestReading) Skip(address, reason string) {
 	r.Skipped = append(r.Skipped, wire.Skipped{URL: card.Mask(address), Reason: reason})
 }
 
-func (r *ManifestReading) collect(entries []Entry) {
-	for _, entry := range entries {
+func (r *ManifestReading) collect(document ManifestDocument) {
+	for _, entry := range document.Entries {
+		first, isTaken := r.identifiers[entry.Identifier]
 		switch key := entry.Key(); {
 		case r.named[key]:
+		case entry.Inline && isTaken && !r.wasRegistered(entry):
+			// Many sites serve one manifest at both well-known paths.
+			if !bytes.Equal(entry.Card, first.Card) {
+				r.Skip(entry.URL, "Entry "+entry.Identifier+" was left out: an earlier entry has the same identifier.")
+			}
 		case len(r.Entries) == manifest.MaxEntries:
 			r.Skip(entry.URL, fmt.Sprintf("The domain's manifests name more than the limit of %d agents.", manifest.MaxEntries))
 		default:
+			entry.PrivateNetwork = r.mayReachPrivate(document, entry.Target().Host)
+			// An identifier names one agent: the first.
+			entry.Authorized = entry.Authorized && !isTaken
+			if entry.Authorized {
+				r.identifiers[entry.Identifier] = entry
+			}
 			r.Entries = append(r.Entries, entry)
 			r.named[key] = true
 		}
 	}
 }
 
-func (r *ManifestReading) read(ctx context.Context, address string) (ManifestDocument, bool) {
-	last, known := r.origin.Last.Documents[address]
-	isHome := address == r.origin.URL+homePath
-	private := r.origin.PrivateNetwork && r.origin.Owns(targetOf(address).Host)
-	response, validators, err := r.manifests.fetcher.Get(ctx, address, crawler.Validators{ETag: last.ETag, LastModified: last.LastModified}, private)
-	if failure, ok := errors.AsType[*crawler.Failure](err); ok {
-		if failure.Status == http.StatusNotFound || failure.Status == http.StatusGone {
-			return ManifestDocument{}, false
-		}
-		r.Incomplete = r.Incomplete || len(last.Entries)+len(last.Links) > 0
-		return last, known
-	}
-	if !isHome && r.reserve(ctx, len(response.Body)) != nil {
-		r.Skip(address, "The registry is busy with other large manifests; try again shortly.")
-		r.Incomplete = true
-		return last, known
-	}
-	document := last
-	if response.Status == http.StatusOK {
-		document = ManifestDocument{ETag: validators.ETag, LastModified: validators.LastModified}
-		if isHome {
-			document.Links = urlStrings(manifest.Links(response.Header, response.Body, response.URL))
-		} else if err := r.parse(&document, address, response); err != nil {
-			if known || !strings.Contains(response.Header.Get("Content-Type"), "html") {
-				r.Skip(address, err.Error())
-			}
-			return last, known
-		}
-	}
-	if !isHome && r.Answer == nil {
-		r.Answer = &crawler.Outcome{Header: response.Header, Status: response.Status}
-	}
-	return document, true
+func (r *ManifestReading) wasRegistered(entry Entry) bool {
+	return slices.ContainsFunc(r.origin.Last.Registered, func(known Entry) bool {
+		return known.URL == entry.URL && known.Key() == entry.Key()
+	})
 }
 
 // withoutSecrets skips the links and entries of a document that would bring in an address with a secret.
 // One that is in use already goes on being fetched.
 func (r *ManifestReading) withoutSecrets(document ManifestDocument) ManifestDocument {
 	const reason = "The address holds what looks like a secret. Take it out of the manifest, and register the card with fetch credentials."
-	last := r.origin.Last
 	document.Links = slices.DeleteFunc(slices.Clone(document.Links), func(link string) bool {
-		if _, followed := last.Documents[link]; followed || !card.AddressHoldsSecret(link) {
+		if _, followed := r.origin.Last.Documents[link]; followed || !card.AddressHoldsSecret(link) {
 			return false
 		}
 		r.Skip(link, reason)
@@ -204,8 +199,7 @@ func (r *ManifestReading) withoutSecrets(document ManifestDocument) ManifestDocu
 		if !card.AddressHoldsSecret(entry.URL) {
 			return false
 		}
-		wasRegistered := slices.ContainsFunc(last.Registered, func(known Entry) bool { return known.URL == entry.URL })
-		if wasRegistered && r.origin.InUse(entry) {
+		if r.wasRegistered(entry) && r.origin.InUse(entry) {
 			return false
 		}
 		r.Skip(entry.URL, reason)

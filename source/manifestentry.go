@@ -1,51 +1,91 @@
 package source
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"net/url"
-	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/manifest"
-	"github.com/agentdex-project/agentdex/crawler/egress"
 )
 
-func (r *ManifestReading) parse(document *ManifestDocument, address string, response *egress.Response) error {
-	parsed, err := manifest.Parse(response.Body, response.URL)
-	if err != nil {
-		return err
+var (
+	errBusy = errors.New("the registry is busy with other large manifests: try again shortly")
+	errPage = errors.New("it is a web page: serve an ARD manifest at this address")
+)
+
+// parse reads a fetched document as what its place says that it is.
+func (r *ManifestReading) parse(ctx context.Context, fetch *manifestFetch) (manifest.Manifest, error) {
+	response := fetch.response
+	switch {
+	case fetch.kind == robotsFile:
+		return manifest.ParseRobots(response.Body, response.URL), nil
+	case fetch.kind == homePage || manifest.IsPage(response.Body):
+		return r.parsePage(ctx, fetch)
 	}
-	document.Links = urlStrings(parsed.Nested)
+	if err := r.reserve(ctx, len(response.Body)); err != nil {
+		return manifest.Manifest{}, err
+	}
+	return manifest.Parse(response.Body, response.URL)
+}
+
+func (r *ManifestReading) parsePage(ctx context.Context, fetch *manifestFetch) (manifest.Manifest, error) {
+	if fetch.kind == wellKnownManifest {
+		return manifest.Manifest{}, errPage
+	}
+	response := fetch.response
+	page := manifest.ParsePage(response.Header, response.Body, response.URL)
+	switch {
+	case len(page.Agents) > 0:
+		return page, r.reserve(ctx, len(response.Body))
+	case fetch.kind == linkedManifest:
+		return page, errPage
+	}
+	return page, nil
+}
+
+// documentFrom keeps what a document may say, and reports the rest.
+func (r *ManifestReading) documentFrom(fetch *manifestFetch, parsed manifest.Manifest) ManifestDocument {
+	document := ManifestDocument{ETag: fetch.validators.ETag, LastModified: fetch.validators.LastModified}
+	for _, link := range parsed.Nested {
+		document.Links = append(document.Links, link.String())
+	}
 	for _, skip := range parsed.Skipped {
-		r.Skip(address, strings.TrimSpace(skip.Identifier+" "+skip.Reason))
+		address := fetch.address
+		if skip.URL != nil {
+			address = skip.URL.String()
+		}
+		r.Skip(address, skip.Reason)
 	}
-	at := targetOf(address)
+	r.MoreSkipped += parsed.MoreSkipped
+
+	host := card.HostOf(fetch.address)
 	for _, named := range parsed.Agents {
-		if named.Publisher != "" && !publishesFor(at.Host, named.Publisher) {
-			r.Skip(address, fmt.Sprintf("%s: a manifest on %s cannot publish for %s", named.Identifier, at.Host, named.Publisher))
+		entry := Entry{URL: fetch.address, Inline: true, Identifier: named.Identifier, Card: named.Data, Header: fetch.response.Header}
+		if named.URL != nil {
+			entry = Entry{URL: named.URL.String()}
+		}
+		target := entry.Target()
+		entry.URL = target.URL.String()
+		if named.Publisher != "" && !manifest.Aligned(host, named.Publisher) {
+			r.Skip(entry.URL, fmt.Sprintf("Entry %s was left out: a manifest on %s cannot publish for %s.", named.Identifier, host, named.Publisher))
 			continue
 		}
-		entry := Entry{URL: at.URL.String(), Inline: true, Identifier: named.Identifier, Card: named.Data, Header: response.Header}
-		if named.URL != nil {
-			entry = Entry{URL: targetOf(named.URL.String()).URL.String()}
-		}
 		// Only the publisher's own documents speak for it, and only about its own agents.
-		if r.origin.Owns(at.Host) && r.origin.Owns(entry.Target().Host) {
+		if r.origin.Owns(host) && r.origin.Owns(target.Host) {
 			entry.Queries = named.Queries
+			if manifest.IsIdentifier(named.Identifier) && r.origin.speaksFor(named.Publisher) {
+				entry.Identifier = named.Identifier
+				entry.Authorized = true
+			}
 		}
 		document.Entries = append(document.Entries, entry)
 	}
-	return nil
+	return document
 }
 
-func publishesFor(host, publisher string) bool {
-	return card.ShareDomain(host, publisher) || card.IsWithin(host, publisher) || card.IsWithin(publisher, host)
-}
-
-func urlStrings(urls []*url.URL) []string {
-	texts := make([]string, len(urls))
-	for i, u := range urls {
-		texts[i] = u.String()
-	}
-	return texts
+// speaksFor reports whether the origin may give out a publisher's identifiers.
+// A subdomain may be someone else's, so none but www speaks for its parent.
+func (o Origin) speaksFor(publisher string) bool {
+	return o.Owns(publisher) || (o.Host == "www."+publisher && card.IsWithin(o.Host, publisher))
 }

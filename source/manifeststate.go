@@ -22,13 +22,23 @@ type Entry struct {
 	Authorized bool     `json:"authorized,omitempty"`
 	Queries    []string `json:"queries,omitempty"`
 
+	// PrivateNetwork lets the card be fetched from the private addresses that the operator allows.
+	PrivateNetwork bool `json:"-"`
 	// Card is an inline card that was just read, and Header came with its manifest. Both are nil after a 304.
 	Card   []byte      `json:"-"`
 	Header http.Header `json:"-"`
 }
 
 // Target is where the entry's URL points.
-func (e Entry) Target() card.Target { return targetOf(e.URL) }
+func (e Entry) Target() card.Target {
+	target := targetOf(e.URL)
+	if e.Inline && target.IsDomain {
+		// The card is in the home page, and not at the well-known path that a bare domain stands for.
+		target.URL.Path = homePath
+		target.IsDomain = false
+	}
+	return target
+}
 
 // PublicIdentifier returns the identifier that the agent keeps in ARD's answers, or "".
 func (e Entry) PublicIdentifier() string {
@@ -64,8 +74,11 @@ func targetOf(address string) card.Target {
 	return target
 }
 
+const stateFormat = 2
+
 // ManifestState is what is stored of an origin's manifests between readings.
 type ManifestState struct {
+	Format    int                         `json:"format,omitempty"`
 	Documents map[string]ManifestDocument `json:"documents,omitempty"`
 	// Registered are the entries that have been taken in. A poll registers only the others,
 	// so an agent that a curator deletes stays deleted.
@@ -79,10 +92,21 @@ type ManifestDocument struct {
 	Entries      []Entry `json:"entries,omitempty"`
 	// Links are the manifests that it points at.
 	Links []string `json:"links,omitempty"`
+	// Internal is set where it came from one of the private hosts that the operator allows.
+	Internal bool `json:"internal,omitempty"`
+}
+
+func (d ManifestDocument) isEmpty() bool { return len(d.Entries) == 0 && len(d.Links) == 0 }
+
+func (d ManifestDocument) withoutValidators() ManifestDocument {
+	d.ETag = ""
+	d.LastModified = ""
+	return d
 }
 
 // UnmarshalJSON also reads the first stored form, which has "handled" in place of "registered"
 // and writes an inline card's identifier as the fragment of its URL.
+// That form kept less of each document, so they are all read whole again.
 func (s *ManifestState) UnmarshalJSON(data []byte) error {
 	type current ManifestState
 	var stored struct {
@@ -93,13 +117,17 @@ func (s *ManifestState) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*s = ManifestState(stored.current)
+	if s.Format == stateFormat {
+		return nil
+	}
 	for _, address := range slices.Sorted(maps.Keys(stored.Handled)) {
 		s.Registered = append(s.Registered, withoutFragment(Entry{URL: address, Queries: stored.Handled[address]}))
 	}
-	for _, document := range s.Documents {
+	for address, document := range s.Documents {
 		for i, entry := range document.Entries {
 			document.Entries[i] = withoutFragment(entry)
 		}
+		s.Documents[address] = document.withoutValidators()
 	}
 	return nil
 }
@@ -120,11 +148,12 @@ func (r *ManifestReading) State(registered []Entry, limit int) ManifestState {
 	for _, entry := range slices.Concat(registered, r.Entries[:min(limit, len(r.Entries))]) {
 		kept[entry.Key()] = true
 	}
-	state := ManifestState{Documents: map[string]ManifestDocument{}, Registered: registered}
+	state := ManifestState{Format: stateFormat, Documents: map[string]ManifestDocument{}, Registered: registered}
 	for address, document := range r.documents {
 		entries := slices.DeleteFunc(slices.Clone(document.Entries), func(entry Entry) bool { return !kept[entry.Key()] })
 		if len(entries) < len(document.Entries) {
-			document = ManifestDocument{Entries: entries, Links: document.Links}
+			document = document.withoutValidators()
+			document.Entries = entries
 		}
 		state.Documents[address] = document
 	}

@@ -13,6 +13,14 @@ var ErrNoEntry = errors.New("the manifest no longer holds this card")
 func InlineCard(document []byte, base *url.URL, identifier string) ([]byte, error) {
 	parsed, err := Parse(document, base)
 	if err != nil {
+		parsed = ParsePage(nil, document, base)
+	}
+	// A page without entries may be an error page in the manifest's place, which says nothing of the card.
+	switch {
+	case err == nil || len(parsed.Agents) > 0:
+	case IsPage(document):
+		return nil, errors.New("the document is a web page with no ARD entries: put the card back")
+	default:
 		return nil, err
 	}
 	for _, entry := range parsed.Agents {
