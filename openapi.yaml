@@ -1514,7 +1514,7 @@ components:
         url: {type: string, description: "A domain, or the URL of a card.", x-go-type-skip-optional-pointer: true}
         card: {type: [object, string], x-go-type: json.RawMessage, x-go-type-skip-optional-pointer: true, description: "The card, or a string with its file's text."}
         host: {type: string, description: Where the card would be served., x-go-type-skip-optional-pointer: true}
-        jwks: {type: [object, string], x-go-type: json.RawMessage, x-go-type-skip-optional-pointer: true, description: "That host's key set, in either form."}
+        jwks: {type: [object, string], x-go-type: json.RawMessage, x-go-type-skip-optional-pointer: true, description: "That host's key set, in either form. Without it, a signed card's is fetched from the host."}
 
     Report:
       description: What the registry would make of a card.

@@ -38,9 +38,6 @@ func (c *checkCommand) Run(ctx context.Context, streams *Streams) error {
 		err = printJSON(out, report)
 	} else {
 		view.Report(out, inputName(c.Target), report)
-		if report.Serving == nil && c.JWKS == "" && report.IsCard && report.Agent.Signature.Status == card.Unverifiable {
-			out.Heading(terminal.Normal, "A file is checked without any request. To verify its signature, add --host HOST --jwks FILE.")
-		}
 		if report.Listable && failsStrict {
 			out.Heading(terminal.Red, "✗ Failed, because --strict allows no warnings.")
 		}

@@ -19,7 +19,7 @@ func TestACardSignedWithEachKindOfKeyVerifies(t *testing.T) {
 			if got := signatureOf(t, signed, "jwks.json"); got.Status != card.Verified || got.Algorithm != alg || got.KeyURL != "https://acme.com"+keySetPath {
 				t.Errorf("got %+v", got)
 			}
-			execute(t, signed, "check", "-").exits(0, "add --host HOST --jwks FILE")
+			execute(t, signed, "check", "-").exits(0, "signature-no-key-set", "--jwks").omits("Publish the public key")
 			execute(t, strings.Replace(signed, "Tides", "Bribes", 1), "check", "-", "--host", "acme.com", "--jwks", "jwks.json").exits(1, "signature-mismatch")
 		})
 	}

@@ -39,9 +39,10 @@ var (
 	notJWS               = define("not-jws", card.Unverifiable, "Make signatures an array of objects with the JWS members protected and signature, as `agentdex sign` does.")
 	unsupportedAlgorithm = define("unsupported-alg", card.Unverifiable, "Sign with a public-key algorithm: ES256, ES384, RS256, PS256 or EdDSA.")
 	keyURLRefused        = define("key-url", card.Unverifiable, "Serve the key set over HTTPS from the card's host or a parent domain, or have the registry's operator trust the key.")
+	noKeySet             = define("no-key-set", card.Unverifiable, "Give the card's host and its public key set: `agentdex check FILE --host HOST --jwks jwks.json`. A registry's form and API take both too, and fetch the key set if given only the host.")
 	unknownKey           = define("unknown-key", card.Unverifiable, "Publish the public key under this kid, or sign with a key that is published.")
 	unusableKey          = define("unusable-key", card.Unverifiable, "Make a signing key with `agentdex keygen`, publish its public part alone, and sign the card with it.")
-	keysUnreachable      = define("keys-unreachable", card.Unverifiable, "Make the key set readable over HTTPS without credentials.")
+	keysUnreachable      = define("keys-unreachable", card.Unverifiable, "Make the key set readable over HTTPS without credentials. To check a card before then, give the key set with it.")
 	tooCostly            = define("too-costly", card.Unverifiable, "Give each key a kid of its own, and remove old signatures and empty or unknown members.")
 
 	unsignedMember      = define("unsigned-member", card.Verified, signAgain+" if the member should be covered.")

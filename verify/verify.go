@@ -146,8 +146,9 @@ func (j *judge) tryHost(ctx context.Context, entries []entry) {
 	var failed []*outcome
 	for _, e := range entries {
 		urls, problem := keyURLs(e, hosts)
-		if j.Keys == nil {
-			urls, problem = nil, unknownKey.at(e.pointer, "no trusted key has the kid %q, and no key set is at hand", clip(e.kid))
+		if j.Keys == nil && (problem == nil || len(hosts) == 0) {
+			urls = nil
+			problem = noKeySet.at(e.pointer, "no key set was given or fetched, so it has not been checked")
 		}
 		if problem != nil {
 			j.consider(&outcome{entry: e, problem: problem})

@@ -154,9 +154,9 @@ func TestSignatureThatCoversTheWholeCardCountsFirst(t *testing.T) {
 	}
 }
 
-func TestWithoutAKeySourceAHostKeyIsUnknown(t *testing.T) {
+func TestWithoutAKeySourceTheKeySetIsAskedFor(t *testing.T) {
 	got := Verifier{Host: testHost}.Verify(t.Context(), signedTree(newSigner("k"), plainCard))
-	if codesOf(got) != "unknown-key" || got.Unreachable {
+	if codesOf(got) != "no-key-set" || got.Unreachable {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -75,7 +75,7 @@ type CheckRequest struct {
 	// Host Where the card would be served.
 	Host string `json:"host,omitempty"`
 
-	// JWKS That host's key set, in either form.
+	// JWKS That host's key set, in either form. Without it, a signed card's is fetched from the host.
 	JWKS json.RawMessage `json:"jwks,omitempty"`
 
 	// URL A domain, or the URL of a card.

@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,12 +38,14 @@ func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted v
 	return report
 }
 
-// File is a card that is checked without any request.
+// File is a card that is given, and not fetched.
 type File struct {
 	Body []byte
 	// Host is where it would be served, and KeySet is that host's. Both may be nil.
 	Host   *card.Target
 	KeySet *verify.KeySet
+	// HostKeys, which may be nil, fetches Host's key set where KeySet is nil. Nothing else makes a request.
+	HostKeys verify.KeySource
 	// Trusted and AllowsPrivate are the operator's, and may be empty.
 	Trusted       verify.KeySet
 	AllowsPrivate func(host string) bool
@@ -60,6 +63,8 @@ func CheckFile(ctx context.Context, file File) wire.Report {
 	}
 	if file.KeySet != nil {
 		place.Keys = fixedKeys(*file.KeySet)
+	} else if file.Host != nil && file.HostKeys != nil {
+		place.Keys = &fewKeySets{source: file.HostKeys}
 	}
 	return place.report(ctx, document, card.Hash(file.Body))
 }
@@ -71,11 +76,33 @@ func (k fixedKeys) KeySet(context.Context, string, bool) (verify.KeySet, error) 
 	return verify.KeySet(k), nil
 }
 
+// maxFileKeySets bounds the requests that a card can aim at a host which its author need not control.
+const maxFileKeySets = 2
+
+var errTooManyKeySets = fmt.Errorf("only %d are fetched for a pasted card, so give it with the card", maxFileKeySets)
+
+// fewKeySets fetches the first key sets that one card names.
+type fewKeySets struct {
+	source verify.KeySource
+	urls   []string
+}
+
+func (k *fewKeySets) KeySet(ctx context.Context, url string, refresh bool) (verify.KeySet, error) {
+	if !slices.Contains(k.urls, url) {
+		if len(k.urls) == maxFileKeySets {
+			return verify.KeySet{}, errTooManyKeySets
+		}
+		k.urls = append(k.urls, url)
+	}
+	return k.source.KeySet(ctx, url, refresh)
+}
+
 func (p Place) report(ctx context.Context, document *card.Document, sha string) wire.Report {
 	reading := p.Read(document, p.Verify(ctx, document))
 	agent := &wire.Agent{SHA256: sha, Card: reading.Card, Signature: reading.Signature, Health: wire.HealthUnknown, UpdatedAt: time.Now().UTC()}
 	if p.URL != nil {
-		agent.Domain, agent.CardURL = p.URL.Hostname(), p.URL.String()
+		agent.Domain = p.URL.Hostname()
+		agent.CardURL = p.URL.String()
 	}
 	report := wire.Report{IsCard: true, Agent: agent}
 	report.Add(slices.Concat(SecretKeyURL(document), reading.Findings)...)
