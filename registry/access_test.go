@@ -2,7 +2,6 @@ package registry_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
@@ -13,7 +12,6 @@ import (
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 // leastRoles demands that each call refuses the callers below its role, and no others.
@@ -89,65 +87,6 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"DeleteWebhook": func(c caller) error { return r.DeleteWebhook(ctx, c, "absent") },
 		},
 	})
-}
-
-func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
-	r := start(t, registry.Config{})
-	for name, end := range map[string]func(){
-		"revoked": func() { r.ok(r.RevokeToken(t.Context(), r.Admin, "revoked")) },
-		"expired": func() { r.exec(`UPDATE tokens SET expires_at = now() - interval '1 second' WHERE name = 'expired'`) },
-	} {
-		request := wire.TokenRequest{Name: name, Role: "curator", Groups: []string{"finance"}, ExpiresAt: new(time.Now().Add(time.Hour).Truncate(time.Second))}
-		token := must(r.CreateToken(t.Context(), r.Admin, request))
-		session, ends, err := r.StartSession(t.Context(), must(r.Authenticate(t.Context(), token.Secret)))
-		r.ok(err)
-		caller := must(r.SessionCaller(t.Context(), session))
-		same(t, "the session", []any{caller.Subject, caller.Role, caller.Groups, ends}, []any{"token:" + name, auth.Curator, request.Groups, *request.ExpiresAt})
-		r.fails(errOf(r.Authenticate(t.Context(), session)), fault.Unauthenticated)
-		r.keptNowhere(token.Secret)
-		r.keptNowhere(session)
-
-		end()
-		r.fails(errOf(r.Authenticate(t.Context(), token.Secret)), fault.Unauthenticated)
-		r.fails(errOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
-		r.fails(errOf(r.CreateToken(t.Context(), r.Admin, request)), fault.Conflict)
-	}
-	same(t, "acts", r.acts("revoked"), []string{"token.create by admin-token", "token.revoke by admin-token"})
-}
-
-func TestSessionEndsAtSignOutOrInTime(t *testing.T) {
-	r := start(t, registry.Config{})
-	for _, end := range []func(string){
-		func(session string) { r.ok(r.EndSession(t.Context(), session)) },
-		func(string) { r.exec(`UPDATE sessions SET expires_at = now()`) },
-	} {
-		session, _, err := r.StartSession(t.Context(), auth.Caller{Subject: "oidc:person", Role: auth.Curator})
-		r.ok(err)
-		same(t, "role", must(r.SessionCaller(t.Context(), session)).Role, auth.Curator)
-		end(session)
-		r.fails(errOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
-	}
-	_, _, err := r.StartSession(t.Context(), anonymous)
-	r.fails(err, fault.Unauthenticated)
-}
-
-func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T) {
-	r := start(t, registry.Config{})
-	db := must(store.Open(t.Context(), r.DatabaseURL))
-	defer db.Close()
-	unconfigured := must(registry.New(db, r.Egress, registry.Config{}))
-	var shown []string
-	for range 2 {
-		r.ok(unconfigured.Auth.EnsureAdminToken(t.Context(), func(secret string) { shown = append(shown, secret) }))
-	}
-	same(t, "times shown, role", []any{len(shown), must(unconfigured.Auth.Authenticate(t.Context(), shown[0])).Role}, []any{1, auth.Admin})
-	r.ok(r.RevokeToken(t.Context(), r.Admin, "admin"))
-	r.fails(errOf(unconfigured.Auth.Authenticate(t.Context(), shown[0])), fault.Unauthenticated)
-
-	r.Network.Host(acme)
-	admin, _ := r.Token(auth.Admin)
-	r.fails(errOf(unconfigured.Register(t.Context(), must(unconfigured.Auth.Authenticate(t.Context(), admin)),
-		wire.Registration{URL: acme, Credentials: keyHeader})), fault.Invalid, "AGENTDEX_CREDENTIALS_KEY")
 }
 
 func TestJWTOfTheIssuerSeesItsGroupsAgentsBesideOrdinaryTokens(t *testing.T) {

@@ -193,7 +193,7 @@ func TestPanicInOneJobHarmsNoOther(t *testing.T) {
 		r.poll()
 		r.shows(anonymous, "", "a", name)
 	}
-	registrytest.Eventually(t, "the panic is logged", func() bool { return r.log.has("a fault in one job") })
+	registrytest.Eventually(t, "the panic is logged", func() bool { return r.Logged("a fault in one job") })
 }
 
 func TestOldVersionsAndChecksAreDropped(t *testing.T) {
@@ -240,7 +240,7 @@ func TestPanicWhileACardIsFetchedIsThatCardsFailure(t *testing.T) {
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	faulty := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GetConn: func(string) { panic("a fault in one fetch") }})
 	agent = must(r.Refresh(faulty, r.Admin, agent.ID))
-	same(t, "status, problems, logged", []any{agent.Status, problems(agent), r.log.has("a fault in one fetch")}, []any{wire.Listed, []string{"reader-failed"}, true})
+	same(t, "status, problems, logged", []any{agent.Status, problems(agent), r.Logged("a fault in one fetch")}, []any{wire.Listed, []string{"reader-failed"}, true})
 	same(t, "problems at the next check", problems(r.refresh(agent)), nil)
 }
 

@@ -1,24 +1,17 @@
 package registry_test
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
-	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
+	"github.com/agentdex-project/agentdex/internal/expect"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -35,13 +28,9 @@ const (
 
 var anonymous auth.Caller
 
-// rig is a registry, with a connection of its own to the database and a copy of the log.
 type rig struct {
 	*registrytest.Fixture
-	t     *testing.T
-	db    *pgx.Conn
-	log   *logCopy
-	crawl func()
+	t *testing.T
 }
 
 // start runs the test in parallel with others. It turns probes off.
@@ -59,39 +48,15 @@ func startWith(t *testing.T, config registry.Config, adjust func(*egress.Options
 	options := network.EgressOptions()
 	options.AllowPrivate = must(egress.ParseAllowlist([]string{"*.corp.test"}))
 	adjust(&options)
-	r := &rig{t: t, log: &logCopy{}}
-	config.Log = slog.New(slog.NewTextHandler(io.MultiWriter(r.log, t.Output()), &slog.HandlerOptions{Level: slog.LevelDebug}))
-	r.Fixture = registrytest.Start(t, pgtest.Database(t), network, options, config)
-	r.db, r.crawl = must(pgx.Connect(t.Context(), r.DatabaseURL)), sync.OnceFunc(r.Crawl)
-	t.Cleanup(func() { r.db.Close(t.Context()) })
-	return r
+	return &rig{Fixture: registrytest.Start(t, pgtest.Database(t), network, options, config), t: t}
 }
 
 // restart returns the rig as another process with other settings sees it.
 func (r *rig) restart(config registry.Config) *rig {
 	config.NoProbe = true
-	next := *r
-	next.Fixture = r.Replica(config)
-	next.crawl = sync.OnceFunc(next.Crawl)
+	next := &rig{Fixture: r.Replica(config), t: r.t}
 	r.ok(next.Reconcile(r.t.Context()))
-	return &next
-}
-
-type logCopy struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *logCopy) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *logCopy) has(text string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return strings.Contains(l.text.String(), text)
+	return next
 }
 
 // must is for steps that cannot fail unless the test is broken.
@@ -106,9 +71,7 @@ func errOf[T any](_ T, err error) error { return err }
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
+	expect.Same(t, what, got, want)
 }
 
 func (r *rig) ok(err error) {
@@ -121,34 +84,14 @@ func (r *rig) ok(err error) {
 // fails demands an error of a kind, whose message has each of some phrases.
 func (r *rig) fails(err error, kind fault.Kind, phrases ...string) {
 	r.t.Helper()
-	if err == nil || registry.Explain(err).Kind != kind || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
-		r.t.Fatalf("got the error %#v, want kind %d with %q", err, kind, phrases)
-	}
+	expect.Fault(r.t, err, kind, phrases...)
 }
 
-func (r *rig) exec(sql string, args ...any) {
-	r.t.Helper()
-	r.ok(errOf(r.db.Exec(r.t.Context(), sql, args...)))
-}
-
-func (r *rig) count(from string) (n int) {
-	r.t.Helper()
-	r.ok(r.db.QueryRow(r.t.Context(), `SELECT count(*) FROM `+from).Scan(&n))
-	return n
-}
-
-// keptNowhere demands that neither the log nor any table holds a text, plainly or as bytes.
-func (r *rig) keptNowhere(text string) {
-	r.t.Helper()
-	rows, _ := r.db.Query(r.t.Context(), `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)
-	for _, table := range must(pgx.CollectRows(rows, pgx.RowTo[string])) {
-		var found bool
-		r.ok(r.db.QueryRow(r.t.Context(), `SELECT EXISTS (SELECT FROM `+table+` t
-			WHERE strpos(t::text, $1) > 0 OR strpos(t::text, encode(convert_to($1, 'UTF8'), 'hex')) > 0)`, text).Scan(&found))
-		same(r.t, "the secret is in "+table, found, false)
-	}
-	same(r.t, "the secret is in the log", r.log.has(text), false)
-}
+func (r *rig) exec(sql string, args ...any) { r.t.Helper(); r.Exec(sql, args...) }
+func (r *rig) count(from string) int        { r.t.Helper(); return r.Count(from) }
+func (r *rig) keptNowhere(text string)      { r.t.Helper(); r.KeptNowhere(text) }
+func (r *rig) acts(subject string) []string { return r.Actions(subject) }
+func (r *rig) crawl()                       { r.Crawl() }
 
 // work makes every row of a table due, and waits until the background work has scheduled each anew.
 func (r *rig) work(table string) {
@@ -226,15 +169,6 @@ func (r *rig) shows(caller auth.Caller, query string, names ...string) {
 		hits := must(r.Search(caller, search.Query{Filter: filter, Limit: wire.MaxLimit})).Hits
 		return slices.Equal(sorted(each(hits, func(h search.Hit) []byte { return h.Summary })), names)
 	})
-}
-
-// acts returns the audit log about a subject, oldest first, as "action by actor: reason".
-func (r *rig) acts(subject string) []string {
-	acts := each(must(r.Audit(r.t.Context(), r.Admin, subject, registry.Page{})).Entries, func(e wire.AuditEntry) string {
-		return strings.TrimSuffix(e.Action+" by "+e.Actor+": "+e.Reason, ": ")
-	})
-	slices.Reverse(acts)
-	return acts
 }
 
 func (r *rig) worklist(list wire.Worklist) []string {

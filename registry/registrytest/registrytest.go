@@ -5,15 +5,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"log/slog"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/feed"
+	"github.com/agentdex-project/agentdex/internal/expect"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/secrets"
@@ -43,14 +45,17 @@ type Fixture struct {
 	DatabaseURL string
 	Admin       auth.Caller
 
-	t testing.TB
+	t        testing.TB
+	conn     *pgx.Conn
+	log      *logCopy
+	crawling sync.Once
 }
 
 // New starts a registry on a fresh database and a fresh network.
 func New(t testing.TB, config registry.Config) *Fixture {
 	t.Helper()
 	network, err := simhost.Start()
-	check(t, err)
+	expect.OK(t, err)
 	t.Cleanup(network.Close)
 	return Start(t, pgtest.Database(t), network, network.EgressOptions(), config)
 }
@@ -61,29 +66,42 @@ func (f *Fixture) Replica(config registry.Config) *Fixture {
 	return Start(f.t, f.DatabaseURL, f.Network, f.Network.EgressOptions(), config)
 }
 
+// Process starts a registry with exactly these settings on the same database, as one that serves the API does.
+func (f *Fixture) Process(config registry.Config) *registry.Registry {
+	db := expect.Must(store.Open(f.t.Context(), f.DatabaseURL))
+	f.t.Cleanup(db.Close)
+	config.Log = f.logger()
+	config.NoProbe = true
+	process := expect.Must(registry.New(db, f.Egress, config))
+	expect.OK(f.t, process.Secrets.EncryptSecrets(f.t.Context()))
+	expect.OK(f.t, process.Feed.RecordSignIns(f.t.Context()))
+	return process
+}
+
 // Start is New for a database, a network and a way out to it of the test's own.
 func Start(t testing.TB, databaseURL string, network *simhost.Network, options egress.Options, config registry.Config) *Fixture {
 	t.Helper()
 	db, err := store.Open(t.Context(), databaseURL)
-	check(t, err)
+	expect.OK(t, err)
 	t.Cleanup(db.Close)
-	f := &Fixture{Network: network, Egress: egress.New(options), DatabaseURL: databaseURL, t: t}
+	f := &Fixture{Network: network, Egress: egress.New(options), DatabaseURL: databaseURL, log: &logCopy{}, t: t}
 	t.Cleanup(f.Egress.Close)
-	config.AdminToken, config.Log = AdminToken, cmp.Or(config.Log, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	config.AdminToken = AdminToken
+	config.Log = cmp.Or(config.Log, f.logger())
 	config.CredentialsKey = cmp.Or(config.CredentialsKey, CredentialsKey)
 	f.Registry, err = registry.New(db, f.Egress, config)
-	check(t, err)
+	expect.OK(t, err)
 	f.Authenticator, f.Feed, f.Vault = f.Auth, f.Registry.Feed, f.Secrets
-	check(t, f.EncryptSecrets(t.Context()))
+	expect.OK(t, f.EncryptSecrets(t.Context()))
 	f.Admin, err = f.Authenticate(t.Context(), AdminToken)
-	check(t, err)
+	expect.OK(t, err)
 	f.run(f.Follow)
-	check(t, f.WaitReady(t.Context()))
+	expect.OK(t, f.WaitReady(t.Context()))
 	return f
 }
 
 // Crawl starts the background work, until the test ends.
-func (f *Fixture) Crawl() { f.run(f.Registry.Crawl) }
+func (f *Fixture) Crawl() { f.crawling.Do(func() { f.run(f.Registry.Crawl) }) }
 
 func (f *Fixture) run(task func(context.Context)) {
 	var running sync.WaitGroup
@@ -97,12 +115,21 @@ func (f *Fixture) Publish(host string, body []byte) wire.Agent {
 	return f.Submit(f.Admin, host, body)
 }
 
+// PublishNamed lists an agent for each name, on the host NAME.test.
+func (f *Fixture) PublishNamed(names ...string) (agents []wire.Agent) {
+	f.t.Helper()
+	for _, name := range names {
+		agents = append(agents, f.Publish(name+".test", simhost.Card(name+".test", name)))
+	}
+	return agents
+}
+
 // Submit serves a card on a host and registers it as a caller.
 func (f *Fixture) Submit(caller auth.Caller, host string, body []byte) wire.Agent {
 	f.t.Helper()
 	f.Network.Host(host).SetCard(body)
 	result, err := f.Register(f.t.Context(), caller, wire.Registration{URL: host})
-	check(f.t, err)
+	expect.OK(f.t, err)
 	return result.Agents[0]
 }
 
@@ -111,7 +138,7 @@ func (f *Fixture) Change(agent wire.Agent, body []byte) wire.Agent {
 	f.t.Helper()
 	f.Network.Host(agent.Domain).SetCard(body)
 	agent, err := f.Refresh(f.t.Context(), f.Admin, agent.ID)
-	check(f.t, err)
+	expect.OK(f.t, err)
 	return agent
 }
 
@@ -119,26 +146,44 @@ func (f *Fixture) Change(agent wire.Agent, body []byte) wire.Agent {
 func (f *Fixture) Token(role auth.Role, groups ...string) (string, auth.Caller) {
 	f.t.Helper()
 	token, err := f.CreateToken(f.t.Context(), f.Admin, wire.TokenRequest{Name: role.String() + "-" + rand.Text()[:6], Role: role.String(), Groups: groups})
-	check(f.t, err)
+	expect.OK(f.t, err)
 	return f.signIn(token.Secret)
+}
+
+// Caller is Token without the secret.
+func (f *Fixture) Caller(role auth.Role, groups ...string) auth.Caller {
+	f.t.Helper()
+	_, caller := f.Token(role, groups...)
+	return caller
 }
 
 // Owner proves a domain by DNS, and returns the owner's token and caller.
 func (f *Fixture) Owner(domain string) (string, auth.Caller) {
 	f.t.Helper()
 	challenge, err := f.Challenge(f.Admin, domain, "")
-	check(f.t, err)
+	expect.OK(f.t, err)
 	f.Network.SetTXT(challenge.DNSName, challenge.Value)
 	ownership, err := f.Prove(f.t.Context(), f.Admin, domain, challenge.Secret)
-	check(f.t, err)
+	expect.OK(f.t, err)
 	return f.signIn(ownership.Token)
 }
 
 func (f *Fixture) signIn(token string) (string, auth.Caller) {
 	f.t.Helper()
 	caller, err := f.Authenticate(f.t.Context(), token)
-	check(f.t, err)
+	expect.OK(f.t, err)
 	return token, caller
+}
+
+// CrawlUntil runs a process's background work until a condition holds.
+func CrawlUntil(t *testing.T, process *registry.Registry, what string, condition func() bool) {
+	t.Helper()
+	ctx, stop := context.WithCancel(t.Context())
+	var crawler sync.WaitGroup
+	defer crawler.Wait()
+	defer stop()
+	crawler.Go(func() { process.Crawl(ctx) })
+	Eventually(t, what, condition)
 }
 
 // Eventually waits until a condition holds, and fails the test, naming what it waited for, where it never does.
@@ -148,12 +193,5 @@ func Eventually(t testing.TB, what string, condition func() bool) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

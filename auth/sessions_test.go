@@ -1,4 +1,4 @@
-package registry_test
+package auth_test
 
 import (
 	"crypto/sha256"
@@ -7,6 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/expect"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/store"
@@ -39,19 +41,35 @@ func TestSubjectKeepsItsHundredNewestSessions(t *testing.T) {
 func TestAdminTokensSessionEndsWithItAndStoresNoHashOfIt(t *testing.T) {
 	f, ctx := registrytest.New(t, registry.Config{}), t.Context()
 	secret := startSession(t, f.Registry, f.Admin)
-	db := must(store.Open(ctx, f.DatabaseURL))
+	db := expect.Must(store.Open(ctx, f.DatabaseURL))
 	defer db.Close()
 	for adminToken, want := range map[string]auth.Role{registrytest.AdminToken: auth.Admin, "another": auth.Anonymous, "": auth.Anonymous} {
-		restarted := must(registry.New(db, f.Egress, registry.Config{AdminToken: adminToken}))
+		restarted := expect.Must(registry.New(db, f.Egress, registry.Config{AdminToken: adminToken}))
 		if caller, err := restarted.Auth.SessionCaller(ctx, secret); caller.Role != want || (err == nil) != (want == auth.Admin) {
 			t.Errorf("under the token %q the session gives %+v, %v", adminToken, caller, err)
 		}
 	}
 
-	conn := must(pgx.Connect(ctx, f.DatabaseURL))
+	conn := expect.Must(pgx.Connect(ctx, f.DatabaseURL))
 	defer conn.Close(ctx)
 	hash := sha256.Sum256([]byte(registrytest.AdminToken))
-	if found := must(conn.Exec(ctx, `SELECT FROM sessions WHERE token_hash = $1`, hash[:])); found.RowsAffected() > 0 {
+	if found := expect.Must(conn.Exec(ctx, `SELECT FROM sessions WHERE token_hash = $1`, hash[:])); found.RowsAffected() > 0 {
 		t.Error("the database holds the admin token's hash")
 	}
+}
+
+func TestSessionEndsAtSignOutOrInTime(t *testing.T) {
+	r := registrytest.New(t, registry.Config{})
+	for _, end := range []func(string){
+		func(session string) { expect.OK(t, r.EndSession(t.Context(), session)) },
+		func(string) { r.Exec(`UPDATE sessions SET expires_at = now()`) },
+	} {
+		session, _, err := r.StartSession(t.Context(), auth.Caller{Subject: "oidc:person", Role: auth.Curator})
+		expect.OK(t, err)
+		expect.Same(t, "role", expect.Must(r.SessionCaller(t.Context(), session)).Role, auth.Curator)
+		end(session)
+		expect.Fault(t, expect.ErrOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
+	}
+	_, _, err := r.StartSession(t.Context(), auth.Caller{})
+	expect.Fault(t, err, fault.Unauthenticated)
 }

@@ -1,4 +1,4 @@
-package registry_test
+package feed_test
 
 import (
 	"fmt"
@@ -9,25 +9,28 @@ import (
 
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/feed"
+	"github.com/agentdex-project/agentdex/internal/cursor"
+	"github.com/agentdex-project/agentdex/internal/expect"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 // feedScans returns how often the database has looked into the feed. A session reports its count when it ends.
-func (r *rig) feedScans() (scans int) {
-	r.exec(`SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
-	r.ok(r.db.QueryRow(r.t.Context(), `SELECT seq_scan + idx_scan FROM pg_stat_user_tables WHERE relname = 'changes'`).Scan(&scans))
+func feedScans(t *testing.T, r *registrytest.Fixture) (scans int) {
+	r.Exec(`SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
+	expect.OK(t, r.DB().QueryRow(t.Context(), `SELECT seq_scan + idx_scan FROM pg_stat_user_tables WHERE relname = 'changes'`).Scan(&scans))
 	return scans
 }
 
 func TestWaitingReadersShareOneWatcher(t *testing.T) {
 	const waiters = 1000
 	r := start(t, registry.Config{})
-	latest := registry.Page{Cursor: must(r.Changes(t.Context(), anonymous, feed.Query{Page: registry.Page{Cursor: wire.LatestCursor}})).NextCursor}
+	latest := cursor.Page{Cursor: expect.Must(r.Changes(t.Context(), anonymous, feed.Query{Page: cursor.Page{Cursor: wire.LatestCursor}})).NextCursor}
 	// The first waiter starts the watcher, which the second keeps running.
-	result := r.await(t.Context(), anonymous, "tag=last")
-	must(r.Changes(t.Context(), anonymous, feed.Query{Page: latest, Wait: time.Second}))
+	result := await(t.Context(), r, anonymous, "tag=last")
+	expect.Must(r.Changes(t.Context(), anonymous, feed.Query{Page: latest, Wait: time.Second}))
 
 	var (
 		group errgroup.Group
@@ -41,23 +44,23 @@ func TestWaitingReadersShareOneWatcher(t *testing.T) {
 			return err
 		})
 	}
-	must(r.Changes(t.Context(), anonymous, feed.Query{Page: latest, Wait: 2 * time.Second}))
+	expect.Must(r.Changes(t.Context(), anonymous, feed.Query{Page: latest, Wait: 2 * time.Second}))
 	r.Publish("other.test", simhost.Card("other.test", "Other", "other"))
 	ids := []string{r.Publish("even.test", simhost.Card("even.test", "Even", "t0")).ID, r.Publish(acme, simhost.Card(acme, "Odd", "t1", "last")).ID}
-	r.ok(group.Wait())
-	must(result())
+	expect.OK(t, group.Wait())
+	expect.Must(result())
 	for i, changes := range heard {
-		same(t, "what a waiter heard", each(changes, func(c wire.Change) string { return c.AgentID }), ids[i%2:i%2+1])
+		expect.Same(t, "what a waiter heard", agentsOf(changes), ids[i%2:i%2+1])
 	}
-	if scans := r.feedScans(); scans == 0 || scans > waiters/2 {
+	if scans := feedScans(t, r); scans == 0 || scans > waiters/2 {
 		t.Errorf("%d waiters made %d scans of the feed", waiters, scans)
 	}
 }
 
 func TestWaitingReaderIsToldOfARestore(t *testing.T) {
 	r := start(t, registry.Config{})
-	result := r.await(t.Context(), anonymous, "")
-	must(r.Changes(t.Context(), anonymous, feed.Query{Wait: time.Second}))
-	r.exec(`UPDATE feed SET home = 'elsewhere'`)
-	r.fails(errOf(result()), fault.Expired)
+	result := await(t.Context(), r, anonymous, "")
+	expect.Must(r.Changes(t.Context(), anonymous, feed.Query{Wait: time.Second}))
+	r.Exec(`UPDATE feed SET home = 'elsewhere'`)
+	expect.Fault(t, expect.ErrOf(result()), fault.Expired)
 }
