@@ -10,7 +10,6 @@ import (
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -58,24 +57,15 @@ func (c *checkCommand) inspect(ctx context.Context, streams *Streams) (wire.Repo
 	if err != nil {
 		return wire.Report{}, err
 	}
-	if fromFile {
-		file, err := c.file(streams)
-		if err != nil {
-			return wire.Report{}, err
-		}
-		file.AllowsPrivate = options.AllowPrivate.AllowsHost
-		return inspect.CheckFile(ctx, file), nil
+	if !fromFile {
+		return c.checkLive(ctx, options)
 	}
-	if c.Host != "" || c.JWKS != "" {
-		return wire.Report{}, misusef("--host and --jwks go with a file: a live card is checked against the keys that its own host serves")
-	}
-	target, err := card.ParseTarget(c.Target)
+	file, err := c.file(streams)
 	if err != nil {
-		return wire.Report{}, Misuse(err)
+		return wire.Report{}, err
 	}
-	client := egress.New(options)
-	defer client.Close()
-	return inspect.New(client).CheckLive(ctx, target, verify.KeySet{}, true), nil
+	file.AllowsPrivate = options.AllowPrivate.AllowsHost
+	return inspect.CheckFile(ctx, file), nil
 }
 
 func (c *checkCommand) file(streams *Streams) (file inspect.File, err error) {

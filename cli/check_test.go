@@ -3,8 +3,10 @@ package cli
 import (
 	"bytes"
 	"io"
+	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -65,6 +67,39 @@ func TestCheckReportsHowALiveCardIsServed(t *testing.T) {
 	direct := []string{"check", hosts.Addr(), "--ca-file", check[4]}
 	execute(t, "", direct...).exits(1, "--allow-private")
 	execute(t, "", append(direct, "--allow-private", "127.0.0.1")...).exits(0, "Local")
+}
+
+func TestCheckOfALocalServerWorksOrGivesTheCommandThatDoes(t *testing.T) {
+	var requests atomic.Int32
+	origin := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		_, port, _ := strings.Cut(r.Host, ":")
+		_, _ = w.Write(bytes.ReplaceAll(simhost.Card("localhost:"+port, "Local"), []byte("https:"), []byte("http:")))
+	}))
+	port := strings.TrimPrefix(origin, "http://127.0.0.1")
+	for _, args := range [][]string{
+		{"localhost" + port},
+		{"127.0.0.1" + port},
+		{origin},
+		{"http://localhost" + port + "/card.json"},
+		{origin, "--allow-private", "localhost"},
+		{"https://localhost" + port, "--allow-private", "localhost"},
+	} {
+		requests.Store(0)
+		refused := execute(t, "", append([]string{"check", "--json"}, args...)...).exits(1).omits("operator")
+		_, command, _ := strings.Cut(decoded[wire.Report](refused).Findings[0].Remedy, "run: agentdex ")
+		if command == "" || requests.Load() > 0 {
+			t.Fatalf("%q made %d requests, and gave:\n%s", args, requests.Load(), refused.out)
+		}
+		execute(t, "", strings.Fields(command)...).exits(0, "Local", "can be listed")
+	}
+	execute(t, "", "check", "localhost"+port, "--allow-private", "localhost").exits(0, "serving-plain-http")
+}
+
+func TestPublicHostIsNotAskedOverPlainHTTP(t *testing.T) {
+	_, check := network(t)
+	execute(t, "", append(check, "nowhere.test", "--allow-private", "localhost")...).exits(1, "https://nowhere.test").omits("http://")
+	execute(t, "", append(check, "http://nowhere.test")...).exits(1, "Use an https:// URL")
 }
 
 func TestAFileNeverBecomesARequest(t *testing.T) {
