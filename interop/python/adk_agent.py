@@ -17,6 +17,6 @@ def high_tide(port: str) -> str:
     return f"Noon at {port}."
 
 
-agent = Agent(name="tides", model="never-called", tools=[high_tide])
+agent = Agent(name="tides", tools=[high_tide])
 card_path = sys.argv[1] if len(sys.argv) > 1 else None
 local.serve(lambda port: to_a2a(agent, port=port, agent_card=card_path))
