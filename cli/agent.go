@@ -3,18 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"iter"
-	"strings"
 
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/terminal"
 	"github.com/agentdex-project/agentdex/cli/view"
 	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
-
-func isAddress(argument string) bool { return strings.ContainsAny(argument, ".:/。") }
 
 // agentID is for the commands that change an agent. A domain will not do there, as it may
 // have a listed agent beside the waiting one that was meant.
@@ -33,53 +27,6 @@ type idArgument struct {
 }
 
 func (a idArgument) id() string { return string(a.ID) }
-
-type agentArgument struct {
-	Agent segment `arg:"" help:"An agent's id, or the domain or card URL of a listed one."`
-}
-
-func (a agentArgument) resolve(ctx context.Context, s *session) (id string, err error) {
-	if !isAddress(string(a.Agent)) {
-		return string(a.Agent), nil
-	}
-	target, err := card.ParseTarget(string(a.Agent))
-	if err != nil {
-		return "", Misuse(err)
-	}
-	var choices []string
-	for page, err := range s.agentPages(ctx, &filterFlags{Domain: []string{target.Host}}) {
-		if err != nil {
-			return "", err
-		}
-		for _, agent := range page {
-			if listed, err := card.ParseTarget(agent.CardURL); target.IsDomain || err == nil && listed.Identity() == target.Identity() {
-				id, choices = agent.ID, append(choices, card.Plain(agent.ID+" "+agent.CardURL+" "+agent.Name))
-			}
-		}
-	}
-	switch len(choices) {
-	case 0:
-		return "", fmt.Errorf("no agent is listed at %s. An unlisted one is found by its id, which registering it again prints", a.Agent)
-	case 1:
-		return id, nil
-	default:
-		return "", fmt.Errorf("%s has %d agents; name one by its id or its card's URL:\n%s", target.Host, len(choices), strings.Join(choices, "\n"))
-	}
-}
-
-// agentPages yields every listed agent that meets a filter, and ends after an error.
-func (s *session) agentPages(ctx context.Context, filter *filterFlags) iter.Seq2[[]wire.Agent, error] {
-	return func(yield func([]wire.Agent, error) bool) {
-		for cursor := ""; ; {
-			var page wire.AgentPage
-			params := client.ListAgentsParams{Limit: new(wire.MaxLimit), Cursor: optional(cursor)}
-			err := client.Read(s.ListAgents(ctx, &params, filter.addFilter)).Decode(&page)
-			if cursor = page.NextCursor; !yield(page.Agents, err) || err != nil || cursor == "" {
-				return
-			}
-		}
-	}
-}
 
 type showCommand struct {
 	agentArgument

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -118,4 +119,56 @@ func TestFollowPrintsChangesAsTheyHappenUntilInterrupted(t *testing.T) {
 	if got := <-code; got != 0 {
 		t.Errorf("exit %d", got)
 	}
+}
+
+func TestAnAgentIsFoundByAnySpellingOfItsAddress(t *testing.T) {
+	w := newWorld(t)
+	for name, address := range map[string]string{
+		"Usual":   "alpha.test",
+		"Ported":  "alpha.test:8443",
+		"Nested":  "alpha.test:9000/a2a/.well-known/agent-card.json",
+		"Lone":    "lone.test:8443",
+		"Web":     "www.web.test",
+		"Apex":    "apex.test/cards/one.json",
+		"Bare":    "both.test",
+		"Sibling": "www.both.test",
+	} {
+		target, err := card.ParseTarget(address)
+		must(t, err)
+		w.Network.Host(target.Host).SetFile(target.URL.Path, simhost.Card(target.Host, name))
+		w.admin("register", address).exits(0, "1 new")
+	}
+	entry := `{"identifier": "urn:air:inline.test:%s", "type": "application/a2a-agent-card+json", "data": %s}`
+	one := fmt.Sprintf(entry, "one", simhost.Card("inline.test", "One"))
+	two := fmt.Sprintf(entry, "one-more", simhost.Card("inline.test", "Two"))
+	w.Network.Host("inline.test").SetFile("/.well-known/ard.json", fmt.Appendf(nil, `{"entries": [%s, %s]}`, one, two))
+	w.admin("register", "inline.test").exits(0, "One", "Two")
+
+	for typed, name := range map[string]string{
+		"alpha.test":                                  "Usual",
+		"alpha.test:443":                              "Usual",
+		"<https://Alpha.test/?utm_source=mail>":       "Usual",
+		"alpha.test/.well-known/agent.json":           "Usual",
+		"alpha.test:8443":                             "Ported",
+		"https://alpha.test:8443/":                    "Ported",
+		"alpha.test:8443/.well-known/agent-card.json": "Ported",
+		"alpha.test:9000/a2a/.well-known/agent.json":  "Nested",
+		"https://alpha.test:9000/a2a/":                "Nested",
+		"lone.test":                                   "Lone",
+		"web.test":                                    "Web",
+		"web.test/.well-known/agent-card.json":        "Web",
+		"www.apex.test":                               "Apex",
+		"[it](http://www.apex.test/cards/one.json#x)": "Apex",
+		"both.test":                                   "Bare",
+		"www.both.test":                               "Sibling",
+
+		"inline.test/.well-known/ard.json#urn:air:inline.test:one":            "One",
+		"inline.test/.well-known/ard.json#urn%3Aair%3Ainline.test%3Aone-more": "Two",
+	} {
+		w.anyone("show", typed).exits(0, name+" is listed.")
+	}
+	for _, typed := range []string{"alpha.test:7000", "lone.test:443", "apex.test/cards/two.json", "inline.test/.well-known/ard.json#three"} {
+		w.anyone("status", typed).exits(1, "no agent is listed at "+typed)
+	}
+	w.anyone("show", "inline.test/.well-known/ard.json").exits(1, "has 2 agents")
 }
