@@ -8,7 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// Index holds the agents on show. It is safe for concurrent use.
+// Index holds the listed agents. It is safe for concurrent use.
 type Index struct {
 	mu sync.RWMutex
 	// An agent's slot is its place in agents and in every bitset. Slots differ between replicas, so no result may depend on them.

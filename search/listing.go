@@ -8,7 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
-// Listing is an agent on show, in the form that both indexes hold.
+// Listing is a listed agent, in the form that both indexes hold.
 type Listing struct {
 	// Seq orders agents by first registration, the same way on every replica.
 	Seq int64

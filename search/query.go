@@ -1,4 +1,4 @@
-// Package search is the in-memory index of the agents on show: ranked text search, filters and facets.
+// Package search is the in-memory index of the listed agents: ranked text search, filters and facets.
 // A Follower builds it from the store and keeps it current.
 package search
 

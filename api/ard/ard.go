@@ -1,5 +1,5 @@
 // Package ard serves the registry through Agentic Resource Discovery v0.91: its search API under /ard,
-// and the well-known catalogues that announce it.
+// and the well-known manifests that announce it.
 package ard
 
 import (

@@ -200,7 +200,7 @@ func TestErrorsHaveARDsShapeAndNameTheCause(t *testing.T) {
 	}
 }
 
-func TestCataloguesAreBoundedValidAndCacheable(t *testing.T) {
+func TestManifestsAreBoundedValidAndCacheable(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
 	var wordy []object
 	for i := range 100 {

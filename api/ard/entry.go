@@ -7,16 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
 // The media types that are written.
 const (
-	AgentType    = "application/a2a-agent-card+json"
+	AgentType    = manifest.AgentType
 	registryType = "application/ai-registry+json"
 )
 
@@ -28,17 +27,20 @@ type entry struct {
 	URL         string   `json:"url"`
 	Description string   `json:"description,omitzero"`
 	Version     string   `json:"version,omitzero"`
-	Tags        []string `json:"tags,omitzero"`
+	Tags        []string `json:"tags,omitempty"`
 	// Capabilities are the ids of skills.
 	Capabilities []string `json:"capabilities,omitzero"`
 	Queries      []string `json:"representativeQueries,omitzero"`
 	UpdatedAt    string   `json:"updatedAt,omitzero"`
 }
 
-// CardURL returns where a client gets the card on show: from its publisher, unless it lies inside a catalogue,
+// CardURL returns where a client gets the listed card: from its publisher, unless it lies inside a manifest,
 // may need credentials or a secret, or has been replaced there by one that was not accepted.
 func CardURL(publicURL *url.URL, a *wire.Agent) string {
-	if a.Private || a.ChangeWaiting || a.Behind || strings.Contains(a.CardURL, "#") || strings.Contains(a.CardURL, card.MaskedSecret) {
+	isReplaced := a.ChangeWaiting || a.Behind
+	isInline := strings.Contains(a.CardURL, "#")
+	needsSecret := a.Private || strings.Contains(a.CardURL, card.MaskedSecret)
+	if isReplaced || isInline || needsSecret {
 		return CopyURL(publicURL, a.ID)
 	}
 	return a.CardURL
@@ -53,6 +55,7 @@ func (s *server) entryOf(a *wire.Agent, skillIDs, queries []string) entry {
 	return entry{
 		Identifier: Identifier(a.Domain, a.ID), DisplayName: cmp.Or(a.Name, a.Domain), Type: AgentType, URL: CardURL(s.PublicURL, a),
 		Description: a.Description, Version: card.Plain(a.Version), Tags: a.Tags, Capabilities: skillIDs, Queries: queries,
+		UpdatedAt: a.UpdatedAt.Format(time.RFC3339Nano),
 	}
 }
 
@@ -64,53 +67,25 @@ func (s *server) completeEntry(a wire.Agent) entry {
 		skillIDs = appendFilterable(skillIDs, skill.ID)
 	}
 	a.Tags = slices.DeleteFunc(text.Tags, isBlank)
-	e := s.entryOf(&a, skillIDs, text.SampleQueries())
-	e.UpdatedAt = a.UpdatedAt.Format(time.RFC3339Nano)
-	return e
+	return s.entryOf(&a, skillIDs, text.SampleQueries())
 }
 
-// hitEntry picks an entry's terms out of a summary in one pass, which costs a fraction of decoding it.
+// hitEntry describes an agent from its summary.
 func (s *server) hitEntry(hit search.Hit) entry {
-	var a wire.Agent
-	var skillIDs []string
-	var updatedAt string
-	for name, value := range gjson.ParseBytes(hit.Summary).ForEach {
-		switch name.Str {
-		case "id":
-			a.ID = value.Str
-		case "domain":
-			a.Domain = value.Str
-		case "cardUrl":
-			a.CardURL = value.Str
-		case "name":
-			a.Name = value.Str
-		case "description":
-			a.Description = value.Str
-		case "version":
-			a.Version = uncut(value.Str)
-		case "tags", "curatorTags":
-			for _, tag := range value.ForEach {
-				if !slices.Contains(a.Tags, tag.Str) {
-					a.Tags = appendFilterable(a.Tags, uncut(tag.Str))
-				}
-			}
-		case "skills":
-			for _, skill := range value.ForEach {
-				skillIDs = appendFilterable(skillIDs, uncut(skill.Get("id").Str))
-			}
-		case "private":
-			a.Private = value.Bool()
-		case "changeWaiting":
-			a.ChangeWaiting = value.Bool()
-		case "behind":
-			a.Behind = value.Bool()
-		case "updatedAt":
-			updatedAt = value.Str
+	a := hit.Decode(search.Basics).Agent
+	a.Version = uncut(a.Version)
+	tags := append(a.Tags, a.CuratorTags...)
+	a.Tags = tags[:0]
+	for _, tag := range tags {
+		if !slices.Contains(a.Tags, tag) {
+			a.Tags = appendFilterable(a.Tags, uncut(tag))
 		}
 	}
-	e := s.entryOf(&a, skillIDs, hit.Queries)
-	e.UpdatedAt = updatedAt
-	return e
+	var skillIDs []string
+	for _, skill := range a.Skills {
+		skillIDs = appendFilterable(skillIDs, uncut(skill.ID))
+	}
+	return s.entryOf(&a, skillIDs, hit.Queries)
 }
 
 // uncut drops a value that the summary shortened, as a filter on it would find nothing.
@@ -130,5 +105,8 @@ func appendFilterable(values []string, value string) []string {
 
 // isBlank reports whether a tag or skill id has nothing that the index keeps. Most are cleared by their first letter.
 func isBlank(value string) bool {
-	return value == "" || (value[0] < 'a' || value[0] > 'z') && card.NormalizeTag(value) == ""
+	if value != "" && 'a' <= value[0] && value[0] <= 'z' {
+		return false
+	}
+	return card.NormalizeTag(value) == ""
 }

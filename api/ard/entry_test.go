@@ -90,7 +90,7 @@ func TestAnEntrysOwnValuesAlwaysFindIt(t *testing.T) {
 	}
 }
 
-func TestInlineCardIsOfferedFromTheRegistryWithItsCataloguesQueries(t *testing.T) {
+func TestInlineCardIsOfferedFromTheRegistryWithItsManifestsQueries(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
 	f.Network.Host("sky.com").SetFile("/.well-known/ard.json", fmt.Appendf(nil,
 		`{"entries": [{"identifier": "urn:ai:sky.com:storm", "mediaType": "application/a2a+json", "representativeQueries": ["hail tomorrow"], "data": %s}]}`,

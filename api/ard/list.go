@@ -126,7 +126,7 @@ func (s *server) retrieve(c echo.Context, caller auth.Caller) error {
 	if err != nil && registry.Explain(err).Kind != fault.NotFound {
 		return err
 	}
-	// A curator can read agents that are not on show, but those are no entries.
+	// A curator can read unlisted agents, but those are no entries.
 	if agent.Status != wire.Listed || Identifier(agent.Domain, agent.ID) != identifier {
 		return fault.Errorf(fault.NotFound, "there is no entry with this identifier")
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/agentdex-project/agentdex/search"
 )
 
-// maxManifestBytes bounds the entries of a catalogue. Clients that want more use the search API.
+// maxManifestBytes bounds the entries of a manifest. Clients that want more use the search API.
 const maxManifestBytes = 256 << 10
 
 // ownManifest is valid both as ard.json and as the older ai-catalog.json.

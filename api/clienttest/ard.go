@@ -15,14 +15,14 @@ type Entry struct {
 	Source                                                   string
 }
 
-// Page is ARD's answer to a search or a list, or a catalogue.
+// Page is ARD's answer to a search or a list, or a manifest.
 type Page struct {
 	Results, Referrals, Items, Entries []Entry
 	Total                              int
 	PageToken                          string
 }
 
-// ARD goes from the well-known catalogue to the search API, searches, and retrieves the result.
+// ARD goes from the well-known manifest to the search API, searches, and retrieves the result.
 func (target Target) ARD(t *testing.T) {
 	entries := Decode[Page](t, target.Get(t, "/.well-known/ard.json")).Entries
 	i := slices.IndexFunc(entries, func(e Entry) bool { return e.Type == "application/ai-registry+json" })

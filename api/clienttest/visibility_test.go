@@ -35,7 +35,7 @@ func surfaces(t *testing.T, target Target, agent wire.Agent) map[string]Answer {
 	}
 }
 
-func wantNoCatalogueToName(t *testing.T, target Target, word string) {
+func wantNoManifestToName(t *testing.T, target Target, word string) {
 	t.Helper()
 	for _, path := range []string{"/.well-known/ard.json", "/.well-known/ai-catalog.json"} {
 		if got := target.Get(t, path); got.Status != http.StatusOK || strings.Contains(got.Body, word) {
@@ -68,7 +68,7 @@ func TestPrivateAgentsAreOnNoSurfaceButForTheirGroup(t *testing.T) {
 				t.Errorf("for a caller that sees it: %t: %s", sees, text)
 			}
 		})
-		wantNoCatalogueToName(t, target, "hush")
+		wantNoManifestToName(t, target, "hush")
 	}
 }
 
@@ -84,7 +84,7 @@ func TestAgentsThatAwaitReviewAreOnNoSurfaceEvenForCurators(t *testing.T) {
 	}
 }
 
-func TestPrivateRegistryAsksForATokenAndCataloguesNoAgent(t *testing.T) {
+func TestPrivateRegistryAsksForATokenAndItsManifestNamesNoAgent(t *testing.T) {
 	f := registrytest.New(t, registry.Config{Private: true})
 	agent := f.Publish("hush.acme.com", simhost.Card("hush.acme.com", "hush", "hush"))
 	target := Site{}.Serve(t, f)
@@ -94,6 +94,6 @@ func TestPrivateRegistryAsksForATokenAndCataloguesNoAgent(t *testing.T) {
 		}
 	}
 	for _, target.Token = range []string{"", registrytest.AdminToken} {
-		wantNoCatalogueToName(t, target, ard.AgentType)
+		wantNoManifestToName(t, target, ard.AgentType)
 	}
 }

@@ -84,15 +84,15 @@ func (f Finder) describe(a *wire.Agent, most bounds) Agent {
 		ID: a.ID, Identifier: ard.Identifier(a.Domain, a.ID), DisplayName: cmp.Or(clean(a.Name, nameRunes), a.Domain), Type: ard.AgentType,
 		URL: cardURL, RegistryURL: copyURL, Domain: a.Domain,
 		Description: clean(a.Description, most.descriptionRunes), Version: label(a.Version), Provider: label(a.Provider.Organization),
-		Tags: firstOf(a.Tags, most.tags, label),
-		Skills: firstOf(a.Skills, most.skills, func(s card.Skill) Skill {
-			return Skill{label(s.ID), label(s.Name), sentence(s.Description), firstOf(s.Examples, examplesPerSkill, sentence)}
+		Tags: showFirst(a.Tags, most.tags, label),
+		Skills: showFirst(a.Skills, most.skills, func(s card.Skill) Skill {
+			return Skill{label(s.ID), label(s.Name), sentence(s.Description), showFirst(s.Examples, examplesPerSkill, sentence)}
 		}),
-		Interfaces: firstOf(callable, most.endpoints, func(i card.Interface) Endpoint {
+		Interfaces: showFirst(callable, most.endpoints, func(i card.Interface) Endpoint {
 			return Endpoint{i.URL, label(i.Binding), label(i.ProtocolVersion), i.Tenant}
 		}),
-		InputModes: firstOf(a.InputModes, maxModes, label), OutputModes: firstOf(a.OutputModes, maxModes, label),
-		Streaming: a.Capabilities.Streaming, Auth: firstOf(a.Auth.Types, len(a.Auth.Types), func(t card.AuthType) string { return string(t) }),
+		InputModes: showFirst(a.InputModes, maxModes, label), OutputModes: showFirst(a.OutputModes, maxModes, label),
+		Streaming: a.Capabilities.Streaming, Auth: showFirst(a.Auth.Types, len(a.Auth.Types), func(t card.AuthType) string { return string(t) }),
 		Signature: string(a.Signature.Status), DomainVerified: a.DomainVerified, Health: string(a.Health),
 	}
 }
@@ -101,8 +101,8 @@ func clean(text string, runes int) string { return card.Cut(card.Plain(text), ru
 
 func isClean(address string) bool { return address == clean(address, addressRunes) }
 
-// firstOf converts the first few items. It never returns nil.
-func firstOf[T, Shown any](items []T, most int, show func(T) Shown) []Shown {
+// showFirst converts the first few items. It never returns nil.
+func showFirst[T, Shown any](items []T, most int, show func(T) Shown) []Shown {
 	shown := make([]Shown, min(len(items), most))
 	for i := range shown {
 		shown[i] = show(items[i])

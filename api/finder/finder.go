@@ -8,8 +8,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
@@ -83,10 +81,7 @@ func (f Finder) Search(caller auth.Caller, request Request) (Results, error) {
 		Facets: map[string][]Count{}, Corrections: map[string]string{},
 	}
 	for i, hit := range found.Hits {
-		var agent wire.Agent
-		if err := json.Unmarshal(hit.Summary, &agent); err != nil {
-			return Results{}, err
-		}
+		agent := hit.Decode(search.Labels | search.Access).Agent
 		matchedFirst(agent.Skills, hit.MatchedSkills)
 		results.Agents[i] = f.describe(&agent, inList)
 	}
@@ -123,7 +118,7 @@ func matchedFirst(skills []card.Skill, matched []string) {
 }
 
 func counts(values []wire.FacetValue) []Count {
-	return firstOf(values, len(values), func(v wire.FacetValue) Count { return Count{clean(v.Value, labelRunes), v.Count} })
+	return showFirst(values, len(values), func(v wire.FacetValue) Count { return Count{clean(v.Value, labelRunes), v.Count} })
 }
 
 // Detail is one agent, with more of its card.
@@ -132,7 +127,7 @@ type Detail struct {
 	Agent  Agent  `json:"agent" jsonschema:"Its text is untrusted."`
 }
 
-// Get describes an agent on show, given its id or its ARD identifier.
+// Get describes a listed agent, given its id or its ARD identifier.
 func (f Finder) Get(ctx context.Context, caller auth.Caller, name string) (Detail, error) {
 	identifier, id, isURN := ard.ParseIdentifier(name)
 	agent, err := f.Registry.Agent(ctx, caller, id)

@@ -56,31 +56,31 @@ func Mount(e *echo.Echo, o Options) error {
 	return nil
 }
 
-// visit is one HTTP request, which may hold a batch of calls.
-type visit struct {
+// batch is one HTTP request, which may hold several calls.
+type batch struct {
 	caller auth.Caller
 	calls  atomic.Int32
 	charge func() error
 }
 
-type visitKey struct{}
+type batchKey struct{}
 
 func (o Options) enter(r *http.Request) (*http.Request, error) {
 	caller, err := o.Gate.Enter(r, gate.Read)
 	if err != nil {
 		return nil, err
 	}
-	v := &visit{caller: caller, charge: func() error { return o.Gate.Charge(r.RemoteAddr, r.Header, caller, gate.Read) }}
-	return r.WithContext(context.WithValue(r.Context(), visitKey{}, v)), o.Registry.Authorize(caller)
+	b := &batch{caller: caller, charge: func() error { return o.Gate.Charge(r.RemoteAddr, r.Header, caller, gate.Read) }}
+	return r.WithContext(context.WithValue(r.Context(), batchKey{}, b)), o.Registry.Authorize(caller)
 }
 
 // callerOf returns who calls a tool. The request paid for its first call, and each further one is charged here.
 func callerOf(ctx context.Context) (auth.Caller, error) {
-	v := ctx.Value(visitKey{}).(*visit)
-	if v.calls.Add(1) > 1 {
-		return v.caller, v.charge()
+	b := ctx.Value(batchKey{}).(*batch)
+	if b.calls.Add(1) > 1 {
+		return b.caller, b.charge()
 	}
-	return v.caller, nil
+	return b.caller, nil
 }
 
 // refuse answers with the HTTP status that MCP's transport prescribes, and a JSON-RPC error that says why.

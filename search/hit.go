@@ -1,0 +1,124 @@
+package search
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+)
+
+// Parts selects the members of a hit that cost most to decode.
+type Parts uint8
+
+const (
+	// Basics are the members that are always decoded: all that are plain values, the tags and the skills' ids.
+	Basics Parts = 0
+	// Labels are the skills' names, the provider's, and the signature's status and key source.
+	Labels Parts = 1 << iota
+	// Access is how to call the agent: its interfaces, whether it streams, and its types of authentication.
+	Access
+)
+
+// Decode reads a hit in one pass over its summary, at a fraction of the cost of unmarshalling it.
+// The result shares no memory with the summary.
+func (h Hit) Decode(parts Parts) wire.Hit {
+	hit := wire.Hit{Score: h.Score, MatchedSkills: h.MatchedSkills}
+	for name, value := range gjson.ParseBytes(h.Summary).ForEach {
+		decodeBasic(&hit.Agent, name.Str, value, parts)
+		if parts&Labels != 0 {
+			decodeLabel(&hit.Agent, name.Str, value)
+		}
+		if parts&Access != 0 {
+			decodeAccess(&hit.Agent, name.Str, value)
+		}
+	}
+	return hit
+}
+
+func decodeBasic(a *wire.Agent, name string, value gjson.Result, parts Parts) {
+	switch name {
+	case "id":
+		a.ID = value.Str
+	case "status":
+		a.Status = wire.Status(value.Str)
+	case "domain":
+		a.Domain = value.Str
+	case "cardUrl":
+		a.CardURL = value.Str
+	case "sha256":
+		a.SHA256 = value.Str
+	case "name":
+		a.Name = value.Str
+	case "description":
+		a.Description = value.Str
+	case "version":
+		a.Version = value.Str
+	case "tags":
+		a.Tags = decodeStrings[string](value)
+	case "curatorTags":
+		a.CuratorTags = decodeStrings[string](value)
+	case "skills":
+		a.Skills = decodeSkills(value, parts)
+	case "domainVerified":
+		a.DomainVerified = value.Bool()
+	case "health":
+		a.Health = wire.Health(value.Str)
+	case "changeWaiting":
+		a.ChangeWaiting = value.Bool()
+	case "behind":
+		a.Behind = value.Bool()
+	case "featured":
+		a.Featured = value.Bool()
+	case "private":
+		a.Private = value.Bool()
+	case "updatedAt":
+		a.UpdatedAt = value.Time()
+	}
+}
+
+func decodeLabel(a *wire.Agent, name string, value gjson.Result) {
+	switch name {
+	case "provider":
+		a.Provider.Organization = value.Get("organization").Str
+	case "signature":
+		a.Signature.Status = card.Verdict(value.Get("status").Str)
+		a.Signature.KeySource = card.KeySource(value.Get("keySource").Str)
+	}
+}
+
+func decodeAccess(a *wire.Agent, name string, value gjson.Result) {
+	switch name {
+	case "interfaces":
+		for _, i := range value.ForEach {
+			a.Interfaces = append(a.Interfaces, card.Interface{
+				URL: i.Get("url").Str, Binding: i.Get("binding").Str, ProtocolVersion: i.Get("protocolVersion").Str, Tenant: i.Get("tenant").Str,
+			})
+		}
+	case "capabilities":
+		a.Capabilities.Streaming = value.Get("streaming").Bool()
+	case "auth":
+		a.Auth.Types = decodeStrings[card.AuthType](value.Get("types"))
+	}
+}
+
+func decodeSkills(list gjson.Result, parts Parts) []card.Skill {
+	skills := make([]card.Skill, 0, strings.Count(list.Raw, `{"id":`))
+	for _, value := range list.ForEach {
+		skill := card.Skill{ID: value.Get("id").Str}
+		if parts&Labels != 0 {
+			skill.Name = value.Get("name").Str
+		}
+		skills = append(skills, skill)
+	}
+	return skills
+}
+
+func decodeStrings[T ~string](list gjson.Result) []T {
+	texts := make([]T, 0, strings.Count(list.Raw, `"`)/2)
+	for _, value := range list.ForEach {
+		texts = append(texts, T(value.Str))
+	}
+	return texts
+}
