@@ -73,7 +73,8 @@ func analyse(listing Listing) *analysis {
 func keptQueries(queries []string) string {
 	size := 0
 	for i, query := range queries {
-		if size += len(query) + 1; size > queryBytes && i >= MinSampleQueries {
+		size += len(query) + 1
+		if size > queryBytes && i >= MinSampleQueries {
 			return strings.Join(queries[:i], "\n")
 		}
 	}

@@ -39,10 +39,12 @@ func (a *arena) store(data []byte) extent {
 		a.holes[room] = holes
 	default:
 		if room > a.left {
-			a.next, a.left = a.addChunk(chunkBytes), chunkBytes
+			a.next = a.addChunk(chunkBytes)
+			a.left = chunkBytes
 		}
 		e.place = a.next
-		a.next, a.left = a.next+room/arenaUnit, a.left-room
+		a.next = a.next + room/arenaUnit
+		a.left = a.left - room
 	}
 	copy(a.bytes(e), data)
 	return e
@@ -60,7 +62,8 @@ func (a *arena) free(e extent) {
 func (a *arena) addChunk(size uint32) (place uint32) {
 	chunk := pop(&a.freeChunks)
 	if chunk == 0 {
-		chunk, a.chunks = uint32(len(a.chunks)), append(a.chunks, nil)
+		chunk = uint32(len(a.chunks))
+		a.chunks = append(a.chunks, nil)
 	}
 	a.chunks[chunk] = make([]byte, size)
 	return chunk * chunkUnits

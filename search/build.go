@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +25,8 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	defer watchdog.Stop()
 
 	ix := newIndex()
-	batches, done := make(chan []*analysis, 4), make(chan struct{})
+	batches := make(chan []*analysis, 4)
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for batch := range batches {
@@ -39,7 +39,8 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	batchBytes := 0
 	position, err := feed.EachListing(ctx, func(listing Listing) error {
 		next := analyse(listing)
-		batch, batchBytes = append(batch, next), batchBytes+len(next.tokens.data)
+		batch = append(batch, next)
+		batchBytes = batchBytes + len(next.tokens.data)
 		if len(batch) == buildBatchSize || batchBytes >= buildBatchBytes {
 			batches <- batch
 			batch, batchBytes = nil, 0
@@ -51,7 +52,10 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	close(batches)
 	<-done
 	if err != nil {
-		return nil, 0, fmt.Errorf("build the search index: %w", cmp.Or(context.Cause(ctx), err))
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, 0, fmt.Errorf("build the search index: %w", err)
 	}
 	ix.sortOrders()
 	return ix, position, nil

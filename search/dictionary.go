@@ -39,10 +39,12 @@ func (d *dictionary) find(text []byte) uint32 {
 func (d *dictionary) intern(text []byte) (id uint32, added bool) {
 	hash := d.hash(text)
 	cell := d.probe(text, hash)
-	if id = d.table[cell]; id != 0 {
+	id = d.table[cell]
+	if id != 0 {
 		return id, false
 	}
-	if id = pop(&d.freeIDs); id == 0 {
+	id = pop(&d.freeIDs)
+	if id == 0 {
 		id = uint32(len(d.spans))
 		d.spans = extended(d.spans, len(d.spans)+1)
 	}
@@ -76,7 +78,7 @@ func (d *dictionary) hash(text []byte) uint32 { return uint32(maphash.Bytes(d.se
 func (d *dictionary) probe(text []byte, hash uint32) uint32 {
 	mask := uint32(len(d.table) - 1)
 	for cell := hash & mask; ; cell = (cell + 1) & mask {
-		if id := d.table[cell]; id == 0 || d.spans[id].hash == hash && bytes.Equal(d.text(id), text) {
+		if id := d.table[cell]; id == 0 || (d.spans[id].hash == hash && bytes.Equal(d.text(id), text)) {
 			return cell
 		}
 	}

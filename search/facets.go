@@ -25,7 +25,11 @@ func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]wire
 		}
 	}
 	tagsOnly := len(keys) == 1 && keys[0] == wire.KeyTag
-	if total*fewMatchesShare < len(s.agents) || tagsOnly && total*fewMatchesTagShare < len(s.agents) {
+	share := fewMatchesShare
+	if tagsOnly {
+		share = fewMatchesTagShare
+	}
+	if total*share < len(s.agents) {
 		s.countByAgent(lists, tagsOnly)
 	} else {
 		s.countByTerm(lists, total)
@@ -41,12 +45,14 @@ func (s *searcher) facets(keys []wire.Key, limit, total int) map[wire.Key][]wire
 
 func (s *searcher) countByAgent(lists []*shortlist, tagsOnly bool) {
 	// Finding all the records first lets the processor wait for their memory together.
-	s.ids, s.sections = s.ids[:0], s.sections[:0]
+	s.ids = s.ids[:0]
+	s.sections = s.sections[:0]
 	for slot := range s.matches.slots() {
 		s.sections = append(s.sections, s.record(slot))
 	}
 	for i, r := range s.sections {
-		if s.sections[i] = r.section(); !tagsOnly {
+		s.sections[i] = r.section()
+		if !tagsOnly {
 			s.sections = append(s.sections, r.section())
 		}
 	}
@@ -54,7 +60,8 @@ func (s *searcher) countByAgent(lists []*shortlist, tagsOnly bool) {
 	for _, terms := range s.sections {
 		for len(terms) > 0 {
 			id := terms.number()
-			if s.tally[id]++; s.tally[id] == 1 {
+			s.tally[id]++
+			if s.tally[id] == 1 {
 				s.ids = append(s.ids, id)
 			}
 		}

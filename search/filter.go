@@ -75,7 +75,8 @@ type filterBuilder struct {
 }
 
 func (b *filterBuilder) add(key wire.Key, alternatives []string) error {
-	if b.values += len(alternatives); b.values > MaxFilterValues {
+	b.values += len(alternatives)
+	if b.values > MaxFilterValues {
 		return fmt.Errorf("the query has more than the limit of %d filter values: split it into several", MaxFilterValues)
 	}
 	clause := make(Clause, len(alternatives))

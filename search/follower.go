@@ -89,7 +89,8 @@ func (f *Follower) Run(ctx context.Context, changed func() <-chan struct{}) {
 		case err == nil && failing:
 			f.log.Info("search has caught up")
 		}
-		if failing = err != nil; failing {
+		failing = err != nil
+		if failing {
 			notified = nil
 		}
 		select {
@@ -114,7 +115,9 @@ func (f *Follower) CatchUp(ctx context.Context) error {
 	if f.succeeded >= needed {
 		return nil
 	}
-	round, start, wasReady := f.begun.Add(1), time.Now(), f.Ready()
+	round := f.begun.Add(1)
+	start := time.Now()
+	wasReady := f.Ready()
 	read := f.follow
 	if !wasReady {
 		read = f.rebuild
@@ -143,7 +146,8 @@ func (f *Follower) follow(ctx context.Context) error {
 			return f.rebuild(ctx)
 		}
 		f.Index().apply(update)
-		if f.position = update.Position; !update.More {
+		f.position = update.Position
+		if !update.More {
 			return nil
 		}
 	}

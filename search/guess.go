@@ -87,14 +87,16 @@ func allowedSlips(word []byte) int {
 
 // near returns the spellings that are the fewest slips from a word.
 func (s *searcher) near(word []byte, allowed int) []guess {
-	wanted, runes := shapeOf(word), bytes.Runes(word)
+	wanted := shapeOf(word)
+	runes := bytes.Runes(word)
 	var found []guess
 	for i, other := range s.shapes {
 		lacking := wanted.letters() &^ other.letters()
 		if bits.OnesCount32(lacking) > allowed {
 			continue
 		}
-		id, longer := uint32(i), other.length()-wanted.length()
+		id := uint32(i)
+		longer := other.length() - wanted.length()
 		slips := allowed + 1
 		if lacking == 0 && longer > 0 && bytes.HasPrefix(s.spellings.text(id), word) {
 			slips = 0
@@ -114,7 +116,8 @@ func (s *searcher) near(word []byte, allowed int) []guess {
 
 // nearStems returns the spellings whose stem is one slip from a word's, such as "forecasts" for "forcast".
 func (s *searcher) nearStems(stem []byte) (found []guess) {
-	wanted, runes := shapeOf(stem), bytes.Runes(stem)
+	wanted := shapeOf(stem)
+	runes := bytes.Runes(stem)
 	if wanted.length() < minStemSlipLength {
 		return nil
 	}
@@ -183,7 +186,8 @@ func editDistance(a []rune, b []byte, limit int) int {
 					cost = min(cost, 1+older[i-1])
 				}
 			}
-			row[i+1], least = cost, min(least, cost)
+			row[i+1] = cost
+			least = min(least, cost)
 		}
 		if int(least) > limit {
 			return limit + 1

@@ -100,7 +100,8 @@ func (ix *Index) occupy(a *analysis) uint32 {
 	if len(ix.freeSlots) > 0 {
 		slot = pop(&ix.freeSlots)
 	}
-	ix.agents, ix.seqs = extended(ix.agents, int(slot)+1), extended(ix.seqs, int(slot)+1)
+	ix.agents = extended(ix.agents, int(slot)+1)
+	ix.seqs = extended(ix.seqs, int(slot)+1)
 	ix.seqs[slot] = a.Seq
 	ix.occupied = extended(ix.occupied, int(slot/blockSize)+1)
 	ix.occupied.add(slot)
@@ -118,7 +119,8 @@ func (ix *Index) occupy(a *analysis) uint32 {
 
 func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audience) {
 	public := slices.Contains(a.Terms, Public)
-	ids, text := make([]uint32, 0, 64), make([]byte, 0, 128)
+	ids := make([]uint32, 0, 64)
+	text := make([]byte, 0, 128)
 	attach := func(term Term) uint32 {
 		text = append(text[:0], term...)
 		id := ix.terms.attach(text, slot, public, len(ix.agents))
@@ -148,7 +150,8 @@ func (ix *Index) addTerms(slot uint32, a *analysis) (name uint32, seenBy audienc
 }
 
 func (ix *Index) addWords(slot uint32, a *analysis, seenBy audience) {
-	passages, start := a.passages, 0
+	passages := a.passages
+	start := 0
 	writeSection := func(count int) {
 		for _, p := range passages[:count] {
 			for data := a.tokens.data[start:p.end]; len(data) > 0; {

@@ -78,7 +78,9 @@ func (ix *Index) leaveOrders(places [orderCount]int) {
 // moveInOrders shifts only the agents between a changed one's old place and its new one.
 func (ix *Index) moveInOrders(slot uint32, old [orderCount]int) {
 	for o := range orderCount {
-		slots, from, p := ix.orders[o], old[o], ix.positionOf(o, slot)
+		slots := ix.orders[o]
+		from := old[o]
+		p := ix.positionOf(o, slot)
 		to, _ := ix.seekIn(slots[:from], o, p)
 		if to < from {
 			copy(slots[to+1:], slots[to:from])
@@ -129,7 +131,8 @@ func (ix *Index) list(o order, matches bitset, total, limit int, after *position
 	page := make([]position, 0, min(limit, total))
 	for _, slot := range rest {
 		if matches.has(slot) {
-			if page = append(page, ix.positionOf(o, slot)); len(page) == cap(page) {
+			page = append(page, ix.positionOf(o, slot))
+			if len(page) == cap(page) {
 				break
 			}
 		}

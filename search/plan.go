@@ -81,7 +81,7 @@ func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 	var unknown []int
 	for i, word := range words {
 		id := s.words.find(word.stem)
-		if firstPage && s.inSight(id) {
+		if firstPage && s.isVisible(id) {
 			mark.weights[i] = word.weight(int(s.words.heads[id].public), agents, 1)
 		}
 		if weight := mark.weights[i]; weight > 0 {
@@ -95,7 +95,8 @@ func (s *searcher) plan(words []queryWord, mark *bookmark) plan {
 		if len(guesses) == 0 {
 			continue
 		}
-		having, shown := 0, make([]string, len(guesses))
+		having := 0
+		shown := make([]string, len(guesses))
 		for g, guess := range guesses {
 			having += int(s.words.heads[guess.word].public)
 			shown[g] = string(guess.spelling)
@@ -121,8 +122,8 @@ func (p *plan) add(id uint32, weight int64) {
 	p.ceiling += float64(weight * maxImpact)
 }
 
-// inSight reports whether any agent that the caller may see has a word, whatever the filter.
-func (s *searcher) inSight(word uint32) bool {
+// isVisible reports whether any agent that the caller may see has a word, whatever the filter.
+func (s *searcher) isVisible(word uint32) bool {
 	h := s.words.heads[word]
 	if s.caller.everyone || h.count == 0 {
 		return h.count > 0

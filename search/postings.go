@@ -83,7 +83,8 @@ func (p *postings) add(id uint32, e entry, public bool, slots int) {
 			h.lone[0] = e
 			return
 		}
-		if h.list = pop(&p.freeLists); h.list == 0 {
+		h.list = pop(&p.freeLists)
+		if h.list == 0 {
 			h.list = uint32(len(p.lists))
 			p.lists = extended(p.lists, len(p.lists)+1)
 		}
@@ -118,8 +119,10 @@ func (p *postings) remove(id, slot uint32, public bool, slots int) {
 	}
 	p.reshape(l, int(h.count), slots)
 	if h.count == 1 {
-		h.lone[0], *l = l.entries[0], list{}
-		p.freeLists, h.list = append(p.freeLists, h.list), 0
+		h.lone[0] = l.entries[0]
+		*l = list{}
+		p.freeLists = append(p.freeLists, h.list)
+		h.list = 0
 	}
 }
 
@@ -189,9 +192,11 @@ func (d *denseList) add(e entry, weighted bool) {
 	d.slots = extended(d.slots, block+1)
 	d.slots.add(e.slot())
 	if weighted {
-		d.impacts, d.peaks = extended(d.impacts, block+1), extended(d.peaks, block+1)
+		d.impacts = extended(d.impacts, block+1)
+		d.peaks = extended(d.peaks, block+1)
 		d.impacts[block][e.slot()%blockSize] = e.impact()
-		d.peaks[block], d.peak = max(d.peaks[block], e.impact()), max(d.peak, e.impact())
+		d.peaks[block] = max(d.peaks[block], e.impact())
+		d.peak = max(d.peak, e.impact())
 	}
 }
 

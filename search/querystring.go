@@ -104,7 +104,8 @@ func literalPluses(key wire.Key, word string, run int, after string) int {
 		}
 	}
 	// Two in a row are the end of a name such as c++ or notepad++, unless they stand between two longer words.
-	if run > 2 || run == 2 && (endsWord || len(word) == 1 || unicode.IsDigit(rune(after[0])) || strings.HasSuffix(strings.ToLower(word), "-c")) {
+	endsName := endsWord || len(word) == 1 || unicode.IsDigit(rune(after[0])) || strings.HasSuffix(strings.ToLower(word), "-c")
+	if run > 2 || (run == 2 && endsName) {
 		return 2
 	}
 	return 0

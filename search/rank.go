@@ -40,7 +40,8 @@ type commonWord struct {
 // match narrows the matches to the agents that have any word of a plan, or the text as their name or domain.
 func (s *searcher) match(p plan, text string) ranking {
 	r := ranking{searcher: s}
-	s.scored, s.spare = s.scored.emptied(len(s.matches)), s.spare.emptied(len(s.matches))
+	s.scored = s.scored.emptied(len(s.matches))
+	s.spare = s.spare.emptied(len(s.matches))
 	if name := nameTerm(text); name != exactName {
 		r.addExact(name, exactNameScore)
 	}
@@ -87,7 +88,8 @@ func (r *ranking) score(slot uint32) uint32 {
 
 // bound is no less than score. It reads only which words the agent has, which is an eighth of the memory.
 func (r *ranking) bound(slot uint32) int64 {
-	bound, block := uint64(r.tally[slot]), int(slot/blockSize)
+	bound := uint64(r.tally[slot])
+	block := int(slot / blockSize)
 	for i := range r.common {
 		if word := &r.common[i]; block < len(word.slots) {
 			bound += word.slots[block] >> (slot % blockSize) & 1 * word.most
@@ -100,7 +102,9 @@ func (r *ranking) bound(slot uint32) int64 {
 func (r *ranking) rank(limit int, after *position) []position {
 	best := newShortlist(limit, after)
 	// Agents with a rare word go first: they tend to score highest, which lets most others be skipped.
-	tally, floor, needed := r.tally, int64(0), int64(1)
+	tally := r.tally
+	floor := int64(0)
+	needed := int64(1)
 	for _, list := range r.rare {
 		for _, e := range list.entries {
 			slot := e.slot()
@@ -125,7 +129,8 @@ func (r *ranking) contenders(i int, block uint64, floor int64) uint64 {
 	slack := -floor
 	for w := range r.common {
 		word := &r.common[w]
-		if word.reach = 0; i < len(word.peaks) {
+		word.reach = 0
+		if i < len(word.peaks) {
 			word.reach = word.weight * uint32(word.peaks[i])
 		}
 		slack += int64(word.reach)
@@ -149,7 +154,8 @@ func (r *ranking) rankBlock(best *shortlist, i int, block uint64) {
 	var scores [blockSize]uint32
 	for w := range r.common {
 		if word := &r.common[w]; word.reach > 0 {
-			impacts, weight := &word.impacts[i], word.weight
+			impacts := &word.impacts[i]
+			weight := word.weight
 			for having := block & word.slots[i]; having != 0; having &= having - 1 {
 				at := bits.TrailingZeros64(having) % blockSize
 				scores[at] += weight * uint32(impacts[at])
@@ -164,7 +170,9 @@ func (r *ranking) rankBlock(best *shortlist, i int, block uint64) {
 }
 
 func (r *ranking) offer(best *shortlist, slot, score uint32) {
-	if number := -int64(score); -number >= best.floor() && (best.after == nil || number >= best.after.number) {
+	number := -int64(score)
+	isPastCursor := best.after == nil || number >= best.after.number
+	if isPastCursor && int64(score) >= best.floor() {
 		best.offer(position{number: number, seq: r.seqs[slot], slot: slot})
 	}
 }

@@ -71,7 +71,8 @@ func (w *recordWriter) text(text string) {
 }
 
 func (w *recordWriter) endSection() {
-	w.done, w.open = appendSection(w.done, w.open), w.open[:0]
+	w.done = appendSection(w.done, w.open)
+	w.open = w.open[:0]
 }
 
 func appendSection[T string | []byte](dst []byte, section T) []byte {

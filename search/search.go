@@ -51,7 +51,8 @@ func (s *searcher) require(clause Clause) {
 	metByAll := false
 	for _, term := range clause {
 		id := s.terms.idOf(term)
-		s.ids, metByAll = append(s.ids, id), metByAll || int(s.terms.heads[id].count) == len(s.orders[orderSeq])
+		s.ids = append(s.ids, id)
+		metByAll = metByAll || int(s.terms.heads[id].count) == len(s.orders[orderSeq])
 	}
 	if metByAll {
 		return
@@ -68,7 +69,8 @@ func (ix *Index) Search(q Query) (Result, error) {
 	if err := q.validate(); err != nil {
 		return Result{}, err
 	}
-	q.Text, q.Limit = strings.TrimSpace(q.Text), limitOrDefault(q.Limit)
+	q.Text = strings.TrimSpace(q.Text)
+	q.Limit = limitOrDefault(q.Limit)
 	words := queryWords(q.Text)
 	mark := bookmark{scope: q.scope(), weights: make([]int64, len(words))}
 	if err := mark.read(q.Cursor); err != nil {
@@ -150,7 +152,8 @@ func (s *searcher) fill(result *Result, page []position, withQueries bool) {
 		size += unpackedSize(summary)
 	}
 	result.summaries = summaryBuffers.Get().(*[]byte)
-	hits, summaries := make([]Hit, len(page)), slices.Grow((*result.summaries)[:0], size)
+	hits := make([]Hit, len(page))
+	summaries := slices.Grow((*result.summaries)[:0], size)
 	for i, at := range page {
 		queries, summary := s.shown(at.slot)
 		start := len(summaries)
@@ -160,7 +163,8 @@ func (s *searcher) fill(result *Result, page []position, withQueries bool) {
 			hits[i].Queries = strings.Split(string(queries), "\n")
 		}
 	}
-	result.Hits, *result.summaries = hits, summaries
+	result.Hits = hits
+	*result.summaries = summaries
 }
 
 const cacheLine = 64

@@ -27,12 +27,18 @@ func (s *shortlist) floor() int64 {
 
 func (s *shortlist) offer(p position) {
 	full := s.full()
-	if full && p.compare(s.heap[0]) >= 0 || s.after != nil && p.compare(*s.after) <= 0 {
+	if full && p.compare(s.heap[0]) >= 0 {
+		return
+	}
+	if s.after != nil && p.compare(*s.after) <= 0 {
 		return
 	}
 	if full {
 		s.sink(0, p)
-	} else if s.heap = append(s.heap, p); s.full() {
+		return
+	}
+	s.heap = append(s.heap, p)
+	if s.full() {
 		for i := s.limit/2 - 1; i >= 0; i-- {
 			s.sink(i, s.heap[i])
 		}

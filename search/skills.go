@@ -23,7 +23,8 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 	}
 	mark(func(i int) uint32 { return uint32(i + 1) })
 	// countedIn holds the last skill in which each word was met, so that repeats count once.
-	countedIn, skill := make([]int64, len(words)), int64(0)
+	countedIn := make([]int64, len(words))
+	skill := int64(0)
 	weigh := func(spellings record) (weight int64) {
 		for at, b := range spellings {
 			if !opens[b] || !spellings.startsNumber(at) {
@@ -37,12 +38,15 @@ func (s *searcher) nameSkills(words []weightedWord, page []position, hits []Hit)
 		}
 		return weight
 	}
-	best, ids := newShortlist(maxMatchedSkills, nil), make([]string, 0, 3*len(page))
+	best := newShortlist(maxMatchedSkills, nil)
+	ids := make([]string, 0, 3*len(page))
 	for i, at := range page {
 		r := s.record(at.slot)
 		for range r.skills() {
 			skill++
-			id, heading, body := r.section(), r.section(), r.section()
+			id := r.section()
+			heading := r.section()
+			body := r.section()
 			if weight := headingBoost*weigh(heading) + weigh(body); weight > 0 {
 				best.offer(position{number: -weight, text: id})
 			}

@@ -42,7 +42,9 @@ func (s *spellings) acquire(text []byte, by audience) (id uint32, added bool) {
 
 func (s *spellings) setOwner(id, owner uint32) {
 	s.first = extended(s.first, int(owner)+1)
-	s.uses[id].owner, s.uses[id].next, s.first[owner] = owner, s.first[owner], id
+	s.uses[id].owner = owner
+	s.uses[id].next = s.first[owner]
+	s.first[owner] = id
 }
 
 // of yields the spellings of a word or a term.
@@ -81,7 +83,8 @@ func (s *spellings) adjust(id uint32, by audience, change int32) {
 	}
 	for _, group := range by.groups {
 		key := groupSpelling{group, id}
-		if s.byGroup[key] += change; s.byGroup[key] == 0 {
+		s.byGroup[key] += change
+		if s.byGroup[key] == 0 {
 			delete(s.byGroup, key)
 		}
 	}

@@ -23,7 +23,8 @@ func (ix *Index) Tags(q TagQuery) (wire.TagPage, error) {
 	if err := checkLength("prefix", q.Prefix); err != nil {
 		return wire.TagPage{}, err
 	}
-	prefix, limit := []byte(card.NormalizeTag(q.Prefix)), limitOrDefault(q.Limit)
+	prefix := []byte(card.NormalizeTag(q.Prefix))
+	limit := limitOrDefault(q.Limit)
 	mark := bookmark{scope: "tags" + strconv.Quote(string(prefix))}
 	if err := mark.read(q.Cursor); err != nil {
 		return wire.TagPage{}, err
@@ -33,7 +34,8 @@ func (ix *Index) Tags(q TagQuery) (wire.TagPage, error) {
 	defer ix.mu.RUnlock()
 	s := ix.newSearcher(q.Audience)
 	var page wire.TagPage
-	best, visible := newShortlist(limit+1, mark.after), s.matches.count()
+	best := newShortlist(limit+1, mark.after)
+	visible := s.matches.count()
 	for _, id := range ix.terms.commonest[kindOf(Term(wire.KeyTag))] {
 		if !bytes.HasPrefix(ix.terms.value(id), prefix) {
 			continue
@@ -44,7 +46,8 @@ func (ix *Index) Tags(q TagQuery) (wire.TagPage, error) {
 		}
 	}
 	tags, next := mark.turn(best.sorted(), limit)
-	page.Tags, page.NextCursor = s.facetValues(tags), next
+	page.Tags = s.facetValues(tags)
+	page.NextCursor = next
 	s.release()
 	return page, nil
 }

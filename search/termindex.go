@@ -114,12 +114,14 @@ func (t *termIndex) acquireLabel(term uint32, spelling string, by audience) uint
 	return id
 }
 
-// label is the spelling of a term that most agents in the caller's sight use.
+// label is the spelling of a term that is commonest among the agents that the caller may see.
 func (t *termIndex) label(term uint32, to audience) []byte {
 	best, most := t.value(term), int32(0)
 	for id := range t.labels.of(term) {
-		spelling, uses := t.labels.text(id)[labelPrefixSize:], t.labels.visibleUses(id, to)
-		if uses > most || uses > 0 && uses == most && bytes.Compare(spelling, best) < 0 {
+		spelling := t.labels.text(id)[labelPrefixSize:]
+		uses := t.labels.visibleUses(id, to)
+		winsTie := uses > 0 && uses == most && bytes.Compare(spelling, best) < 0
+		if uses > most || winsTie {
 			best, most = spelling, uses
 		}
 	}

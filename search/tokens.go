@@ -57,7 +57,8 @@ func (t *tokens) readSpaced(text string) {
 		if end == len(text) || text[end] == ' ' {
 			t.length += t.emit(text[:end])
 		} else {
-			if end = strings.IndexByte(text, ' '); end < 0 {
+			end = strings.IndexByte(text, ' ')
+			if end < 0 {
 				end = len(text)
 			}
 			t.readSegments(text[:end])
@@ -72,7 +73,8 @@ func (t *tokens) readSegments(text string) {
 		for rest := segments.Value(); rest != ""; {
 			rest = rest[len(prefixWhile(rest, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })):]
 			word := prefixWhile(rest, isWordRune)
-			if rest = rest[len(word):]; rest == "" && len(word) == 1 {
+			rest = rest[len(word):]
+			if rest == "" && len(word) == 1 {
 				word += languageSuffix(text[segments.End():])
 			}
 			t.readCamelCase(word)
@@ -122,9 +124,10 @@ func (t *tokens) readUnspaced(run string) {
 		if i > 0 {
 			t.length += t.emit(run[previous:end])
 		}
+		canBeWord := unicode.Is(unicode.Han, r) || (i == 0 && unicode.Is(unicode.Hangul, r))
 		if i == 0 && end == len(run) {
 			t.length += t.emit(run)
-		} else if !t.forQuery && (unicode.Is(unicode.Han, r) || i == 0 && unicode.Is(unicode.Hangul, r)) {
+		} else if !t.forQuery && canBeWord {
 			t.emit(run[i:end])
 		}
 		previous = i
@@ -135,7 +138,7 @@ func (t *tokens) emitFolded(word string) int { return t.emit(foldCase(word)) }
 
 // emit returns the number of words that it added.
 func (t *tokens) emit(word string) int {
-	if word == "" || !t.keepStopWords && isStopWord(word) {
+	if word == "" || (!t.keepStopWords && isStopWord(word)) {
 		return 0
 	}
 	word = cut(word, maxTokenBytes)

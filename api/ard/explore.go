@@ -80,7 +80,8 @@ func (r *exploreRequest) prepare() (q search.Query, err error) {
 			return q, err
 		}
 		if f.key != keys[termType] {
-			q.Facets, q.FacetLimit = append(q.Facets, f.key), max(q.FacetLimit, f.Limit)
+			q.Facets = append(q.Facets, f.key)
+			q.FacetLimit = max(q.FacetLimit, f.Limit)
 		}
 	}
 	q.Filter, err = r.Query.filter()

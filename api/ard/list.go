@@ -88,14 +88,17 @@ func parseExpression(expression string) (filter search.Filter, err error) {
 		if match == nil {
 			return nil, invalid("the filter cannot be read from %.40q on; write it as tags = 'a,b' AND publisherId = 'acme.com'", rest)
 		}
-		term, operator, values := match[1], match[2], strings.Split(match[3]+match[4]+match[5], ",")
+		term := match[1]
+		operator := match[2]
+		values := strings.Split(match[3]+match[4]+match[5], ",")
 		if term == "publisherId" {
 			term = "publisher"
 		}
-		key, err := query{}.resolve(term)
-		if count += len(values); err == nil && count > search.MaxFilterValues {
-			err = errTooManyValues
+		count += len(values)
+		if count > search.MaxFilterValues {
+			return nil, errTooManyValues
 		}
+		key, err := query{}.resolve(term)
 		if err != nil {
 			return nil, err
 		}

@@ -44,14 +44,16 @@ func (s *server) manifest(c echo.Context, caller auth.Caller) error {
 			entries = append(entries, s.hitEntry(hit))
 		}
 	}
-	document, room := ownManifest{SpecVersion: "1.0", Host: manifestHost{s.own[0].DisplayName}}, maxManifestBytes
+	document := ownManifest{SpecVersion: "1.0", Host: manifestHost{s.own[0].DisplayName}}
+	room := maxManifestBytes
 	for _, e := range entries {
 		encoded, err := json.Marshal(&e, encoding)
 		if err != nil {
 			return err
 		}
 		if len(encoded) < room {
-			document.Entries, room = append(document.Entries, encoded), room-len(encoded)-1
+			document.Entries = append(document.Entries, encoded)
+			room = room - len(encoded) - 1
 		}
 	}
 	return answerCacheable(c, caller, &document)
@@ -70,17 +72,22 @@ func ownEntries(publicURL *url.URL) []entry {
 	}}
 }
 
+var errReferral = errors.New("a referral must be the base URL of an ARD registry, without a user name or a query, such as https://registry.acme.com/ard")
+
 // referralTo describes another registry. A referral's url is the search route, not the base.
 func referralTo(address string) (entry, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	var host string
-	if err == nil {
-		host, err = card.NormalizeHost(u.Hostname())
+	if err != nil {
+		return entry{}, errReferral
 	}
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return entry{}, errors.New("a referral must be the base URL of an ARD registry, without a user name or a query, such as https://registry.acme.com/ard")
+	host := card.HostOf(u.String())
+	isHTTP := u.Scheme == "https" || u.Scheme == "http"
+	isBase := u.User == nil && u.RawQuery == "" && u.Fragment == ""
+	if host == "" || !isHTTP || !isBase {
+		return entry{}, errReferral
 	}
-	if u.Path = strings.TrimSuffix(u.Path, "/"); !strings.HasSuffix(u.Path, "/search") {
+	u.Path = strings.TrimSuffix(u.Path, "/")
+	if !strings.HasSuffix(u.Path, "/search") {
 		u.Path += "/search"
 	}
 	// One host can run several registries.

@@ -98,7 +98,8 @@ func (q query) resolve(name string) (wire.Key, error) {
 func (q query) filter() (filter search.Filter, err error) {
 	count := 0
 	for _, name := range slices.Sorted(maps.Keys(q.Filter)) {
-		if count += max(len(q.Filter[name]), 1); count > search.MaxFilterValues {
+		count += max(len(q.Filter[name]), 1)
+		if count > search.MaxFilterValues {
 			return nil, errTooManyValues
 		}
 		key, err := q.resolve(name)

@@ -76,7 +76,8 @@ func (f Finder) describe(a *wire.Agent, most bounds) Agent {
 	sentence := func(text string) string { return clean(text, sentenceRunes) }
 	// An address that had to be cut or cleared would be another address, so it is left out.
 	callable := slices.DeleteFunc(a.Interfaces, func(i card.Interface) bool { return !isClean(i.URL) || !isClean(i.Tenant) })
-	copyURL, cardURL := ard.CopyURL(f.PublicURL, a.ID), ard.CardURL(f.PublicURL, a)
+	copyURL := ard.CopyURL(f.PublicURL, a.ID)
+	cardURL := ard.CardURL(f.PublicURL, a)
 	if !isClean(cardURL) {
 		cardURL = copyURL
 	}
