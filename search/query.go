@@ -28,6 +28,8 @@ type Query struct {
 	FacetLimit int
 	// Sort is SortRelevance if empty.
 	Sort wire.Sort
+	// SortKeys takes the place of Sort in a query without text. Each key breaks the ties of those before it.
+	SortKeys []SortKey
 	// Limit is the size of the page; 0 means 20.
 	Limit  int
 	Cursor string
@@ -82,7 +84,11 @@ func (q Query) validate() error {
 
 // scope is what a cursor is bound to. The page size and the facets may change between pages.
 func (q Query) scope() string {
-	return strconv.Itoa(int(orderOf(q.Sort))) + strconv.Quote(q.Text) + q.Filter.String()
+	scope := strconv.Itoa(int(orderOf(q.Sort))) + strconv.Quote(q.Text) + q.Filter.String()
+	if len(q.SortKeys) > 0 {
+		scope += fmt.Sprint(q.SortKeys)
+	}
+	return scope
 }
 
 func checkLength(what, text string) error {

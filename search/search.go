@@ -85,16 +85,26 @@ func (ix *Index) Search(q Query) (Result, error) {
 	}
 	var result Result
 	if q.Text == "" {
-		result.Total = s.matches.count()
-		page, next := mark.turn(s.list(orderOf(q.Sort), s.matches, result.Total, q.Limit+1, mark.after), q.Limit)
-		result.NextCursor = next
-		s.fill(&result, page, q.WithQueries)
+		result = s.browse(q, &mark)
 	} else {
 		result = s.searchText(q, words, &mark)
 	}
 	result.Facets = s.facets(q.Facets, limitOrDefault(q.FacetLimit), result.Total)
 	s.release()
 	return result, nil
+}
+
+func (s *searcher) browse(q Query, mark *bookmark) Result {
+	result := Result{Total: s.matches.count()}
+	var page []position
+	if len(q.SortKeys) > 0 {
+		page = s.listBy(q.SortKeys, s.matches, q.Limit+1, mark.after)
+	} else {
+		page = s.list(orderOf(q.Sort), s.matches, result.Total, q.Limit+1, mark.after)
+	}
+	page, result.NextCursor = mark.turn(page, q.Limit)
+	s.fill(&result, page, q.WithQueries)
+	return result
 }
 
 func (s *searcher) searchText(q Query, words []queryWord, mark *bookmark) Result {

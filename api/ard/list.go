@@ -25,10 +25,12 @@ type listResponse struct {
 
 var (
 	listParameters = []string{"filter", "orderBy", "pageSize", "pageToken"}
-	// orders is keyed by orderBy in lower case, without underscores and without "asc".
-	orders = map[string]wire.Sort{
-		"": wire.SortRelevance, "createdat": wire.SortRelevance,
-		"name": wire.SortName, "displayname": wire.SortName, "updatedat desc": wire.SortUpdated,
+	// ascending is keyed by the fields of orderBy, in lower case and without underscores.
+	ascending = map[string]search.SortKey{
+		"createdat":   {Sort: wire.SortRelevance},
+		"name":        {Sort: wire.SortName},
+		"displayname": {Sort: wire.SortName},
+		"updatedat":   {Sort: wire.SortUpdated, Reversed: true},
 	}
 	// condition matches the first "term = 'a,b'" of an expression, and the AND after it.
 	condition = regexp.MustCompile(`^([\w.]+)\s*([=:]|[<>!]=?)\s*(?:'([^']*)'|"([^"]*)"|([^\s'"]+))(?:\s+(?i:AND)\s+|$)`)
@@ -63,21 +65,45 @@ func listQuery(rawQuery string) (q search.Query, err error) {
 			return q, invalid("the parameter %.40q is unknown or repeated; give each of %s once at most", name, strings.Join(listParameters, ", "))
 		}
 	}
-	orderBy := strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(values.Get("orderBy"), "_", ""))), " ")
-	sort, known := orders[strings.TrimSuffix(orderBy, " asc")]
-	if !known {
-		return q, invalid("orderBy cannot be %.40q; use displayName, createdAt or updatedAt DESC", values.Get("orderBy"))
-	}
 	size, err := strconv.Atoi(cmp.Or(values.Get("pageSize"), "0"))
 	if err != nil {
 		return q, invalid("pageSize must be a whole number")
 	}
-	q = search.Query{Sort: sort, Cursor: values.Get("pageToken"), WithQueries: true}
+	q = search.Query{Cursor: values.Get("pageToken"), WithQueries: true}
+	if err := setOrder(&q, values.Get("orderBy")); err != nil {
+		return q, err
+	}
 	if q.Limit, err = pageSize("pageSize", size, wire.DefaultLimit); err != nil {
 		return q, err
 	}
 	q.Filter, err = parseExpression(values.Get("filter"))
 	return q, err
+}
+
+// setOrder reads fields separated by commas, each with an optional ASC or DESC.
+func setOrder(q *search.Query, orderBy string) error {
+	if strings.TrimSpace(orderBy) == "" {
+		return nil
+	}
+	var keys []search.SortKey
+	for part := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(orderBy, "_", "")), ",") {
+		field, direction, _ := strings.Cut(strings.Join(strings.Fields(part), " "), " ")
+		key, known := ascending[field]
+		isRepeat := slices.ContainsFunc(keys, func(earlier search.SortKey) bool { return earlier.Sort == key.Sort })
+		if !known || isRepeat || !slices.Contains([]string{"", "asc", "desc"}, direction) {
+			return invalid("orderBy cannot be %.60q; give each of displayName, createdAt and updatedAt once at most, as in displayName, createdAt DESC", orderBy)
+		}
+		if direction == "desc" {
+			key.Reversed = !key.Reversed
+		}
+		keys = append(keys, key)
+	}
+	if len(keys) == 1 && !keys[0].Reversed {
+		q.Sort = keys[0].Sort // the index keeps this order, and finds any page of it at once
+	} else {
+		q.SortKeys = keys
+	}
+	return nil
 }
 
 // parseExpression reads conditions joined by AND, in which commas mean OR.
