@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -58,6 +59,9 @@ func (c *keygenCommand) Run(streams *Streams) error {
 	return out.Err()
 }
 
+// withoutBOM drops the byte order mark that some Windows editors add.
+func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
+
 // joinExisting keeps the keys that are already published, since cards may still rely on them.
 func (c *keygenCommand) joinExisting(streams *Streams, fresh []byte) (keySet []byte, others int, err error) {
 	existing, err := streams.readSmall(c.JWKS)
@@ -66,11 +70,14 @@ func (c *keygenCommand) joinExisting(streams *Streams, fresh []byte) (keySet []b
 	} else if err != nil {
 		return nil, 0, err
 	}
+	if _, err := verify.ParseKeySet(existing); err != nil {
+		return nil, 0, fmt.Errorf("%s exists, and no key can be added to it, so mend it or name another file with --jwks: %w", c.JWKS, err)
+	}
 	var old, added struct {
 		Keys []json.RawMessage `json:"keys"`
 	}
-	if json.Unmarshal(existing, &old) != nil || old.Keys == nil {
-		return nil, 0, fmt.Errorf("%s exists and is not a key set: name another file with --jwks", c.JWKS)
+	if err := json.Unmarshal(withoutBOM(existing), &old); err != nil {
+		return nil, 0, err
 	}
 	if err := json.Unmarshal(fresh, &added); err != nil {
 		return nil, 0, err

@@ -73,8 +73,8 @@ func (c *signCommand) readKey(streams *Streams) (*jose.JSONWebKey, error) {
 	}
 	var key jose.JSONWebKey
 	// The parser's error is left out, as it may quote the key.
-	if key.UnmarshalJSON(data) != nil {
-		return nil, misusef("%s is not a private key in JWK form: give --key the one that \"agentdex keygen\" made", inputName(c.Key))
+	if key.UnmarshalJSON(withoutBOM(data)) != nil {
+		return nil, misusef("%s is not a private key in JWK form and UTF-8: give --key the one that \"agentdex keygen\" made", inputName(c.Key))
 	}
 	return &key, nil
 }

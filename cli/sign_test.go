@@ -52,6 +52,18 @@ func TestKeygenKeepsEarlierKeys(t *testing.T) {
 	}
 }
 
+func TestKeyFilesFromOtherEditorsAreReadOrExplained(t *testing.T) {
+	t.Chdir(t.TempDir())
+	body := string(simhost.Card("acme.com", "Tides"))
+	for content, cause := range map[string]string{"": "is empty", "\xff\xfe{\x00}\x00": "UTF-16"} {
+		keys := tempFile(t, "jwks.json", content)
+		execute(t, "", "keygen", "--jwks", keys).exits(1, cause)
+		execute(t, body, "check", "-", "--host", "acme.com", "--jwks", keys).exits(2, cause)
+	}
+	execute(t, "", "keygen", "--jwks", tempFile(t, "jwks.json", "\ufeff"+`{"keys":[]}`)).exits(0)
+	execute(t, body, "sign", "-", "--key", tempFile(t, "key.jwk", "\ufeff"+contentOf(t, "signing-key.jwk"))).exits(0)
+}
+
 func TestSigningInPlaceKeepsTheFileWhole(t *testing.T) {
 	t.Chdir(t.TempDir())
 	execute(t, "", "keygen").exits(0)

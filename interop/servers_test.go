@@ -104,10 +104,10 @@ func TestADKsCardIsReadAndItsServerIsReachable(t *testing.T) {
 	port := strings.TrimPrefix(origin, "http://127.0.0.1")
 	for _, target := range []string{origin, "127.0.0.1" + port, "localhost" + port} {
 		got := check(t, nil, target, "--allow-private", "127.0.0.1")
-		if !got.Listable || got.Agent.Card.Name != "tides" || len(got.Agent.Card.Skills) != 2 {
+		if !got.Listable || got.Agent.Name != "tides" || len(got.Agent.Skills) != 2 {
 			t.Fatalf("%s: got %+v", target, got)
 		}
-		wantHealth(t, wire.HealthReachable, got.Agent.Card.Interfaces...)
+		wantHealth(t, wire.HealthReachable, got.Agent.Interfaces...)
 	}
 }
 

@@ -22,6 +22,8 @@ type KeySet struct {
 	keys []key
 	// Fingerprint changes only when the usable keys, or their kid, use or alg, do.
 	Fingerprint string
+	// unreadable is why a served document gave no keys, if it is no key set.
+	unreadable error
 }
 
 // KeySource supplies the key set at a URL.
@@ -33,6 +35,13 @@ type KeySource interface {
 
 // NoKeys returns the empty set with its fingerprint, for a source that found no keys.
 func NoKeys() KeySet { return newKeySet(nil) }
+
+// UnreadableKeys is NoKeys for a served document that ParseKeySet refused. Findings give the cause.
+func UnreadableKeys(cause error) KeySet {
+	set := NoKeys()
+	set.unreadable = cause
+	return set
+}
 
 // ParseKeySet reads a JWKS. Symmetric, unsupported and malformed keys are dropped one by one.
 func ParseKeySet(data []byte) (KeySet, error) {

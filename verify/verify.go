@@ -215,6 +215,9 @@ func (j *judge) checkAt(e entry, url string, l *lookup) *outcome {
 	if l.err != nil {
 		return &outcome{entry: e, keyURL: url, problem: keysUnreachable.at(e.pointer, "its key set could not be fetched: %s", clip(l.err.Error()))}
 	}
+	if l.set.unreadable != nil {
+		return &outcome{entry: e, keyURL: url, problem: unknownKey.at(e.pointer, "its key set cannot be read: %s", clip(l.set.unreadable.Error()))}
+	}
 	o := j.checker.check(e, l.set.candidates(e), card.KeyFromHost)
 	o.keyURL = url
 	if j.Trusted.has(o.thumbprint) {

@@ -161,6 +161,14 @@ func TestWithoutAKeySourceTheKeySetIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestServedKeySetThatCannotBeReadIsExplained(t *testing.T) {
+	_, cause := ParseKeySet([]byte("\xff\xfe{\x00}\x00"))
+	got := hostWith(UnreadableKeys(cause)).Verify(t.Context(), signedTree(newSigner("k"), plainCard))
+	if codesOf(got) != "unknown-key" || !strings.Contains(got.Signature.Reason, "UTF-16") || got.KeySets[testKeyURL] != NoKeys().Fingerprint {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestKeySetIsRefreshedOnceBeforeJudging(t *testing.T) {
 	signer := newSigner("k")
 	current, sameKID, otherKID := keysOf(signer), keysOf(newSigner("k")), keysOf(newSigner("old"))
