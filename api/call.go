@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -36,7 +37,7 @@ func (s *server) enter(op *operation) echo.MiddlewareFunc {
 		return func(c echo.Context) error {
 			request, header := c.Request(), c.Response().Header()
 			// Only a read that succeeds may be kept. Answers to writes can hold secrets.
-			header["Cache-Control"] = noStore
+			httpmsg.NoStore(header)
 			if op.publicRead {
 				allowAnyOrigin(request, header)
 			}

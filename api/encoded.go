@@ -8,6 +8,9 @@ import (
 	"github.com/agentdex-project/agentdex/registry"
 )
 
+// jsonType is shared, to spare its allocation.
+var jsonType = []string{echo.MIMEApplicationJSON}
+
 // spliced is an answer that appends JSON which was encoded ahead.
 type spliced func(dst []byte) []byte
 

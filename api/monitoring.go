@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/metrics"
@@ -25,7 +26,7 @@ func (s *server) routeMonitoring(e *echo.Echo) {
 			if _, _, err := op.readQuery(c.Request().URL.RawQuery); err != nil {
 				return err
 			}
-			c.Response().Header()["Cache-Control"] = noStore
+			httpmsg.NoStore(c.Response().Header())
 			return handler(c)
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
@@ -31,7 +32,7 @@ func sendProblem(err error, c echo.Context) {
 	header := c.Response().Header()
 	problem := problemOf(c.Request().Context(), header, err)
 	problem.Type, problem.Title = "about:blank", http.StatusText(problem.Status)
-	header["Cache-Control"] = noStore
+	httpmsg.NoStore(header)
 	header.Set(echo.HeaderContentType, "application/problem+json")
 	_ = c.JSON(problem.Status, problem) // it fails only where the client has gone
 }

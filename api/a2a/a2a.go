@@ -7,10 +7,10 @@ import (
 	"net/url"
 
 	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -43,16 +43,13 @@ func Mount(ctx context.Context, e *echo.Echo, o Options) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{options: o, skill: skill{finder.Finder{Registry: o.Registry, PublicURL: o.PublicURL}}}
-	cors := middleware.CORSWithConfig(middleware.CORSConfig{
-		AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
-	})
 	for path, handler := range documents {
-		e.Match([]string{http.MethodGet, http.MethodOptions}, path, handler, cors)
+		e.Match([]string{http.MethodGet, http.MethodOptions}, path, handler, httpmsg.AnyOrigin)
 	}
 	jsonRPC := a.jsonRPC()
-	e.Any(basePath, jsonRPC, cors)
-	e.Any(basePath+"/", jsonRPC, cors)
-	e.Any(basePath+"/*", a.rest(), cors)
+	e.Any(basePath, jsonRPC, httpmsg.AnyOrigin)
+	e.Any(basePath+"/", jsonRPC, httpmsg.AnyOrigin)
+	e.Any(basePath+"/*", a.rest(), httpmsg.AnyOrigin)
 	return a, nil
 }
 

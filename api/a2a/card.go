@@ -1,7 +1,6 @@
 package a2a
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/ed25519"
@@ -9,7 +8,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	protocol "github.com/a2aproject/a2a-go/v2/a2a"
@@ -19,6 +17,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/sjson"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/secrets"
@@ -114,17 +113,12 @@ func ownCard(o Options) *protocol.AgentCard {
 // document serves bytes that never change while the process runs. They are open to all, even in a private
 // registry, since the card is how a client learns that it needs a token.
 func document(body []byte) echo.HandlerFunc {
-	etag := fmt.Sprintf(`"%x"`, sha256.Sum256(body))
 	return func(c echo.Context) error {
 		audience := "public"
 		if c.Request().Header.Get("Authorization") != "" {
 			audience = "private"
 		}
-		header := c.Response().Header()
-		header.Set("Cache-Control", audience+", max-age=300")
-		header.Set("ETag", etag)
-		header.Set("Content-Type", echo.MIMEApplicationJSON)
-		http.ServeContent(c.Response(), c.Request(), "", time.Time{}, bytes.NewReader(body))
-		return nil
+		c.Response().Header().Set("Cache-Control", audience+", max-age=300")
+		return httpmsg.Send(c, body)
 	}
 }

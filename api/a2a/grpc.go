@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
-	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -22,7 +22,7 @@ import (
 func (a *Agent) GRPCServer() *grpc.Server {
 	const streamsPerConnection = 100
 	server := grpc.NewServer(
-		grpc.MaxRecvMsgSize(ard.MaxRequestBytes), grpc.MaxConcurrentStreams(streamsPerConnection),
+		grpc.MaxRecvMsgSize(httpmsg.MaxQueryBytes), grpc.MaxConcurrentStreams(streamsPerConnection),
 		grpc.UnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
 			err = a.intercept(ctx, func(ctx context.Context) (err error) {
 				response, err = handle(ctx, request)

@@ -12,19 +12,19 @@ import (
 	"github.com/labstack/echo/v4"
 	"google.golang.org/genproto/googleapis/rpc/code"
 
-	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
-// admit returns a request that holds its caller, and its body, which it leaves to be read again.
-func (a *Agent) admit(c echo.Context) (*http.Request, []byte, *fault.Error) {
-	c.Response().Before(func() { c.Response().Header().Set("Cache-Control", "no-store") })
+// accept returns a request that holds its caller, and its body, which it leaves to be read again.
+func (a *Agent) accept(c echo.Context) (*http.Request, []byte, *fault.Error) {
+	c.Response().Before(func() { httpmsg.NoStore(c.Response().Header()) })
 	r := c.Request()
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, ard.MaxRequestBytes))
+	body, err := httpmsg.ReadQuery(c)
 	ctx, refusal := a.enter(r.Context(), r.RemoteAddr, r.Header)
 	if refusal == nil && err != nil {
-		refusal = fault.Errorf(fault.Invalid, "the request was cut short, or is larger than the limit of %d KiB", ard.MaxRequestBytes>>10)
+		refusal = gate.Explain(ctx, err)
 	}
 	r = r.WithContext(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
@@ -36,7 +36,7 @@ func (a *Agent) jsonRPC() echo.HandlerFunc {
 	const serverError = -32000
 	current, older := a2asrv.NewJSONRPCHandler(a.skill), a2av0.NewJSONRPCHandler(a.skill)
 	return func(c echo.Context) error {
-		r, body, refusal := a.admit(c)
+		r, body, refusal := a.accept(c)
 		var call struct {
 			ID     json.RawMessage `json:"id"`
 			Method string          `json:"method"`
@@ -62,7 +62,7 @@ func (a *Agent) rest() echo.HandlerFunc {
 	routes.Handle(basePath+"/", http.StripPrefix(basePath, a2asrv.NewRESTHandler(a.skill)))
 	routes.Handle(basePath+a2av0.RESTPathPrefix+"/", http.StripPrefix(basePath, a2av0.NewRESTHandler(a.skill)))
 	return func(c echo.Context) error {
-		r, _, refusal := a.admit(c)
+		r, _, refusal := a.accept(c)
 		if refusal != nil {
 			status := gate.Status(c.Response().Header(), refusal)
 			return c.JSON(status, echo.Map{"error": echo.Map{"code": status, "status": code.Code(codeOf(refusal)).String(), "message": refusal.Message}})

@@ -3,19 +3,15 @@
 package ard
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
@@ -48,17 +44,14 @@ func Mount(e *echo.Echo, o Options) error {
 		}
 		s.referrals = append(s.referrals, referral)
 	}
-	cors := middleware.CORSWithConfig(middleware.CORSConfig{
-		AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
-	})
-	e.Any("/ard/search", s.operation(http.MethodPost, s.search), cors)
-	e.Any("/ard/explore", s.operation(http.MethodPost, s.explore), cors)
-	e.Any("/ard/agents", s.operation(http.MethodGet, s.list), cors)
-	e.Any("/ard/agents/*", s.operation(http.MethodGet, s.retrieve), cors)
-	e.Any("/.well-known/ard.json", s.operation(http.MethodGet, s.manifest), cors)
-	e.Any("/.well-known/ai-catalog.json", s.operation(http.MethodGet, s.manifest), cors)
-	e.Any("/ard", unknownOperation, cors)
-	e.Any("/ard/*", unknownOperation, cors)
+	e.Any("/ard/search", s.operation(http.MethodPost, s.search), httpmsg.AnyOrigin)
+	e.Any("/ard/explore", s.operation(http.MethodPost, s.explore), httpmsg.AnyOrigin)
+	e.Any("/ard/agents", s.operation(http.MethodGet, s.list), httpmsg.AnyOrigin)
+	e.Any("/ard/agents/*", s.operation(http.MethodGet, s.retrieve), httpmsg.AnyOrigin)
+	e.Any("/.well-known/ard.json", s.operation(http.MethodGet, s.manifest), httpmsg.AnyOrigin)
+	e.Any("/.well-known/ai-catalog.json", s.operation(http.MethodGet, s.manifest), httpmsg.AnyOrigin)
+	e.Any("/ard", unknownOperation, httpmsg.AnyOrigin)
+	e.Any("/ard/*", unknownOperation, httpmsg.AnyOrigin)
 	return nil
 }
 
@@ -116,7 +109,7 @@ var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidU
 
 // answer sends the result of a POST.
 func answer[T any](c echo.Context, result *T) error {
-	c.Response().Header().Set("Cache-Control", "no-store")
+	httpmsg.NoStore(c.Response().Header())
 	body, err := json.Marshal(result, encoding)
 	if err != nil {
 		return err
@@ -130,14 +123,6 @@ func answerCacheable[T any](c echo.Context, caller auth.Caller, result *T) error
 	if err != nil {
 		return err
 	}
-	header := c.Response().Header()
-	header.Set("Content-Type", echo.MIMEApplicationJSON)
-	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(body)))
-	header.Add("Vary", "Authorization")
-	header.Set("Cache-Control", "public, max-age=0, must-revalidate") // an agent may turn private at any time
-	if caller.Authenticated() {
-		header.Set("Cache-Control", "private, no-cache")
-	}
-	http.ServeContent(c.Response(), c.Request(), "", time.Time{}, bytes.NewReader(body))
-	return nil
+	httpmsg.Revalidate(c.Response().Header(), caller.Authenticated())
+	return httpmsg.Send(c, body)
 }

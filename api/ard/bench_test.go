@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/synth"
@@ -85,7 +86,7 @@ func BenchmarkSearch(b *testing.B) {
 	})
 	run("ard", func(text string) ([]byte, error) {
 		var request searchRequest
-		if err := Decode([]byte(`{"query": {"text": "`+text+`"}, "pageSize": 20}`), &request); err != nil {
+		if err := httpmsg.Query.Decode([]byte(`{"query": {"text": "`+text+`"}, "pageSize": 20}`), &request); err != nil {
 			return nil, err
 		}
 		q, err := request.query()

@@ -1,10 +1,7 @@
 package ard
 
 import (
-	"errors"
-	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -13,16 +10,15 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
 const (
-	// MaxRequestBytes bounds the body of a request.
-	MaxRequestBytes = 64 << 10
-	namespace       = "https://agenticresourcediscovery.org/ns#"
-	termType        = "type"
+	namespace = "https://agenticresourcediscovery.org/ns#"
+	termType  = "type"
 )
 
 // keys maps ARD's terms to the registry's. Every agent has the same type, so that term has no key.
@@ -52,28 +48,11 @@ func (v *Values) UnmarshalJSON(data []byte) error {
 }
 
 func readRequest[T any](c echo.Context, request *T) error {
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, MaxRequestBytes))
+	body, err := httpmsg.ReadQuery(c)
 	if err != nil {
-		return invalid("the request was cut short, or is larger than the limit of %d KiB", MaxRequestBytes>>10)
+		return err
 	}
-	return Decode(body, request)
-}
-
-// Decode reads a request, and refuses with the name of any member that is unknown or of the wrong type.
-func Decode[T any](body []byte, request *T) error {
-	err := json.Unmarshal(body, request, json.RejectUnknownMembers(true))
-	switch fault, isJSON := errors.AsType[*json.SemanticError](err); {
-	case err == nil:
-		return nil
-	case !isJSON:
-		return invalid("the request is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
-	case fault.JSONPointer == "":
-		return invalid("the request must be a JSON object")
-	case errors.Is(err, json.ErrUnknownName):
-		return invalid("the request has the unknown member %.100q; remove it", fault.JSONPointer)
-	default:
-		return invalid("the member %.100q has the wrong type; counts are whole numbers, and filter values are strings or arrays of strings", fault.JSONPointer)
-	}
+	return httpmsg.Query.Decode(body, request)
 }
 
 // resolve returns the registry's key for a term, which may be written as an IRI or with a prefix of the query's context.

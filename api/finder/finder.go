@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/agentdex-project/agentdex/api/ard"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -47,7 +48,7 @@ type Request struct {
 // UnmarshalJSON reads a request, with errors that its sender can act on.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	type members Request
-	return ard.Decode(data, (*members)(r))
+	return httpmsg.Query.Decode(data, (*members)(r))
 }
 
 // Results is a page of agents.

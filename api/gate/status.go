@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
@@ -35,7 +36,7 @@ func Explain(ctx context.Context, err error) *fault.Error {
 
 // Status returns the HTTP status of an error, and sets the headers that go with it.
 func Status(header http.Header, err *fault.Error) int {
-	header.Set("Cache-Control", "no-store")
+	httpmsg.NoStore(header)
 	if err.RetryAfter > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(err.RetryAfter.Seconds())))
 	}

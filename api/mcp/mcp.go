@@ -12,9 +12,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/agentdex-project/agentdex/api/ard"
 	"github.com/agentdex-project/agentdex/api/finder"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -32,7 +32,7 @@ func Mount(e *echo.Echo, o Options) error {
 	server := newServer(finder.Finder{Registry: o.Registry, PublicURL: o.PublicURL}, o.Version)
 	transport := func(anyHost bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
-			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: ard.MaxRequestBytes, DisableLocalhostProtection: anyHost,
+			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: httpmsg.MaxQueryBytes, DisableLocalhostProtection: anyHost,
 		})
 	}
 	// The SDK's defence against DNS rebinding would refuse the public name when a proxy connects over loopback.
