@@ -2,63 +2,42 @@
 package crawler
 
 import (
-	"errors"
 	"net/http"
-	"strconv"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/pquerna/cachecontrol/cacheobject"
+	"github.com/agentdex-project/agentdex/internal/httptime"
 )
 
 // Freshness returns how much longer a response received now stays fresh, by RFC 9111, for a
-// private cache. It is false when the headers say nothing, or Cache-Control cannot be read.
+// private cache. It is false when the headers say nothing that can be read.
 func Freshness(header http.Header, now time.Time) (time.Duration, bool) {
 	lifetime, ok := freshnessLifetime(header, now)
-	age, _ := deltaSeconds(header.Get("Age"))
+	age, _ := httptime.Seconds(header.Get("Age"))
 	return max(lifetime-age, 0), ok
 }
 
 func freshnessLifetime(header http.Header, now time.Time) (time.Duration, bool) {
-	directives, err := cacheobject.ParseResponseCacheControl(strings.Join(header.Values("Cache-Control"), ","))
-	switch {
-	case err != nil:
-		return 0, false
-	case directives.NoStore, directives.NoCachePresent && len(directives.NoCache) == 0:
-		return 0, true
-	case directives.MaxAge >= 0:
-		return time.Duration(directives.MaxAge) * time.Second, true
-	case header.Get("Expires") == "":
-		return 0, false
+	var maxAge time.Duration
+	hasMaxAge := false
+	for _, match := range cacheDirective.FindAllStringSubmatch(strings.Join(header.Values("Cache-Control"), ","), -1) {
+		name, argument := strings.ToLower(match[1]), strings.Trim(match[2], `"`)
+		switch {
+		// With an argument, no-cache is only about the headers that it names.
+		case name == "no-store", name == "no-cache" && argument == "":
+			return 0, true
+		case name == "max-age" && !hasMaxAge:
+			maxAge, hasMaxAge = httptime.Seconds(argument)
+		}
+	}
+	if hasMaxAge {
+		return maxAge, true
 	}
 	// An Expires that is no date, such as "0", means already expired.
-	lifetime, _ := until(header, "Expires", now)
-	return lifetime, true
+	lifetime, _ := httptime.Until(header, "Expires", now)
+	return lifetime, header.Get("Expires") != ""
 }
 
-// retryAfter reads Retry-After in either of its forms; it is 0 when absent.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	wait, ok := deltaSeconds(header.Get("Retry-After"))
-	if !ok {
-		wait, _ = until(header, "Retry-After", now)
-	}
-	return wait
-}
-
-// until measures to the date in a header from the server's own Date, so a wrong clock cancels out.
-func until(header http.Header, name string, now time.Time) (time.Duration, bool) {
-	then, err := http.ParseTime(header.Get(name))
-	if err != nil {
-		return 0, false
-	}
-	if date, err := http.ParseTime(header.Get("Date")); err == nil {
-		now = date
-	}
-	return max(then.Sub(now), 0), true
-}
-
-// deltaSeconds caps a number that is too large at 2^31, as RFC 9111 asks.
-func deltaSeconds(text string) (time.Duration, bool) {
-	seconds, err := strconv.ParseUint(text, 10, 31)
-	return time.Duration(seconds) * time.Second, err == nil || errors.Is(err, strconv.ErrRange)
-}
+// cacheDirective finds each directive on its own, so that one which cannot be read does not spoil the others.
+var cacheDirective = regexp.MustCompile(`([^\s,;="]+)(?:\s*=\s*("(?:[^"\\]|\\.)*"|[^\s,;]*))?`)

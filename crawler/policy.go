@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"time"
+
+	"github.com/agentdex-project/agentdex/internal/httptime"
 )
 
 const (
@@ -39,7 +41,8 @@ func (p Policy) NextPoll(last Outcome) time.Duration {
 		earliest = p.Min
 	}
 	if last.Status == http.StatusTooManyRequests || last.Status == http.StatusServiceUnavailable {
-		earliest = max(earliest, min(retryAfter(last.Header, now), p.Max))
+		wait, _ := httptime.RetryAfter(last.Header, now)
+		earliest = max(earliest, min(wait, p.Max))
 	}
 	return p.within(earliest, latest)
 }

@@ -33,6 +33,15 @@ func TestFreshnessFollowsRFC9111(t *testing.T) {
 		"Cache-Control: no-cache, max-age=600":  0,
 		"Cache-Control: s-maxage=9, max-age=60": 60,
 
+		"Cache-Control: max-age=60, stale-while-revalidate":      60,
+		"Cache-Control: s-maxage=, stale-if-error=x, max-age=60": 60,
+		`Cache-Control: x="a, no-store", max-age="60"`:           60,
+		`Cache-Control: no-cache="Set-Cookie", max-age=60`:       60,
+		"Cache-Control: public; max-age=60":                      60,
+		"Cache-Control: max-age=60, max-age=9":                   60,
+		"Cache-Control: max-age=soon, no-store":                  0,
+		"Cache-Control: max-age=soon|Expires: 0":                 0,
+
 		"Cache-Control: private|Cache-Control: max-age=600":    600,
 		"Cache-Control: max-age=600|Age: 100":                  500,
 		"Cache-Control: max-age=600|Age: 99999999999999999999": 0,
