@@ -19,7 +19,11 @@ var (
 
 // reviewReasons returns why a version must wait for review, and nothing where it need not.
 func (r *Registry) reviewReasons(record *store.Record, next *store.Version) []card.Reason {
-	return append(r.reasonsOfMode(record, next), secretReasons(record, next)...)
+	reasons := append(r.reasonsOfMode(record, next), secretReasons(record, next)...)
+	for i := range reasons {
+		reasons[i].Subjects = nil
+	}
+	return reasons
 }
 
 // secretReasons hold in every review mode and for every registrant, since a secret that is published cannot be taken back.
