@@ -26,7 +26,7 @@ func list(name string, values []string) entry { return leaf(name, strings.Join(v
 func set(name string, values []string) entry { return list(name, slices.Sorted(slices.Values(values))) }
 
 func group(collection, key string, children ...entry) entry {
-	return entry{name: collection + "[" + Cut(key, maxKeyRunes) + "]", children: children}
+	return entry{name: collection + "[" + shortKey(key) + "]", children: children}
 }
 
 func (e entry) isEmpty() bool { return e.value == "" && e.children == nil && !e.isDefault }

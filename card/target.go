@@ -216,9 +216,15 @@ func (t Target) Beneath() Target {
 	return Target{URL: t.withPath(t.barePath() + WellKnownPath), Host: t.Host}
 }
 
-// Domain returns the well-known path of the target's origin.
-func (t Target) Domain() Target {
-	return Target{URL: &url.URL{Scheme: t.URL.Scheme, Host: t.URL.Host, Path: WellKnownPath}, Host: t.Host, IsDomain: true}
+// Above returns where else the card of an endpoint may be: beside it, and at its origin.
+func (t Target) Above() []Target {
+	origin := Target{URL: &url.URL{Scheme: t.URL.Scheme, Host: t.URL.Host, Path: WellKnownPath}, Host: t.Host, IsDomain: true}
+	path := t.barePath()
+	parent := path[:max(strings.LastIndexByte(path, '/'), 0)]
+	if parent == "" {
+		return []Target{origin}
+	}
+	return []Target{{URL: origin.withPath(parent + WellKnownPath), Host: t.Host}, origin}
 }
 
 func (t Target) barePath() string { return strings.TrimRight(t.URL.EscapedPath(), "/") }

@@ -25,10 +25,13 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Message + " " + f.Remedy }
 
 const (
-	codeNotFound     = "not-found"
-	codeGone         = "gone"
-	codeHTMLPage     = "html-page"
-	codeBotChallenge = "bot-challenge"
+	codeNotFound         = "not-found"
+	codeGone             = "gone"
+	codeHTMLPage         = "html-page"
+	codeNotJSON          = "not-json"
+	codeNotACard         = "not-a-card"
+	codeUnexpectedStatus = "unexpected-status"
+	codeBotChallenge     = "bot-challenge"
 )
 
 func answerFailure(response *egress.Response, code, message, remedy string) *Failure {
@@ -63,7 +66,7 @@ func statusFailure(response *egress.Response, authenticated bool) *Failure {
 	case status >= http.StatusInternalServerError:
 		return fail("server-error", "Check the server's log, then try again.")
 	default:
-		return fail("unexpected-status", "Answer a plain GET with status 200 and the document.")
+		return fail(codeUnexpectedStatus, "Answer a plain GET with status 200 and the document.")
 	}
 }
 
@@ -72,7 +75,7 @@ func parseFailure(response *egress.Response, err error) *Failure {
 	if IsBotChallenge(response) {
 		return challengeFailure(response)
 	}
-	finding := card.Finding{Code: "not-a-card", Message: err.Error()}
+	finding := card.Finding{Code: codeNotACard, Message: err.Error()}
 	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
 		finding = refusal.Finding
 	}
@@ -130,8 +133,12 @@ func (f *Failure) weight() int {
 func moreTelling(own, other *Failure) *Failure {
 	// Only the agent's own path can declare it gone, and then nothing outweighs that.
 	if own.Code != codeGone && other.Code != codeGone && other.weight() > own.weight() {
-		own, other = other, own
+		return other.mentioning(own)
 	}
-	own.Message += " Also tried " + other.Message
-	return own
+	return own.mentioning(other)
+}
+
+func (f *Failure) mentioning(other *Failure) *Failure {
+	f.Message += " Also tried " + other.Message
+	return f
 }

@@ -34,6 +34,9 @@ type Source struct {
 	BeforeParse func(bodyBytes int) error
 	// IsStored, which may be nil, reports whether the agent has a version with this hash.
 	IsStored func(sha256 string) bool
+
+	// isWaking gives each request more time.
+	isWaking bool
 }
 
 // Parse reads a fetched body. One that was let in before is not held to today's limits on values.
@@ -95,7 +98,7 @@ func (f Fetcher) fetchEitherName(ctx context.Context, source Source) (Fetched, e
 }
 
 func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, validators Validators) (Fetched, error) {
-	request := egress.Request{URL: at.String(), Private: source.Private, Credentials: source.Credentials}
+	request := egress.Request{URL: at.String(), Private: source.Private, Credentials: source.Credentials, Patient: source.isWaking}
 	response, validators, failure := f.get(ctx, request, validators)
 	if failure != nil {
 		return Fetched{}, failure

@@ -171,7 +171,7 @@ func TestAgentOnTheOlderPathMovesToTheNewerWhenAsked(t *testing.T) {
 	}
 }
 
-func TestExactURLHasNoFallback(t *testing.T) {
+func TestPollOfAnExactURLLooksNowhereElse(t *testing.T) {
 	network, fetcher := startFetcher(t)
 	host := network.Host("acme.test")
 	host.SetCard(acmeCard)

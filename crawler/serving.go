@@ -67,7 +67,7 @@ func (f Fetcher) olderPath(ctx context.Context, source Source, fetched Fetched) 
 	}
 	other, failure := f.fetchAt(ctx, source, alternate, Validators{})
 	switch {
-	case failure != nil && alternate.Path == card.WellKnownPath:
+	case failure != nil && strings.HasSuffix(alternate.Path, card.WellKnownPath):
 		return wire.OlderPathOnly
 	case failure != nil:
 		return wire.OlderPathAbsent

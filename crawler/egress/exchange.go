@@ -11,8 +11,10 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -47,7 +49,8 @@ func (c *Client) roundTrip(ctx context.Context, request Request, at origin, targ
 	ctx, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
 
-	outgoing, err := http.NewRequestWithContext(bindDial(ctx), request.Method, target.String(), bytes.NewReader(request.Body))
+	var link connection
+	outgoing, err := http.NewRequestWithContext(bindDial(link.watch(ctx)), request.Method, target.String(), bytes.NewReader(request.Body))
 	if err != nil {
 		return nil, errBadURL("the method or the URL is not valid")
 	}
@@ -57,19 +60,46 @@ func (c *Client) roundTrip(ctx context.Context, request Request, at origin, targ
 	kind := connectionKind{private: request.Private, http2: request.HTTP2, certificates: id.certificates}
 	answer, err := c.transportFor(kind).RoundTrip(outgoing)
 	if err != nil {
-		return nil, c.noAnswerError(ctx, err)
+		return nil, noAnswerError(ctx, err, c.timeoutOf(request), link.isOpen.Load())
 	}
 	defer answer.Body.Close()
-	body, failure := c.readBody(ctx, answer)
+	body, failure := readBody(ctx, answer, c.timeoutOf(request))
 	if failure != nil {
 		return nil, failure
 	}
 	return &Response{
 		Status: answer.StatusCode, Header: answer.Header, Trailer: answer.Trailer, Body: body, URL: target, Elapsed: time.Since(start),
+		Internal: request.Private && c.isInternal(target.Hostname(), link.peer),
 	}, nil
 }
 
-func (c *Client) noAnswerError(ctx context.Context, err error) *Error {
+// connection is what a request learns of the connection that carries it.
+type connection struct {
+	// isOpen is set once the host has accepted it, which may be while the dial goes on.
+	isOpen atomic.Bool
+	peer   net.Addr
+}
+
+func (c *connection) watch(ctx context.Context) context.Context {
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		TLSHandshakeStart: func() { c.isOpen.Store(true) },
+		GotConn: func(got httptrace.GotConnInfo) {
+			c.isOpen.Store(true)
+			c.peer = got.Conn.RemoteAddr()
+		},
+	})
+}
+
+func errTimeout(timeout time.Duration, wasConnected bool) *Error {
+	if wasConnected {
+		return noAnswer("timeout", fmt.Sprintf("the server accepted the connection, and gave no answer within %s", timeout),
+			"If it sleeps when idle, try again now that it has been woken. If not, check its log.")
+	}
+	return noAnswer("timeout", fmt.Sprintf("no connection was made within %s", timeout),
+		"Check that the server is running, and that its firewall admits this registry.")
+}
+
+func noAnswerError(ctx context.Context, err error, timeout time.Duration, wasConnected bool) *Error {
 	failure, known := errors.AsType[*Error](err)
 	op, _ := errors.AsType[*net.OpError](err)
 	switch {
@@ -78,8 +108,7 @@ func (c *Client) noAnswerError(ctx context.Context, err error) *Error {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return errCancelled()
 	case pastDeadline(ctx):
-		return noAnswer("timeout", fmt.Sprintf("no answer came within %s", c.options.Timeout),
-			"Check that the server is running, that its firewall admits this registry, and that it answers promptly.")
+		return errTimeout(timeout, wasConnected)
 	case known:
 		return failure
 	case op != nil && op.Op == "remote error":
@@ -107,7 +136,7 @@ func errCancelled() *Error {
 	return &Error{Code: "cancelled", Message: "the request was cancelled", Remedy: "Try again."}
 }
 
-func (c *Client) readBody(ctx context.Context, answer *http.Response) ([]byte, *Error) {
+func readBody(ctx context.Context, answer *http.Response, timeout time.Duration) ([]byte, *Error) {
 	switch {
 	case answer.Body == http.NoBody, isRedirect(answer.StatusCode), answer.StatusCode == http.StatusSwitchingProtocols:
 		return nil, nil
@@ -146,7 +175,7 @@ func (c *Client) readBody(ctx context.Context, answer *http.Response) ([]byte, *
 	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, errCancelled()
 	case pastDeadline(ctx):
-		return nil, &Error{Code: "body-stalled", Message: fmt.Sprintf("the body began, but did not end within %s", c.options.Timeout),
+		return nil, &Error{Code: "body-stalled", Message: fmt.Sprintf("the body began, but did not end within %s", timeout),
 			Remedy: "Send the whole document at once, and end the response."}
 	case corrupt, errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
 		return nil, &Error{Code: "bad-encoding", Message: "the body is marked as gzip, but does not decompress",

@@ -51,7 +51,7 @@ func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, *
 		return nil, errBadURL("the host is not a valid name or address")
 	}
 	allowlisted := c.options.AllowPrivate.allows(h)
-	proxied := c.options.Proxy != nil && (c.options.ProxyFor == nil || c.options.ProxyFor(h.name))
+	proxied := c.isProxied(h)
 
 	var refusal *Error
 	switch {
@@ -78,6 +78,20 @@ func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, *
 		}
 	}
 	return c.connect(ctx, addrs, port)
+}
+
+func (c *Client) isProxied(h host) bool {
+	return c.options.Proxy != nil && (c.options.ProxyFor == nil || c.options.ProxyFor(h.name))
+}
+
+// isInternal reports whether the allowlist has a host, or the address at which it answered.
+func (c *Client) isInternal(name string, peer net.Addr) bool {
+	h, _ := parseHost(name)
+	if c.options.AllowPrivate.allows(h) {
+		return true
+	}
+	tcp, isTCP := peer.(*net.TCPAddr)
+	return isTCP && !c.isProxied(h) && c.options.AllowPrivate.allowsAddr(literal(tcp.AddrPort().Addr()).addr)
 }
 
 func (c *Client) dialCleartext(ctx context.Context, address string, private bool) (net.Conn, *Error) {
@@ -119,7 +133,7 @@ func (c *Client) connect(ctx context.Context, addrs []netip.Addr, port string) (
 			return conn, nil
 		}
 	}
-	conn, err := c.attempt(ctx, addrs[len(addrs)-1], port, c.options.Timeout)
+	conn, err := c.options.Dial(ctx, "tcp", net.JoinHostPort(addrs[len(addrs)-1].String(), port))
 	if err != nil {
 		return nil, errConnect(err)
 	}

@@ -30,6 +30,8 @@ type Request struct {
 	NoRedirects bool
 	// HTTP2 asks for HTTP/2, which gRPC needs. Other requests use HTTP/1.1, which costs less for one exchange.
 	HTTP2 bool
+	// Patient doubles the timeout, for a host that may be starting.
+	Patient bool
 }
 
 // LogValue keeps the headers, the body and the credentials out of logs.
@@ -48,6 +50,8 @@ type Response struct {
 	Hops []Hop
 	// Elapsed leaves out the wait for a turn at a busy host.
 	Elapsed time.Duration
+	// Internal is set where the answer came from a host or an address on the allowlist.
+	Internal bool
 
 	scrubbedRoute string
 }
@@ -112,7 +116,7 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 			// For good: another origin must not steer an authenticated request back here.
 			id, request.Header = identity{}, withoutHeaders(request.Header, "Authorization", "Cookie")
 		}
-		response, failure := c.exchange(ctx, request, at, target, id, c.options.Timeout-spent)
+		response, failure := c.exchange(ctx, request, at, target, id, c.timeoutOf(request)-spent)
 		if failure != nil {
 			return nil, failure.at(route(target, hops))
 		}
@@ -131,6 +135,13 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 			request.Method, request.Body = http.MethodGet, nil
 		}
 	}
+}
+
+func (c *Client) timeoutOf(request Request) time.Duration {
+	if request.Patient {
+		return 2 * c.options.Timeout
+	}
+	return c.options.Timeout
 }
 
 func isRedirect(status int) bool {

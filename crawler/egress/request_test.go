@@ -6,7 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -201,4 +204,31 @@ func TestThirdRequestToAHostWaitsWhileOtherHostsGoOn(t *testing.T) {
 	if got := client.HostsInUse(); got != 0 {
 		t.Errorf("state is left for %d hosts", got)
 	}
+}
+
+func TestAnswerSaysWhetherItCameFromTheAllowlist(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(server.Close)
+	_, port, _ := net.SplitHostPort(server.Listener.Addr().String())
+	byNetwork := newClient(t, egress.Options{AllowPrivate: allowlist(t, "127.0.0.0/8"), Resolver: loopbackResolver{}})
+	if !do(t, byNetwork, egress.Request{URL: "http://agents.test:" + port, Private: true}).Internal {
+		t.Error("a name at an allowed address is not internal")
+	}
+
+	network := startNetwork(t)
+	options := network.EgressOptions()
+	options.AllowPrivate = allowlist(t, "127.0.0.0/8", "inside.test")
+	proxied := newClient(t, options)
+	for host, want := range map[string]bool{"inside.test": true, "public.test": false} {
+		network.Host(host).SetFile("/a", nil)
+		if got := do(t, proxied, egress.Request{URL: "https://" + host + "/a", Private: true}).Internal; got != want {
+			t.Errorf("%s: got %t", host, got)
+		}
+	}
+}
+
+type loopbackResolver struct{ egress.Resolver }
+
+func (loopbackResolver) LookupNetIP(context.Context, string, string) ([]netip.Addr, error) {
+	return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
 }

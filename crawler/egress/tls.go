@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http/httptrace"
 	"os"
 	"strings"
 	"time"
@@ -35,6 +36,9 @@ func (c *Client) dialTLS(ctx context.Context, address string, kind connectionKin
 	conn, failure := c.dial(ctx, address, reachFor(kind.private))
 	if failure != nil {
 		return nil, failure
+	}
+	if trace := httptrace.ContextClientTrace(ctx); trace != nil && trace.TLSHandshakeStart != nil {
+		trace.TLSHandshakeStart() // the transport does not see a handshake that its dialer makes
 	}
 	name, _, _ := net.SplitHostPort(address)
 	h, _ := parseHost(name)
