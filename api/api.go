@@ -19,11 +19,9 @@ type Options struct {
 	// Gate has no rate limit by default.
 	Gate    *gate.Gate
 	Metrics *metrics.Metrics
-	// Ready answers /readyz, and is Registry.Ready by default.
-	Ready func() error
 	// Draining is closed at shutdown. Long polls then return at once, and /readyz fails.
 	Draining <-chan struct{}
-	// OperationsOnly serves just /healthz, /readyz and /metrics.
+	// OperationsOnly serves just /healthz, /readyz and /metrics, and is ready without a search index.
 	OperationsOnly bool
 }
 
@@ -36,12 +34,8 @@ func New(options Options) *echo.Echo {
 	s := &server{options}
 	s.Gate = cmp.Or(s.Gate, gate.New(s.Registry.Auth, gate.Options{}))
 	s.Metrics = cmp.Or(s.Metrics, metrics.New())
-	if s.Ready == nil {
-		s.Ready = s.Registry.Ready
-	}
 
 	e := echo.New()
-	e.HideBanner, e.HidePort = true, true
 	e.HTTPErrorHandler = sendProblem
 	// The generated code calls the context's Bind, which call replaces, only under a binder of another type.
 	e.Binder = &struct{ echo.DefaultBinder }{}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/internal/cursor"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -35,7 +35,8 @@ func callerOf(ctx context.Context) auth.Caller { return callOf(ctx).caller }
 func (s *server) enter(op *operation) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			request, header := c.Request(), c.Response().Header()
+			request := c.Request()
+			header := c.Response().Header()
 			// Only a read that succeeds may be kept. Answers to writes can hold secrets.
 			httpmsg.NoStore(header)
 			if op.publicRead {
@@ -63,6 +64,6 @@ func given[T any](parameter *T) (value T) {
 	return value
 }
 
-func pageOf(limit *int, cursor *string) registry.Page {
-	return registry.Page{Limit: given(limit), Cursor: given(cursor)}
+func pageOf(limit *int, from *string) cursor.Page {
+	return cursor.Page{Limit: given(limit), Cursor: given(from)}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func (s *server) ListChanges(ctx context.Context, request rest.ListChangesRequestObject) (rest.ListChangesResponseObject, error) {
-	entered, params := callOf(ctx), request.Params
+	entered := callOf(ctx)
+	params := request.Params
 	query := feed.Query{Filter: entered.filter, Page: pageOf(params.Limit, params.Cursor), Wait: time.Duration(given(params.Wait)) * time.Second}
 	waiting, cancel := s.untilDraining(ctx)
 	defer cancel()

@@ -21,8 +21,8 @@ func TestFeedGivesAdditionsAndRemovalsThatMeetAFilter(t *testing.T) {
 	s.get("/v1/changes?limit=1").is(200, `"more":true`)
 }
 
-// duringPoll makes a long poll from the end of the feed, and calls act once the server has it.
-func duringPoll(t *testing.T, options api.Options, act func(*site)) answer {
+// duringPoll makes a long poll from the end of the feed, and calls action once the server has it.
+func duringPoll(t *testing.T, options api.Options, action func(*site)) answer {
 	arrived := make(chan struct{}, 1)
 	s := serve(t, registrytest.New(t, registry.Config{}), options, func(e *echo.Echo) {
 		e.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
@@ -38,7 +38,7 @@ func duringPoll(t *testing.T, options api.Options, act func(*site)) answer {
 	answered := make(chan answer, 1)
 	go func() { answered <- s.get("/v1/changes?wait=60&cursor=" + cursor) }()
 	<-arrived
-	act(s)
+	action(s)
 	select {
 	case got := <-answered:
 		return got

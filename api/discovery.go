@@ -2,24 +2,18 @@ package api
 
 import (
 	"context"
-	"strings"
 
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
 
-func (s *server) Search(ctx context.Context, request rest.SearchRequestObject) (rest.SearchResponseObject, error) {
-	entered, params := callOf(ctx), request.Params
-	query := search.Query{
-		Text: given(params.Q), Filter: entered.filter, Sort: given(params.Sort),
-		FacetLimit: given(params.FacetLimit), Limit: given(params.Limit), Cursor: given(params.Cursor),
+func (s *server) Search(ctx context.Context, _ rest.SearchRequestObject) (rest.SearchResponseObject, error) {
+	entered := callOf(ctx)
+	query, err := search.ParseParameters(entered.query)
+	if err != nil {
+		return nil, err
 	}
-	for _, keys := range params.Facet {
-		for key := range strings.SplitSeq(keys, ",") {
-			query.Facets = append(query.Facets, wire.Key(strings.TrimSpace(key)))
-		}
-	}
+	query.Filter = entered.filter
 	result, err := s.Registry.Search(entered.caller, query)
 	return spliced(func(dst []byte) []byte {
 		defer result.Release()

@@ -49,10 +49,13 @@ func headAsGet(next echo.HandlerFunc) echo.HandlerFunc {
 // observe gives a request its id and its deadline, and logs and times its answer.
 func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		started, request, response := time.Now(), c.Request(), c.Response()
+		started := time.Now()
+		request := c.Request()
+		response := c.Response()
 		id := requestID(request)
 		header := response.Header()
-		header["X-Request-Id"], header["X-Content-Type-Options"] = []string{id}, noSniff
+		header["X-Request-Id"] = []string{id}
+		header["X-Content-Type-Options"] = noSniff
 		ctx := logging.WithRequestID(request.Context(), id)
 		// An anonymous search waits for nothing, and a timer would be a fair share of its cost.
 		if c.Path() != "/v1/search" || request.Header["Authorization"] != nil {
@@ -66,7 +69,9 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			c.Error(err)
 		}
 
-		method, route, took := knownMethod(request.Method), cmp.Or(c.Path(), "unknown"), time.Since(started)
+		method := knownMethod(request.Method)
+		route := cmp.Or(c.Path(), "unknown")
+		took := time.Since(started)
 		s.Metrics.OnRequest(metrics.Request{Method: method, Route: route, Status: response.Status, Took: took, Anonymous: gate.IsAnonymous(request)})
 		level := slog.LevelInfo
 		if isRead(method, route) && response.Status < http.StatusBadRequest {

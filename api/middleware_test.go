@@ -176,9 +176,11 @@ func TestClientsBehindANamedProxyAreLimitedApart(t *testing.T) {
 
 func TestReadinessAndOperationsOnly(t *testing.T) {
 	f := registrytest.New(t, registry.Config{})
-	s := serve(t, f, api.Options{OperationsOnly: true, Ready: func() error { return errors.New("postgres://user:hunter2@db") }})
+	f.Registry = f.Process(registry.Config{}) // it never loads its index
+	serve(t, f, api.Options{}).get("/readyz").is(503, "still loading")
+	s := serve(t, f, api.Options{OperationsOnly: true})
 	s.get("/healthz").is(200)
-	s.get("/readyz").is(503).lacks("hunter2")
+	s.get("/readyz").is(200)
 	s.get("/v1/search").is(404)
 	s.send("BREW /healthz", anonymous, "")
 	s.get("/metrics").is(200, `agentdex_http_request_duration_seconds_count{method="GET",route="/healthz",status="200"} 1`, `method="other"`).lacks("BREW", "/v1/search")

@@ -11,9 +11,9 @@ import (
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/metrics"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // scrapePatience is how long a scrape waits to learn whose token it has.
@@ -39,12 +39,10 @@ func (s *server) serveReadiness(c echo.Context) error {
 	if s.draining() {
 		return fault.Errorf(fault.Unavailable, "this process is shutting down")
 	}
-	if err := s.Ready(); err != nil {
-		if explained := registry.Explain(err); explained.Kind == fault.Unavailable {
-			return explained
+	if !s.OperationsOnly {
+		if err := s.Registry.Ready(); err != nil {
+			return err
 		}
-		// Any other cause may name the database, and this route is open to all.
-		return fault.Errorf(fault.Unavailable, "this process is not ready to serve")
 	}
 	return c.String(http.StatusOK, "ready\n")
 }
@@ -78,7 +76,7 @@ func (s *server) metricsView(r *http.Request) (metrics.View, error) {
 	defer cancel()
 	caller, err := s.Gate.Enter(r.WithContext(ctx), gate.Read)
 	switch {
-	case err != nil && isOpen && registry.Explain(err).Kind == fault.Unavailable:
+	case err != nil && isOpen && explain.Error(err).Kind == fault.Unavailable:
 		// The scraper should learn that the database is down. The public counts would look like a reset of its own.
 		return metrics.Health, nil
 	case err != nil:

@@ -71,7 +71,8 @@ func newOperation(method, path string, described *openapi3.Operation) *operation
 		op.publicRead = slices.ContainsFunc(*described.Security, func(needs openapi3.SecurityRequirement) bool { return len(needs) == 0 })
 	}
 	for _, reference := range described.Parameters {
-		name, schema := reference.Value.Name, reference.Value.Schema.Value
+		name := reference.Value.Name
+		schema := reference.Value.Schema.Value
 		switch {
 		case reference.Value.In != openapi3.ParameterInQuery:
 		case slices.Contains(wire.FilterKeys, wire.Key(name)):
@@ -81,7 +82,8 @@ func newOperation(method, path string, described *openapi3.Operation) *operation
 			if p.integer {
 				p.least, p.most = int(*schema.Min), int(*schema.Max)
 			}
-			op.parameters, op.names = append(op.parameters, p), append(op.names, name)
+			op.parameters = append(op.parameters, p)
+			op.names = append(op.names, name)
 		}
 	}
 	return op
@@ -104,11 +106,15 @@ func (op *operation) readQuery(rawQuery string) (search.Filter, url.Values, erro
 		if known < 0 && !op.filtered {
 			return nil, nil, op.unknown(name)
 		}
-		if values[name] = slices.DeleteFunc(given, func(value string) bool { return value == "" }); known < 0 || len(values[name]) == 0 {
+		given = slices.DeleteFunc(given, func(value string) bool { return value == "" })
+		if known < 0 || len(given) == 0 {
 			delete(values, name)
-		} else if err := op.parameters[known].check(values[name]); err != nil {
+			continue
+		}
+		if err := op.parameters[known].check(given); err != nil {
 			return nil, nil, err
 		}
+		values[name] = given
 	}
 	return filter, values, nil
 }

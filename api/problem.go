@@ -31,7 +31,8 @@ func sendProblem(err error, c echo.Context) {
 	}
 	header := c.Response().Header()
 	problem := problemOf(c.Request().Context(), header, err)
-	problem.Type, problem.Title = "about:blank", http.StatusText(problem.Status)
+	problem.Type = "about:blank"
+	problem.Title = http.StatusText(problem.Status)
 	httpmsg.NoStore(header)
 	header.Set(echo.HeaderContentType, "application/problem+json")
 	_ = c.JSON(problem.Status, problem) // it fails only where the client has gone
@@ -64,10 +65,12 @@ func unrouted(c echo.Context) error {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		trial := c.Echo().NewContext(c.Request(), nil)
-		if c.Echo().Router().Find(method, echo.GetPath(c.Request()), trial); trial.Path() == c.Path() {
+		c.Echo().Router().Find(method, echo.GetPath(c.Request()), trial)
+		if trial.Path() == c.Path() {
 			continue
 		}
-		if allowed = append(allowed, method); method == http.MethodGet {
+		allowed = append(allowed, method)
+		if method == http.MethodGet {
 			allowed = append(allowed, http.MethodHead)
 		}
 	}

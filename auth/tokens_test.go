@@ -37,7 +37,7 @@ func TestTokenAndItsSessionsEndWhenRevokedOrExpired(t *testing.T) {
 		expect.Fault(t, expect.ErrOf(r.SessionCaller(t.Context(), session)), fault.Unauthenticated)
 		expect.Fault(t, expect.ErrOf(r.CreateToken(t.Context(), r.Admin, request)), fault.Conflict)
 	}
-	expect.Same(t, "acts", r.Actions("revoked"), []string{"token.create by admin-token", "token.revoke by admin-token"})
+	expect.Same(t, "actions", r.Actions("revoked"), []string{"token.create by admin-token", "token.revoke by admin-token"})
 }
 
 func TestFirstAdminTokenIsShownOnceAndAConfiguredOneIsTheWayBackIn(t *testing.T) {

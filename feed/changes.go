@@ -66,7 +66,8 @@ func (f *Feed) readerFor(ctx context.Context, caller auth.Caller, query Query) (
 			return nil, 0, err
 		}
 		extent := feed.Of(r.publicOnly)
-		if r.position = extent.Pruned; query.Cursor == wire.LatestCursor {
+		r.position = extent.Pruned
+		if query.Cursor == wire.LatestCursor {
 			r.position = extent.Head
 		}
 		query.Cursor = ""
@@ -96,7 +97,7 @@ func (f *Feed) awaitChanges(ctx context.Context, r *reader, limit int, wait time
 	}
 }
 
-// await follows the watcher's rounds until one has a change for the r, or ctx ends.
+// await follows the watcher's rounds until one has a change for the reader, or ctx ends.
 func (r *reader) await(ctx context.Context, round *feedRound, limit int) (wire.ChangePage, error) {
 	page := emptyPage(r.position)
 	for ; len(page.Changes) == 0; round = round.next {

@@ -120,9 +120,12 @@ func (f *Feed) attempt(ctx context.Context, hook *store.Webhook, payload event) 
 	answer, failure := f.send(ctx, *hook, payload)
 	wait := f.config.LeaseTime
 	if failure == nil {
-		hook.Position, hook.Failures, hook.LastError = payload.position, 0, ""
+		hook.Position = payload.position
+		hook.Failures = 0
+		hook.LastError = ""
 	} else {
-		hook.Failures, hook.LastError = hook.Failures+1, withoutPath(failure.Error(), hook.URL)
+		hook.Failures++
+		hook.LastError = withoutPath(failure.Error(), hook.URL)
 		answer.Failures = hook.Failures
 		wait = deliveryBackoff.NextPoll(answer)
 	}
@@ -144,9 +147,13 @@ func (f *Feed) send(ctx context.Context, hook store.Webhook, payload event) (cra
 	if err != nil {
 		return crawler.Outcome{}, err
 	}
-	response, err := f.config.Egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Body: body, Private: true, NoRedirects: true, Header: http.Header{
-		"Content-Type": {"application/json"}, "Webhook-Id": {payload.id}, "Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)}, "Webhook-Signature": {signature},
-	}})
+	header := http.Header{
+		"Content-Type":      {"application/json"},
+		"Webhook-Id":        {payload.id},
+		"Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)},
+		"Webhook-Signature": {signature},
+	}
+	response, err := f.config.Egress.Do(ctx, egress.Request{Method: http.MethodPost, URL: hook.URL, Header: header, Body: body, Private: true, NoRedirects: true})
 	if err != nil {
 		return crawler.Outcome{}, err
 	}

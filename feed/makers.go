@@ -71,7 +71,7 @@ func (f *Feed) becomeMaker(ctx context.Context, tx *store.Tx, caller auth.Caller
 }
 
 // RecordSignIns stores which --admin-token this process takes and whether it has an OIDC issuer, which pauses the
-// webhooks of makers who can no longer sign in. Call it when a process that serves the API starts, before Crawl.
+// webhooks of makers who can no longer sign in. Call it when a process that serves the API starts, before DeliverWebhooks.
 func (f *Feed) RecordSignIns(ctx context.Context) error {
 	return f.store.Transact(ctx, func(tx *store.Tx) error {
 		if err := tx.LockSecrets(ctx); err != nil {

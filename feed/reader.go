@@ -58,7 +58,8 @@ func (r *reader) next(ctx context.Context, limit int) (wire.ChangePage, error) {
 		}
 		r.feed = &span.Feed
 		r.take(span, &page, limit)
-		query.Limit, query.Budget = batchSize, query.Budget-span.Cost
+		query.Limit = batchSize
+		query.Budget -= span.Cost
 	}
 	return page, nil
 }
@@ -70,7 +71,8 @@ func (r *reader) take(span store.Span, page *wire.ChangePage, limit int) {
 		if len(page.Changes) == limit {
 			break
 		}
-		if entry.Position <= r.position || r.publicOnly && !entry.Public {
+		isHidden := r.publicOnly && !entry.Public
+		if entry.Position <= r.position || isHidden {
 			continue
 		}
 		if change, seen := r.see(entry); seen {
@@ -101,7 +103,8 @@ func (r *reader) see(entry *store.Entry) (wire.Change, bool) {
 	case !was:
 		change.Type = wire.Added
 	case !is:
-		change.Type, change.SHA256 = wire.Removed, ""
+		change.Type = wire.Removed
+		change.SHA256 = ""
 	}
 	return change, true
 }

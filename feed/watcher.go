@@ -45,8 +45,10 @@ func (round *feedRound) continues(r *reader) bool {
 	if r.publicOnly {
 		after = round.afterPublic
 	}
-	// Only the database can say whether a position that the watcher has yet to reach is a real one.
-	return r.position == after || r.position > after && r.feed != nil
+	if r.position > after {
+		return r.feed != nil // only the database can say whether a position that the watcher has yet to reach is a real one
+	}
+	return r.position == after
 }
 
 // enter keeps the watcher running until leave is called.

@@ -33,26 +33,33 @@ func parseWebhookFilter(query string) (search.Filter, error) {
 	return search.ParseFilter(values)
 }
 
+func checkWebhook(request wire.WebhookRequest) error {
+	if err := validate.Required("url", request.URL, validate.MaxReason); err != nil {
+		return err
+	}
+	if err := validate.Text("filter", request.Filter, search.MaxQueryLength); err != nil {
+		return err
+	}
+	if err := validate.Names("group", request.Groups); err != nil {
+		return err
+	}
+	address, err := url.Parse(request.URL)
+	if err != nil || !validate.IsWebURL(address) {
+		return fault.Errorf(fault.Invalid, "a webhook's url must start with https:// and have no user name")
+	}
+	if _, err := parseWebhookFilter(request.Filter); err != nil {
+		return &fault.Error{Kind: fault.Invalid, Message: err.Error()}
+	}
+	return nil
+}
+
 // CreateWebhook adds a subscriber. It is for admins.
 func (f *Feed) CreateWebhook(ctx context.Context, caller auth.Caller, request wire.WebhookRequest) (wire.Webhook, error) {
 	if err := caller.Need(auth.Admin); err != nil {
 		return wire.Webhook{}, err
 	}
-	if err := validate.Required("url", request.URL, validate.MaxReason); err != nil {
+	if err := checkWebhook(request); err != nil {
 		return wire.Webhook{}, err
-	}
-	if err := validate.Text("filter", request.Filter, search.MaxQueryLength); err != nil {
-		return wire.Webhook{}, err
-	}
-	if err := validate.Names("group", request.Groups); err != nil {
-		return wire.Webhook{}, err
-	}
-	address, err := url.Parse(request.URL)
-	if err != nil || address.Host == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return wire.Webhook{}, fault.Errorf(fault.Invalid, "a webhook's url must start with https:// and have no user name")
-	}
-	if _, err := parseWebhookFilter(request.Filter); err != nil {
-		return wire.Webhook{}, &fault.Error{Kind: fault.Invalid, Message: err.Error()}
 	}
 	secret := make([]byte, 32)
 	rand.Read(secret)
@@ -61,7 +68,7 @@ func (f *Feed) CreateWebhook(ctx context.Context, caller auth.Caller, request wi
 		Filter: request.Filter, Groups: request.Groups, CreatedBy: caller.Subject,
 	}
 	var stored store.Webhook
-	err = f.store.Transact(ctx, func(tx *store.Tx) (err error) {
+	err := f.store.Transact(ctx, func(tx *store.Tx) (err error) {
 		stored, err = f.addWebhook(ctx, tx, caller, hook)
 		return err
 	})
@@ -69,7 +76,8 @@ func (f *Feed) CreateWebhook(ctx context.Context, caller auth.Caller, request wi
 		return wire.Webhook{}, err
 	}
 	created := f.showWebhook(stored)
-	created.URL, created.Secret = hook.URL, hook.Secret
+	created.URL = hook.URL
+	created.Secret = hook.Secret
 	return created, nil
 }
 

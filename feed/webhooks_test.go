@@ -73,7 +73,7 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 			adopted := expect.Must(r.AdoptWebhook(t.Context(), heir, hook.ID))
 			expect.Same(t, "maker, paused, secret", []any{adopted.CreatedBy, adopted.Paused, adopted.Secret}, []any{heir.Subject, false, ""})
 			expect.Same(t, "events", r.Delivered(got), []string{"agent.added " + agent.ID})
-			expect.Same(t, "acts", r.Actions(hook.ID), []string{"webhook.create by " + maker.Subject, "webhook.adopt by " + heir.Subject})
+			expect.Same(t, "actions", r.Actions(hook.ID), []string{"webhook.create by " + maker.Subject, "webhook.adopt by " + heir.Subject})
 		})
 	}
 }
@@ -155,7 +155,7 @@ func TestWebhookGetsSignedChangesInOrderAndARetryKeepsItsID(t *testing.T) {
 	listed := expect.Must(r.Webhooks(t.Context(), r.Admin))[0]
 	expect.Same(t, "secret, failures", []any{listed.Secret, listed.Failures}, []any{"", 0})
 	expect.OK(t, r.DeleteWebhook(t.Context(), r.Admin, hook.ID))
-	expect.Same(t, "acts", r.Actions(hook.ID), []string{"webhook.create by admin-token", "webhook.delete by admin-token"})
+	expect.Same(t, "actions", r.Actions(hook.ID), []string{"webhook.create by admin-token", "webhook.delete by admin-token"})
 }
 
 func TestWebhookGoesThroughTheGuardAndFollowsNoRedirect(t *testing.T) {

@@ -24,7 +24,8 @@ func (v *Vault) OpenWebhook(hook store.Webhook) (store.Webhook, error) {
 func (s sealer) sealWebhook(hook store.Webhook) store.Webhook {
 	if s.hasKey() {
 		hook.Sealed = s.seal([]byte(hook.Secret+" "+hook.URL), "webhook "+hook.ID)
-		hook.URL, hook.Secret = Origin(hook.URL), ""
+		hook.URL = Origin(hook.URL)
+		hook.Secret = ""
 	}
 	return hook
 }

@@ -47,7 +47,8 @@ func newChangeRow(c Change) changeRow {
 	if len(row.before.inline) > 0 && len(row.after.inline) > 0 {
 		lost, gained := without(c.Before, c.After), without(c.After, c.Before)
 		if termBytes(lost)+termBytes(gained) < termBytes(c.Before) {
-			row.before.inline, row.gained = lost, gained
+			row.before.inline = lost
+			row.gained = gained
 		}
 	}
 	row.size = changeOverhead + row.before.size() + row.after.size() + termBytes(row.gained) + partBytes(row.parts) - earlierParts
@@ -71,7 +72,8 @@ func (tx *Tx) queueChanges() {
 		steps []int32
 	)
 	for term, step := range tx.termCounts {
-		terms, steps = append(terms, string(term)), append(steps, step)
+		terms = append(terms, string(term))
+		steps = append(steps, step)
 	}
 	if len(terms) > 0 {
 		tx.writes.Queue(`INSERT INTO term_counts SELECT * FROM unnest($1::text[], $2::integer[])

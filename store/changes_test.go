@@ -29,7 +29,7 @@ func manyTerms(prefix string, n int) []search.Term {
 	return terms
 }
 
-// churn gives a random agent random terms, hides it or takes it off show, and reports whether that was a change.
+// churn gives a random agent random terms, hides it or unlists it, and reports whether that was a change.
 func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (changed bool, err error) {
 	err = s.Transact(ctx, func(tx *Tx) error {
 		record, err := tx.Lock(ctx, BySeq(1+random.Int64N(agents)))

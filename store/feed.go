@@ -168,14 +168,17 @@ func scanEntry(row pgx.CollectableRow) (Entry, error) {
 	)
 	err := row.Scan(&e.Position, &e.AgentID, &e.SHA256, &e.At, &e.Public, &e.Private, &e.Groups, &e.RegisteredBy,
 		&before, &after, &gained, &e.before.partIDs, &e.after.partIDs, &e.rowCost, &e.partCost)
-	e.before.inline, e.after.inline, e.gained = sortedTerms(before), sortedTerms(after), sortedTerms(gained)
+	e.before.inline = sortedTerms(before)
+	e.after.inline = sortedTerms(after)
+	e.gained = sortedTerms(gained)
 	return e, err
 }
 
 // afford returns the first entries that the budget covers, and the parts that they need, which are yet to be loaded.
 func (q FeedQuery) afford(entries []Entry) (Span, map[partID][]search.Term) {
 	var span Span
-	parts, wanted := map[partID][]search.Term{}, q.wantedParts()
+	parts := map[partID][]search.Term{}
+	wanted := q.wantedParts()
 	for _, entry := range entries {
 		if span.Cost >= q.Budget {
 			break

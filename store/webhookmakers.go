@@ -21,7 +21,7 @@ const (
 	PauseLapsed            Pause = "lapsed"
 )
 
-// webhookPause is the Pause of the webhook w. It is worked out at each use, so no act can forget to set it.
+// webhookPause is the Pause of the webhook w. It is worked out at each use, so no action can forget to set it.
 const webhookPause = `CASE
 	WHEN w.created_by = 'unknown' THEN 'unknown-maker'
 	WHEN w.created_by LIKE 'token:%' THEN coalesce((

@@ -72,9 +72,10 @@ func noKeySet(echo.Context) error {
 // where there is a security scheme, as no shape of one is read by the strict clients of both versions.
 func ownCards(ctx context.Context, own *protocol.AgentCard) (current, older []byte, err error) {
 	older, err = a2av0.NewStaticAgentCardProducer(own).(a2asrv.AgentCardJSONProducer).CardJSON(ctx)
-	if current = older; err == nil && own.SecuritySchemes != nil {
-		current, err = sjson.SetBytes(older, "securitySchemes", own.SecuritySchemes)
+	if err != nil || own.SecuritySchemes == nil {
+		return older, older, err
 	}
+	current, err = sjson.SetBytes(older, "securitySchemes", own.SecuritySchemes)
 	return current, older, err
 }
 

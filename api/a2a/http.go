@@ -34,7 +34,8 @@ func (a *Agent) accept(c echo.Context) (*http.Request, []byte, *fault.Error) {
 // jsonRPC tells the versions apart by the method, which has a slash only in 0.3. Many clients send no A2A-Version.
 func (a *Agent) jsonRPC() echo.HandlerFunc {
 	const serverError = -32000
-	current, older := a2asrv.NewJSONRPCHandler(a.skill), a2av0.NewJSONRPCHandler(a.skill)
+	current := a2asrv.NewJSONRPCHandler(a.skill)
+	older := a2av0.NewJSONRPCHandler(a.skill)
 	return func(c echo.Context) error {
 		r, body, refusal := a.accept(c)
 		var call struct {

@@ -124,7 +124,8 @@ func inWords(results finder.Results) string {
 }
 
 func explain(ctx context.Context, err error) error {
-	explained, kind := gate.Explain(ctx, err), protocol.ErrInternalError
+	explained := gate.Explain(ctx, err)
+	kind := protocol.ErrInternalError
 	if explained.Kind == fault.Invalid {
 		kind = protocol.ErrInvalidParams
 	}

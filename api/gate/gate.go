@@ -53,7 +53,7 @@ type Gate struct {
 	options Options
 	buckets *lru.Cache[string, *rate.Limiter]
 	tries   *lru.Cache[string, *tries]
-	// verdicts say whether a claim was valid when it was last tried. They choose its way, and never admit it.
+	// verdicts say whether a claim was valid when it was last tried. They choose its way, and never let it in.
 	verdicts     *lru.Cache[claimKey, bool]
 	lookups      sharedLookups
 	proxyWarning sync.Once
@@ -171,11 +171,11 @@ func (g *Gate) client(peer string, header http.Header) string {
 	address := parseAddress(peer)
 	if g.trusts(address) {
 		for _, hop := range slices.Backward(strings.Split(strings.Join(header.Values("X-Forwarded-For"), ","), ",")) {
-			if forwarded := parseAddress(hop); forwarded.IsValid() && g.trusts(address) {
-				address = forwarded
-			} else {
+			forwarded := parseAddress(hop)
+			if !forwarded.IsValid() || !g.trusts(address) {
 				break
 			}
+			address = forwarded
 		}
 	}
 	if address.Is6() {

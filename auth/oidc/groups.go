@@ -30,7 +30,8 @@ func (c claims) find(path string) (json.RawMessage, bool) {
 // leavesOut reports whether the issuer says that a claim did not fit into the token, as Entra does past 200 groups.
 func (c claims) leavesOut(name string) bool {
 	_, isElsewhere := c.find("_claim_names." + name)
-	return isElsewhere || name == "groups" && string(c["hasgroups"]) == "true"
+	hasUnlistedGroups := name == "groups" && string(c["hasgroups"]) == "true"
+	return isElsewhere || hasUnlistedGroups
 }
 
 // groupsOf returns a subject's groups, and a warning for it where they are known to be missing.

@@ -102,7 +102,8 @@ func (c *keyCache) startFetch() {
 			slog.Warn("cannot get the OIDC issuer's keys; check --oidc-issuer and that it is running", "error", err)
 			c.failedAt = time.Now()
 		} else {
-			c.last, c.failedAt = fetched, time.Time{}
+			c.last = fetched
+			c.failedAt = time.Time{}
 		}
 		close(c.fetching)
 		c.fetching = nil
@@ -142,13 +143,15 @@ func (c *keyCache) fetch(earlier published) (published, error) {
 		if err != nil {
 			return published{}, fmt.Errorf("read its metadata: %.500w", err)
 		}
-		fetched.provider, fetched.discoveredAt = provider, time.Now()
+		fetched.provider = provider
+		fetched.discoveredAt = time.Now()
 	}
 	keys, header, err := c.download(ctx, fetched.provider)
 	if err != nil {
 		return published{}, fmt.Errorf("read its key set: %w", err)
 	}
-	fetched.keys, fetched.fetchedAt = keys, time.Now()
+	fetched.keys = keys
+	fetched.fetchedAt = time.Now()
 	fetched.expiresAt = fetched.fetchedAt.Add(keyLifetime(header))
 	return fetched, nil
 }
@@ -221,8 +224,11 @@ func (c *keyCache) checkSignature(ctx context.Context, token *jose.JSONWebSignat
 	}
 	if known.fetchedAt.Before(askedAt) {
 		newer, err := c.newer(ctx)
-		if err != nil || newer.fetchedAt.After(known.fetchedAt) && newer.signed(token) {
+		if err != nil {
 			return err
+		}
+		if newer.fetchedAt.After(known.fetchedAt) && newer.signed(token) {
+			return nil
 		}
 	}
 	return fault.Errorf(fault.Unauthenticated, "the token is not accepted: none of the issuer's current keys signed it")

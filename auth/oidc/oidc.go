@@ -58,7 +58,8 @@ var algorithms = []jose.SignatureAlgorithm{
 
 // New returns an Issuer.
 func New(config Config) (*Issuer, error) {
-	config.Audience, config.GroupsClaim = cmp.Or(config.Audience, config.ClientID), cmp.Or(config.GroupsClaim, "groups")
+	config.Audience = cmp.Or(config.Audience, config.ClientID)
+	config.GroupsClaim = cmp.Or(config.GroupsClaim, "groups")
 	if config.Audience == "" {
 		return nil, errors.New("an OIDC issuer needs --oidc-audience or --oidc-client-id, so that tokens meant for others are refused")
 	}

@@ -13,7 +13,7 @@ type CardList struct {
 	NextCursor string       `json:"nextCursor,omitempty"`
 }
 
-// ListedCard is the accepted card of an agent on show, as it was served.
+// ListedCard is the accepted card of a listed agent, as it was served.
 type ListedCard struct {
 	ID   string `json:"id"`
 	Body []byte `json:"bytes"`

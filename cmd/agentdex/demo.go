@@ -9,6 +9,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/demo"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store/local"
@@ -41,7 +42,7 @@ func loadDemo(ctx context.Context, r *registry.Registry, samples *demo.Demo) err
 				_, err = r.Curate(ctx, curator, result.Agents[0].ID, wire.Curation{Featured: new(true)})
 			}
 			// A refusal is the operator's own rule at work, such as --require-signature.
-			if err != nil && registry.Explain(err).Kind != fault.Refused {
+			if err != nil && explain.Error(err).Kind != fault.Refused {
 				return fmt.Errorf("register the sample %s: %w", target, err)
 			}
 		}

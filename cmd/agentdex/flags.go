@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/registry"
 )
 
@@ -26,12 +27,13 @@ type serveCommand struct {
 
 	databaseFlags `group:"Database"`
 
-	AdminToken      string `group:"Access" placeholder:"TOKEN" help:"A token with the role admin. Without it, the first start makes one and prints it."`
-	PrivateRegistry bool   `group:"Access" help:"Close the whole registry to callers without a token."`
-	CredentialsKey  string `group:"Access" placeholder:"KEY" help:"Encrypts fetch credentials, webhooks and the registry's signing key. Set it in the environment."`
-	keyChangeFlags  `group:"Access"`
-	RateLimit       float64  `group:"Access" default:"100" help:"Requests a second for each client; 0 is no limit."`
-	TrustedProxy    []string `group:"Access" placeholder:"CIDR" help:"Addresses of reverse proxies whose X-Forwarded-For is believed."`
+	AdminToken         string   `group:"Access" placeholder:"TOKEN" help:"A token with the role admin. Without it, the first start makes one and prints it."`
+	PrivateRegistry    bool     `group:"Access" help:"Close the whole registry to callers without a token."`
+	CredentialsKey     string   `group:"Access" placeholder:"KEY" help:"Encrypts fetch credentials, webhooks and the registry's signing key. Set it in the environment."`
+	OldCredentialsKey  string   `group:"Access" placeholder:"KEY" help:"The earlier --credentials-key. What it encrypted is encrypted again with the new one. Set it in the environment."`
+	LostCredentialsKey bool     `group:"Access" help:"The earlier --credentials-key is lost: go on with the present one, and a new signing key."`
+	RateLimit          float64  `group:"Access" default:"100" help:"Requests a second for each client; 0 is no limit."`
+	TrustedProxy       []string `group:"Access" placeholder:"CIDR" help:"Addresses of reverse proxies whose X-Forwarded-For is believed."`
 
 	OIDC oidcFlags `embed:"" prefix:"oidc-" group:"OpenID Connect"`
 
@@ -65,7 +67,7 @@ func (s *serveCommand) Validate() error {
 		return errors.New("--quota, --crawl-workers and --feed-retention must be above zero, and --rate-limit not below it")
 	case s.QueueLimit < 1 || s.PendingExpiry < time.Second:
 		return errors.New("--queue-limit must be above zero, and --pending-expiry a second at least")
-	case len(s.Roles) == 0 || s.Demo && !s.has("api"):
+	case len(s.Roles) == 0, s.Demo && !s.has("api"):
 		return errors.New("--roles must name api, crawler or both, and --demo needs api")
 	case s.AdminToken != strings.TrimSpace(s.AdminToken):
 		return errors.New("--admin-token begins or ends with white space, which a header cannot carry")
@@ -112,17 +114,23 @@ func (s *serveCommand) publicURL(listening net.Addr) (*url.URL, error) {
 		return &url.URL{Scheme: "http", Host: address.String()}, nil
 	}
 	u, err := url.Parse(s.PublicURL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+	if err != nil || !validate.IsWebURL(u) || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
 		return nil, errors.New("--public-url must be an origin with no path, such as https://agents.acme.com")
 	}
 	return &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host)}, nil
 }
 
-func (s *serveCommand) registryConfig() registry.Config {
-	return registry.Config{
-		Review: registry.Review(s.Review), ListProven: s.ListProven, RequireSignature: s.RequireSignature,
-		Private: s.PrivateRegistry, Quota: s.Quota, AdminToken: s.AdminToken, CredentialsKey: s.CredentialsKey,
-		QueueLimit: s.QueueLimit, PendingExpiry: s.PendingExpiry,
-		Poll: s.pollPolicy(), CrawlWorkers: s.CrawlWorkers, NoProbe: s.NoProbe, FeedRetention: s.FeedRetention,
+func (p *process) registryConfig() registry.Config {
+	config := registry.Config{
+		Review: registry.Review(p.Review), ListProven: p.ListProven, RequireSignature: p.RequireSignature,
+		Quota: p.Quota, QueueLimit: p.QueueLimit, PendingExpiry: p.PendingExpiry,
+		Private: p.PrivateRegistry, AdminToken: p.AdminToken,
+		CredentialsKey: p.CredentialsKey, OldCredentialsKey: p.OldCredentialsKey, LostCredentialsKey: p.LostCredentialsKey,
+		Poll: p.pollPolicy(), CrawlWorkers: p.CrawlWorkers, NoProbe: p.NoProbe, FeedRetention: p.FeedRetention,
+		OnCheck: p.metrics.OnCheck, OnPrivateCheck: p.metrics.OnPrivateCheck,
 	}
+	if p.issuer != nil {
+		config.Identify = p.issuer.Identify
+	}
+	return config
 }

@@ -79,7 +79,7 @@ func TestTheMainJobFromRegistrationToAKill(t *testing.T) {
 			}
 		}
 		if shown := i.expect(http.StatusOK, http.MethodGet, "/v1/agents/"+berths.ID+"/card", "", ""); !bytes.Equal(shown, good) {
-			t.Errorf("the card on show is %s", shown)
+			t.Errorf("the listed card is %s", shown)
 		}
 		if n, m := len(i.versions(tides.ID)), len(i.versions(berths.ID)); n != 2 || m != 1 {
 			t.Errorf("the agents have %d and %d versions, want 2 and 1", n, m)

@@ -57,7 +57,8 @@ func (s *serveCommand) Run(ctx context.Context, streams *cli.Streams) (err error
 			return err
 		}
 		defer p.samples.Close()
-		network, start = p.samples.Egress(network), demoDatabase
+		network = p.samples.Egress(network)
+		start = demoDatabase
 	}
 	if p.database, err = start(ctx); err != nil {
 		return err
@@ -68,13 +69,7 @@ func (s *serveCommand) Run(ctx context.Context, streams *cli.Streams) (err error
 		return err
 	}
 	defer db.Close()
-	config := s.registryConfig()
-	config.OnCheck, config.OnPrivateCheck = p.metrics.OnCheck, p.metrics.OnPrivateCheck
-	config.OldCredentialsKey, config.LostCredentialsKey = s.OldCredentialsKey, s.LostCredentialsKey
-	if p.issuer != nil {
-		config.Identify = p.issuer.Identify
-	}
-	if p.registry, err = registry.New(db, egress.New(network), config); err != nil {
+	if p.registry, err = registry.New(db, egress.New(network), p.registryConfig()); err != nil {
 		return cli.Misuse(err)
 	}
 	p.metrics.Watch(p.registry)

@@ -43,16 +43,12 @@ func (p *process) servers(ctx context.Context) (servers, error) {
 		return servers{}, err
 	}
 	entry := gate.New(p.registry.Auth, gate.Options{RateLimit: p.RateLimit, TrustedProxies: proxies})
-	options := api.Options{Registry: p.registry, Gate: entry, Metrics: p.metrics, Ready: p.registry.Ready, Draining: ctx.Done()}
-	if !p.has("api") {
-		options.OperationsOnly, options.Ready = true, func() error { return nil }
-	}
-	router := api.New(options)
+	router := api.New(api.Options{Registry: p.registry, Gate: entry, Metrics: p.metrics, Draining: ctx.Done(), OperationsOnly: !p.has("api")})
 	s := servers{http: &http.Server{
 		Handler: router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: answerTimeout,
 		IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}}
-	if options.OperationsOnly {
+	if !p.has("api") {
 		return s, nil
 	}
 	agent, err := a2a.Mount(ctx, router, a2a.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Version: version, GRPCAddress: p.grpcAddress()})

@@ -86,7 +86,7 @@ func (m *backupMaker) add(part, by, host string, body []byte) {
 	m.register(part, by, registration(host))
 }
 
-func (m *backupMaker) act(by, part, action, body string) {
+func (m *backupMaker) perform(by, part, action, body string) {
 	m.t.Helper()
 	m.send(by, http.MethodPost, "/v1/agents/"+m.ids[part]+"/"+action, body)
 }
@@ -94,13 +94,13 @@ func (m *backupMaker) act(by, part, action, body string) {
 func (m *backupMaker) change(part, host string, body []byte) {
 	m.t.Helper()
 	m.serveFile(host, card.WellKnownPath, body)
-	m.act("admin", part, "refresh", "")
+	m.perform("admin", part, "refresh", "")
 }
 
 func (m *backupMaker) decide(part, action, reason string) {
 	m.t.Helper()
 	waiting := readAs[agentFacts](m.server, "/v1/agents/"+m.ids[part]).Waiting
-	m.act("editor", part, action, fmt.Sprintf(`{"sha256":%q,"reason":%q}`, waiting.SHA256, reason))
+	m.perform("editor", part, action, fmt.Sprintf(`{"sha256":%q,"reason":%q}`, waiting.SHA256, reason))
 }
 
 // sign returns a card with a signature by a new key, and that key's set.
@@ -165,7 +165,7 @@ func (m *backupMaker) addAgentsOfEveryStatus() {
 	m.decide("rejected", "reject", "It promises prizes.")
 
 	m.add("suspended", "editor", "loans.test", simhost.Card("loans.test", "Loans"))
-	m.act("editor", "suspended", "suspend", `{"reason":"Complaints are being looked into."}`)
+	m.perform("editor", "suspended", "suspend", `{"reason":"Complaints are being looked into."}`)
 
 	m.add("gone", "editor", "almanac.test", simhost.Card("almanac.test", "Almanac"))
 	m.change("gone", "almanac.test", nil)
@@ -181,7 +181,7 @@ func (m *backupMaker) addAgentsOfEveryStatus() {
 	m.serveFile(owned, "/.well-known/agentdex-proof.txt", []byte(challenge.Value))
 	claim := fmt.Sprintf(`{"domain":%q,"secret":%q}`, owned, challenge.Secret)
 	m.Access.Tokens["owner"] = decode[struct{ Token string }](m.t, m.send("", http.MethodPost, "/v1/proofs/verify", claim)).Token
-	m.act("owner", "delisted", "delist", `{"reason":"The lamp is out."}`)
+	m.perform("owner", "delisted", "delist", `{"reason":"The lamp is out."}`)
 }
 
 func (m *backupMaker) addUnusualAgents() {

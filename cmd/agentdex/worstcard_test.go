@@ -200,7 +200,7 @@ func peakMemory(t *testing.T, server *instance) int {
 	return must(strconv.Atoi(string(kilobytes)))(t) << 10
 }
 
-func TestWorstCataloguesKeepTheProcessSmall(t *testing.T) {
+func TestWorstManifestsKeepTheProcessSmall(t *testing.T) {
 	w := newWorld(t, "--database-url", pgtest.Database(t), "--no-probe", "--rate-limit=0")
 	server := w.serve()
 	manifest := func(entries string) []byte { return []byte(`{"specVersion":"1.0","entries":[` + entries + `]}`) }

@@ -2,6 +2,7 @@
 package validate
 
 import (
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,4 +47,10 @@ func Names(what string, names []string) error {
 		}
 	}
 	return nil
+}
+
+// IsWebURL reports whether a URL is one of HTTP or HTTPS, with a host and without a user name.
+func IsWebURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "https" || u.Scheme == "http"
+	return isHTTP && u.Host != "" && u.User == nil
 }
