@@ -1,6 +1,7 @@
 package agentdex_test
 
 import (
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -22,7 +23,11 @@ func TestPackagesStayFreeOfTheServer(t *testing.T) {
 		}
 		for dependency := range strings.FieldsSeq(string(output)) {
 			name, isOurs := strings.CutPrefix(dependency, module)
-			if serverLibraries.MatchString(dependency) || isOurs && !allowed.MatchString(name) {
+			if isOurs {
+				_, _ = os.ReadDir(name) // the test cache sees only what this process reads
+			}
+			isServers := isOurs && !allowed.MatchString(name)
+			if isServers || serverLibraries.MatchString(dependency) {
 				t.Errorf("%s depends on %s", packages, dependency)
 			}
 		}
