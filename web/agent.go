@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"net/http"
 	"strings"
 
@@ -26,14 +27,14 @@ const (
 type profile struct {
 	wire.Agent
 	Monogram monogram
-	Marks    marks
+	Marks    template.HTML
 	// SkillCount includes the skills that were cut.
 	SkillCount int
 }
 
 func newProfile(agent wire.Agent) profile {
 	agent.Name = cmp.Or(agent.Name, agent.Domain, "Unnamed agent")
-	return profile{Agent: agent.Abridged(), SkillCount: len(agent.Skills), Monogram: newMonogram(agent.Name, agent.Domain), Marks: marksOf(agent)}
+	return profile{Agent: agent.Abridged(), SkillCount: len(agent.Skills), Monogram: newMonogram(agent.Name, agent.Domain), Marks: marks(agent)}
 }
 
 // OpenSkills is how many skills are shown unfolded.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
@@ -36,7 +37,7 @@ func TestTheSignaturePanelSaysWhatEachVerdictEstablishes(t *testing.T) {
 		if !strings.Contains(text, test.says) || strings.Contains(text, test.saysNever) || strings.Contains(notShown, authCaveat) != test.status.Holds() {
 			t.Errorf("%s under a %s key reads: %s", test.status, test.source, text)
 		}
-		mark := marks{Signature: test.status, KeySource: test.source}.HTML()
+		mark := marks(wire.Agent{Signature: card.Signature{Status: test.status, KeySource: test.source}})
 		if got := textOf(must(html.Parse(strings.NewReader(string(mark))))); got != test.mark {
 			t.Errorf("%s under a %s key is marked %q, want %q", test.status, test.source, got, test.mark)
 		}

@@ -64,9 +64,7 @@ func (s *site) browse(r *request) error {
 		if err != nil {
 			return err
 		}
-		if page.Featured, err = newResults(featured.Hits); err != nil {
-			return err
-		}
+		page.Featured = newResults(featured.Hits)
 	}
 	return s.show(r, "browse", page)
 }
@@ -118,6 +116,7 @@ func (s *site) search(r *request, chosen selection) (*browseView, error) {
 		Text:        chosen.query.Text,
 		Kept:        chosen.without(named("q")).parameters,
 		Total:       found.Total,
+		Results:     newResults(found.Hits),
 		Corrections: found.Corrections,
 		Facets:      chosen.facets(found.Facets),
 		Chips:       chosen.chips(),
@@ -127,8 +126,8 @@ func (s *site) search(r *request, chosen selection) (*browseView, error) {
 		FeedURL:     feed.url(),
 	}
 	page.Title = searchTitle(page.Text, page.Chips)
-	if page.Results, err = newResults(found.Hits); err != nil || found.Total > 0 {
-		return page, err
+	if found.Total > 0 {
+		return page, nil
 	}
 	if page.Wider, err = s.widerSearches(r, chosen); err != nil {
 		return nil, err

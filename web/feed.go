@@ -52,10 +52,6 @@ func (s *site) feed(r *request) error {
 	if err != nil {
 		return err
 	}
-	agents, err := readSummaries(found.Hits)
-	if err != nil {
-		return err
-	}
 	self := s.origin + chosen.url()
 	chosen.path = "/"
 	feed := atomFeed{
@@ -65,7 +61,8 @@ func (s *site) feed(r *request) error {
 		Updated: stamp(time.Unix(0, 0)),
 		Links:   []atomLink{{"self", self}, {"alternate", s.origin + chosen.url()}},
 	}
-	for _, agent := range agents {
+	for _, hit := range found.Hits {
+		agent := hit.Decode(search.Basics)
 		address := s.origin + agentURL(agent.ID)
 		updated := stamp(agent.UpdatedAt)
 		feed.Updated = max(feed.Updated, updated)

@@ -43,8 +43,8 @@ func startDemo(t *testing.T) *catalogue {
 }
 
 func (c *catalogue) find(query search.Query) (ids []string) {
-	for _, agent := range must(readSummaries(must(c.Search(c.Admin, query)).Hits)) {
-		ids = append(ids, agent.ID)
+	for _, hit := range must(c.Search(c.Admin, query)).Hits {
+		ids = append(ids, hit.Decode(search.Basics).ID)
 	}
 	return ids
 }

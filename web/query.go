@@ -5,22 +5,17 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 )
 
-var (
-	searchParameters = []string{"q", "sort", "facet", "facetLimit", "limit", "cursor"}
-	// trackingParameters, and utm_*, are added to a shared link on its way.
-	trackingParameters = []string{
-		"fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "twclid", "ttclid", "yclid", "igshid", "li_fat_id",
-		"mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi", "ref", "ref_src",
-	}
-)
+// trackingParameters, and utm_*, are added to a shared link on its way.
+var trackingParameters = []string{
+	"fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "twclid", "ttclid", "yclid", "igshid", "li_fat_id",
+	"mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi", "ref", "ref_src",
+}
 
 type parameter struct{ Name, Value string }
 
@@ -51,25 +46,17 @@ func readSelection(r *request, path string) (selection, error) {
 	if err != nil {
 		return selection{}, err
 	}
-	query := search.Query{Text: strings.TrimSpace(values.Get("q")), Sort: wire.Sort(values.Get("sort")), Cursor: values.Get("cursor")}
-	if query.Filter, err = search.ParseFilter(values, searchParameters...); err != nil {
+	query, err := search.ParseParameters(values)
+	if err != nil {
+		return selection{}, err
+	}
+	if query.Filter, err = search.ParseFilter(values, search.Parameters...); err != nil {
 		return selection{}, invalid(err)
 	}
-	if query.Limit, err = readSize(values, "limit"); err != nil {
-		return selection{}, err
-	}
-	if query.FacetLimit, err = readSize(values, "facetLimit"); err != nil {
-		return selection{}, err
-	}
-	query.Sort, query.FacetLimit = cmp.Or(query.Sort, defaultSort(query.Text)), cmp.Or(query.FacetLimit, facetValues)
-	query.Facets = slices.Clone(usualFacets)
-	for _, list := range values["facet"] {
-		for key := range strings.SplitSeq(list, ",") {
-			if !slices.Contains(query.Facets, wire.Key(key)) {
-				query.Facets = append(query.Facets, wire.Key(key))
-			}
-		}
-	}
+	query.Sort = cmp.Or(query.Sort, defaultSort(query.Text))
+	query.FacetLimit = cmp.Or(query.FacetLimit, facetValues)
+	furtherFacets := slices.DeleteFunc(query.Facets, func(key wire.Key) bool { return slices.Contains(usualFacets, key) })
+	query.Facets = slices.Concat(usualFacets, furtherFacets)
 	chosen := selection{path: path, query: query}
 	delete(values, "cursor")
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -85,17 +72,6 @@ func defaultSort(text string) wire.Sort {
 		return wire.SortUpdated
 	}
 	return wire.SortRelevance
-}
-
-func readSize(values url.Values, name string) (int, error) {
-	if !values.Has(name) {
-		return 0, nil
-	}
-	size, err := strconv.Atoi(values.Get(name))
-	if err != nil || size < 1 || size > wire.MaxLimit {
-		return 0, fault.Errorf(fault.Invalid, "the parameter %s must be a number from 1 to %d", name, wire.MaxLimit)
-	}
-	return size, nil
 }
 
 func (s selection) url() string {
@@ -114,7 +90,7 @@ func (s selection) without(drop func(parameter) bool) selection {
 
 func named(name string) func(parameter) bool { return func(p parameter) bool { return p.Name == name } }
 
-func (p parameter) isFilter() bool { return !slices.Contains(searchParameters, p.Name) }
+func (p parameter) isFilter() bool { return !slices.Contains(search.Parameters, p.Name) }
 
 func (p parameter) is(other parameter) bool { return p == other }
 

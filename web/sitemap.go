@@ -45,16 +45,19 @@ type sitemap struct {
 }
 
 // walk gives each the agents of the file that starts at a cursor, and returns where the next one starts.
-func (m *sitemap) walk(cursor string, each func([]search.Hit) error) (string, error) {
+func (m *sitemap) walk(cursor string, each func(search.Hit)) (string, error) {
 	for left := m.fileSize; left > 0; left -= wire.MaxLimit {
 		found, err := m.registry.Search(auth.Caller{}, search.Query{Limit: min(left, wire.MaxLimit), Cursor: cursor})
 		if err != nil {
 			return "", err
 		}
-		if err := each(found.Hits); err != nil || found.NextCursor == "" {
-			return "", err
+		for _, hit := range found.Hits {
+			each(hit)
 		}
 		cursor = found.NextCursor
+		if cursor == "" {
+			break
+		}
 	}
 	return cursor, nil
 }
@@ -66,7 +69,7 @@ func (m *sitemap) fileStarts() ([]string, error) {
 		return m.starts, nil
 	}
 	for starts := []string{""}; ; {
-		next, err := m.walk(starts[len(starts)-1], func([]search.Hit) error { return nil })
+		next, err := m.walk(starts[len(starts)-1], func(search.Hit) {})
 		if err != nil {
 			return nil, err
 		}
@@ -99,12 +102,9 @@ func (s *site) sitemapFile(r *request) error {
 			file.Pages = append(file.Pages, sitemapEntry{Address: s.origin + path})
 		}
 	}
-	_, err := s.sitemap.walk(cursor, func(hits []search.Hit) error {
-		agents, err := readSummaries(hits)
-		for _, agent := range agents {
-			file.Pages = append(file.Pages, sitemapEntry{Address: s.origin + agentURL(agent.ID), Modified: stamp(agent.UpdatedAt)})
-		}
-		return err
+	_, err := s.sitemap.walk(cursor, func(hit search.Hit) {
+		agent := hit.Decode(search.Basics)
+		file.Pages = append(file.Pages, sitemapEntry{Address: s.origin + agentURL(agent.ID), Modified: stamp(agent.UpdatedAt)})
 	})
 	if err != nil {
 		return err
