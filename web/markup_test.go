@@ -58,7 +58,9 @@ func everyPage(t *testing.T, text, inURL string) map[string]*page {
 }
 
 func TestMarkupInEveryFieldChangesNoPage(t *testing.T) {
-	plain, marked := everyPage(t, "word/plain", "path"), everyPage(t, markup, markupInURL)
+	// A diff treats long names apart, so both texts are as long.
+	plain := everyPage(t, "word/"+strings.Repeat("x", len(markup)-len("word/")), "path")
+	marked := everyPage(t, markup, markupInURL)
 	safeAddress := regexp.MustCompile(`^(#|/$|/[^/\\]|https?://)`)
 	for name, p := range marked {
 		if diff := cmp.Diff(plain[name].skeleton(), p.skeleton()); diff != "" {
