@@ -128,7 +128,7 @@ func TestEndedRequestIsNoServerError(t *testing.T) {
 // limited serves with an allowance of one request, which does not come back within a test.
 func limited(t *testing.T, proxies ...netip.Prefix) *site {
 	f := registrytest.New(t, registry.Config{})
-	return serve(t, f, api.Options{Gate: gate.New(f.Registry.Auth, gate.Options{RateLimit: 0.001, TrustedProxies: proxies})})
+	return serve(t, f, api.Options{Gate: gate.New(f.Auth, gate.Options{RateLimit: 0.001, TrustedProxies: proxies})})
 }
 
 func TestRateLimitSparesHealthAndCurators(t *testing.T) {
@@ -153,7 +153,7 @@ func TestRequestsThatFetchCostTenReads(t *testing.T) {
 		}
 		// The allowance is ten reads. The bubble's clock stands still, so none comes back.
 		synctest.Test(t, func(t *testing.T) {
-			router := api.New(api.Options{Registry: f.Registry, Gate: gate.New(f.Registry.Auth, gate.Options{RateLimit: 5})})
+			router := api.New(api.Options{Registry: f.Registry, Gate: gate.New(f.Auth, gate.Options{RateLimit: 5})})
 			method, path, _ := strings.Cut(fill(route, "x"), " ")
 			var second *httptest.ResponseRecorder
 			for range 2 {

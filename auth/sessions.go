@@ -9,8 +9,8 @@ import (
 	"github.com/agentdex-project/agentdex/store"
 )
 
-// SessionLifetime is the longest that a sign-in to the catalogue lasts.
-const SessionLifetime = 8 * time.Hour
+// sessionLifetime is the longest that a sign-in to the catalogue lasts.
+const sessionLifetime = 8 * time.Hour
 
 // maxSessions is for each subject, and leaves room for a team that shares a token.
 const maxSessions = 100
@@ -22,7 +22,7 @@ func (a *Authenticator) StartSession(ctx context.Context, caller Caller) (string
 	if !caller.Authenticated() {
 		return "", time.Time{}, errBadToken
 	}
-	expires := store.Now().Add(SessionLifetime)
+	expires := store.Now().Add(sessionLifetime)
 	if !caller.Expires.IsZero() && caller.Expires.Before(expires) {
 		expires = caller.Expires
 	}
