@@ -54,6 +54,7 @@ var (
 	codeMoreFindings        = define(LevelNote, "more-findings", "Fix the findings shown, and check again.")
 	codeNoSkills            = define(LevelWarning, "no-skills", "Describe at least one skill, so that the agent can be found.")
 	codeDuplicateSkill      = define(LevelWarning, "duplicate-skill-id", "Give each skill an id of its own.")
+	codeDefaultText         = define(LevelNote, "default-text", "Say what the agent does, in the words that people would search for.")
 	codeCardTags            = define(LevelNote, "card-level-tags", "Put tags on the skills, where other registries look for them.")
 )
 

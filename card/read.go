@@ -117,6 +117,8 @@ func (r *reader) card(root *node) Card {
 		OutputModes:      r.defaultModes(root, "defaultOutputModes", "outputModes"),
 		Auth:             r.auth(root),
 	}
+	r.checkStockText(root.field("name"), c.Name, stockNames)
+	r.checkStockText(root.field("description"), c.Description, stockDescriptions)
 	c.Skills = r.skills(root)
 	c.Tags = r.allTags(root, c.Skills)
 	c.Capabilities = r.capabilities(root)

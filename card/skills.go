@@ -67,6 +67,8 @@ func (r *reader) skill(n *node) Skill {
 		OutputModes:  r.modes(n.field("outputModes")),
 		Requirements: r.requirements(n),
 	}
+	r.checkStockText(n.field("name"), skill.Name, stockSkillNames)
+	r.checkStockText(n.field("description"), skill.Description, stockDescriptions)
 	for item := range r.items(n.field("examples")) {
 		if example := r.example(item); example != "" {
 			skill.Examples = append(skill.Examples, example)
