@@ -237,6 +237,8 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 		}
 		if set, err := verify.ParseKeySet(response.Body); err == nil {
 			e.set, e.bodyBytes, e.validators, e.confirmed = set, len(response.Body), validatorsOf(response.Header), now
+		} else {
+			e.set = verify.UnreadableKeys(err)
 		}
 	default:
 		return e, fmt.Errorf("%s answered with status %d", response.Route(), status)
