@@ -32,6 +32,15 @@ func (c *Capabilities) flags() iter.Seq2[string, *bool] {
 	}
 }
 
+func (c *Capabilities) flagNamed(spelling string) *bool {
+	for name, flag := range c.flags() {
+		if SameName(spelling, name) {
+			return flag
+		}
+	}
+	return nil
+}
+
 func (r *reader) capabilities(root *node) Capabilities {
 	n := r.required(root.field("capabilities"))
 	r.expect(n, jsontree.Object)
@@ -44,8 +53,10 @@ func (r *reader) capabilities(root *node) Capabilities {
 	}
 	if n.is(jsontree.Array) {
 		for item := range n.children() {
-			for name, flag := range c.flags() {
-				*flag = *flag || SameName(item.extra("name", "id").or(item).scalar(), name)
+			if flag := c.flagNamed(item.extra("name", "id").or(item).scalar()); flag != nil {
+				*flag = true
+			} else {
+				item.mark(markDropped)
 			}
 		}
 	}

@@ -76,7 +76,7 @@ func TestDiffShowsEachChangeOnce(t *testing.T) {
 		{"a member outside the schema", "", `"pricing": {"amount": 5}`, []Difference{{"pricing.amount", "added", "", "5"}}},
 		{"a skill's member outside the schema", `"skills": [{"id": "a", "cost": 1}, "b"]`, `"skills": ["b", {"id": "a", "cost": 2}]`,
 			[]Difference{{"skills[a].cost", "changed", "1", "2"}}},
-		{"another type", `"fee": 1`, `"fee": "1"`, []Difference{{"fee", "changed", "1", "1 (differs in its type, or in a part that is not shown)"}}},
+		{"another type", `"fee": 1`, `"fee": "1"`, []Difference{{"fee", "changed", "1", `"1"`}}},
 		{"a member that is read from outside the schema", `"logo": "https://a.com/1"`, `"logo": "https://a.com/2"`,
 			[]Difference{{"iconUrl", "changed", "https://a.com/1", "https://a.com/2"}}},
 		{"a link that is dropped", `"iconUrl": "https://a.com/1"`, `"iconUrl": "javascript:x"`, []Difference{{"iconUrl", "changed", "https://a.com/1", "javascript:x"}}},

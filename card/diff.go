@@ -144,7 +144,7 @@ func (d *differ) comparePair(path string, before, after entry) {
 	case before.value != after.value, d.isExact && before.isDefault != after.isDefault:
 		d.add(path, before.String(), after.String())
 	case before.hash != after.hash:
-		d.add(path, before.value, withRemark(after.value, "differs in its type, or in a part that is not shown"))
+		d.add(path, before.value, withRemark(after.value, "differs in a part that is not shown"))
 	}
 }
 

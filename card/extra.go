@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,13 +27,37 @@ const (
 // Extra is a value that the Card does not hold: a scalar, a list of scalars or an empty object.
 type Extra struct {
 	// Path is as in a diff, whatever the order of skills: skills[tides].pricing.amount.
-	Path string `json:"path"`
+	Path string
 	// Value is cut, and its secrets are masked.
-	Value string `json:"value"`
+	Value string
 	// Hash is of the whole value.
-	Hash string `json:"hash"`
+	Hash string
 	// Transient is set for what is plainly a timestamp, a nonce or the like, whose change means nothing.
-	Transient bool `json:"transient,omitzero"`
+	Transient bool
+}
+
+// MarshalJSON writes the fields as a list, without a hash that the value gives. Real cards have dozens of extras.
+func (e Extra) MarshalJSON() ([]byte, error) {
+	fields := []string{e.Path, e.Value}
+	if e.Transient {
+		fields = append(fields, e.Hash, "transient")
+	} else if e.Hash != shortHash([]byte(e.Value)) {
+		fields = append(fields, e.Hash)
+	}
+	return json.Marshal(fields)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (e *Extra) UnmarshalJSON(data []byte) error {
+	var fields [4]string
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return fmt.Errorf("read an extra: %w", err)
+	}
+	*e = Extra{Path: fields[0], Value: fields[1], Hash: fields[2], Transient: fields[3] != ""}
+	if e.Hash == "" {
+		e.Hash = shortHash([]byte(e.Value))
+	}
+	return nil
 }
 
 // Respelling is a value that the Card holds in a normal form.
@@ -75,11 +100,11 @@ func appendLeaves(leaves []Extra, path []byte, name string, v *jsontree.Value) [
 	isNested := len(v.Members) > 0 || slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return size(item) > 0 })
 	if !isNested || len(path) > maxPathBytes {
 		whole := encode(v)
-		leaf := Extra{Path: string(path), Value: v.Text, Hash: shortHash(whole)}
-		if leaf.Value == "" {
-			leaf.Value = string(whole)
+		// A string needs its quotes only to tell it from a value of another type.
+		if v.Str() != "" && !json.Valid([]byte(v.Text)) {
+			whole = []byte(v.Text)
 		}
-		leaf.Value = Cut(leaf.Value, maxExtraRunes)
+		leaf := Extra{Path: string(path), Value: Cut(string(whole), maxExtraRunes), Hash: shortHash(whole)}
 		leaf.Transient = name != "" && isTransient(leaf.Path, name, v)
 		return append(leaves, leaf)
 	}

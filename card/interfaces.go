@@ -32,8 +32,8 @@ func MajorMinor(version string) string {
 type offer struct {
 	address *node
 	Interface
-	// item is the object that holds nothing but this offer, or nil.
-	item *node
+	// details is where the card gives the rest of the offer, or nil.
+	details *node
 }
 
 // interfaces merges the endpoint fields of every generation, newest first.
@@ -68,9 +68,12 @@ func (r *reader) interfaces(root *node) []Interface {
 
 func (r *reader) olderOffers(root *node, hasNewer bool) (offers []offer) {
 	grouped := root.extra("interface")
-	preferred := r.binding(r.orInstead(root.field("preferredTransport"), root.extra("protocolBinding").or(grouped.extra("preferredTransport"))))
+	transport := r.orInstead(root.field("preferredTransport"), root.extra("protocolBinding").or(grouped.extra("preferredTransport")))
+	preferred := r.binding(transport)
 	if address := root.field("url"); !address.isEmpty() {
-		offers = append(offers, offer{address: address, Interface: Interface{Binding: preferred}})
+		offers = append(offers, offer{address: address, details: transport, Interface: Interface{Binding: preferred}})
+	} else if hasNewer {
+		transport.mark(markDropped)
 	}
 	offers = append(offers, r.offers(r.orInstead(root.field("additionalInterfaces"), grouped.extra("additionalInterfaces")), false)...)
 	if n := root.extra("interfaces"); !n.isEmpty() {
@@ -124,7 +127,7 @@ func (r *reader) offer(n *node, isCurrent bool) offer {
 		r.required(version)
 	}
 	o := offer{
-		item:      n,
+		details:   n,
 		address:   r.orInstead(n.field("url"), n.extra("baseUrl", "endpoint", "uri", "address")),
 		Interface: Interface{Binding: r.binding(binding), ProtocolVersion: r.protocolVersion(version), Tenant: r.text(n.field("tenant"))},
 	}
@@ -186,7 +189,12 @@ func (r *reader) usableInterfaces(root *node, offers []offer) []Interface {
 	return usable
 }
 
-func (o offer) drop() { cmp.Or(o.item, o.address).mark(markDropped) }
+func (o offer) drop() {
+	o.address.mark(markDropped)
+	if o.details != nil {
+		o.details.mark(markDropped)
+	}
+}
 
 // repeats reports whether the offer states nothing that a listed interface lacks.
 func (o offer) repeats(listed Interface) bool {

@@ -66,7 +66,7 @@ func (s *sorter) value(v *jsontree.Value) {
 	}
 	s.substance = append(s.substance, byte(v.Kind), byte(v.Mark))
 	switch {
-	case v.Mark&(markDropped|markWhole) != 0 || len(s.path) > maxPathBytes:
+	case v.Mark&(markDropped|markWhole) != 0:
 		s.substance = v.AppendJSON(s.substance)
 		if v.Mark&markWhole == 0 {
 			s.dropped = appendLeaves(s.dropped, s.path, "", v)

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -125,6 +126,10 @@ func TestDiffIsEmptyExactlyWhenSubstanceAndExtrasAreTheSame(t *testing.T) {
 		if before.Substance == after.Substance && before.Card.Description+asJSON(t, before.Card.Interfaces)+asJSON(t, before.Card.Auth) !=
 			after.Card.Description+asJSON(t, after.Card.Interfaces)+asJSON(t, after.Card.Auth) {
 			t.Fatalf("one substance reads in two ways:\n%s\n%s", bodyBefore, encode(tree.Root))
+		}
+		var stored Reading
+		if err := json.Unmarshal([]byte(asJSON(t, after)), &stored); err != nil || !slices.Equal(stored.Extras, after.Extras) || !slices.Equal(Diff(before, stored), rows) {
+			t.Fatalf("storing changes the reading of %s: %v", encode(tree.Root), err)
 		}
 		counts[same]++
 	}

@@ -64,11 +64,31 @@ func isDeceptive(r rune) bool {
 // NormalizeTag returns the form in which tags and skill ids are compared: NFKC,
 // case folded, and each run of spaces, "_", "-" and "," made one "-".
 func NormalizeTag(tag string) string {
+	if isNormalTag(tag) {
+		return tag
+	}
 	return strings.Join(strings.FieldsFunc(Fold(tag), func(r rune) bool {
 		return r == '_' || r == '-' || r == ',' || unicode.IsSpace(r)
 	}), "-")
 }
 
+// isNormalTag is true of most tags: lower-case ASCII words, joined by single hyphens.
+func isNormalTag(tag string) bool {
+	inWord := false
+	for _, c := range []byte(tag) {
+		switch {
+		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
+			inWord = true
+		case c == '-' && inWord:
+			inWord = false
+		default:
+			return false
+		}
+	}
+	return inWord
+}
+
+// Fold returns the form in which names are compared: NFKC, case folded, and without invisible characters.
 func Fold(text string) string {
 	if isPrintableASCII(text) {
 		return strings.ToLower(text)
