@@ -51,7 +51,7 @@ func ParseTarget(input string) (Target, error) {
 
 // ParseStoredTarget is ParseTarget for an address that may have been stored with a secret, and is still fetched.
 func ParseStoredTarget(input string) (Target, error) {
-	u, err := parseAddress(unwrapLink(input))
+	u, err := parseAddress(UnwrapLink(input))
 	if err != nil {
 		return Target{}, err
 	}
@@ -87,7 +87,8 @@ func ParseStoredTarget(input string) (Target, error) {
 // wrappedLink is an address as Markdown, mail and chat write it: [text](address "title"), <address>, <address|text> or in quotes.
 var wrappedLink = regexp.MustCompile(`^(?:\[.*\]\(\s*(\S+?)(?:\s+"[^"]*")?\s*\)|<([^<>|]+)(?:\|[^<>]*)?>|["'“‘\x60](.+)["'”’\x60])$`)
 
-func unwrapLink(input string) string {
+// UnwrapLink returns an address without the markup or the quotes around it.
+func UnwrapLink(input string) string {
 	for range 3 {
 		input = strings.TrimSpace(input)
 		match := wrappedLink.FindStringSubmatch(input)

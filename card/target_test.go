@@ -64,7 +64,7 @@ func TestSpellingsOfOneAgentShareAnIdentity(t *testing.T) {
 		{"acme.com/A"},
 		{"acme.com/a?v=1", "acme.com/a?utm_source=x&v=1&fbclid=y"},
 		{"acme.com/a" + WellKnownPath, "acme.com/a" + LegacyPath},
-		{"beta.com", "https://beta.com/?utm_source=x", "beta.com?UTM_Medium=a&gclid=b#top", "<https://beta.com>", "<https://beta.com|Beta>",
+		{"beta.com", "https://beta.com/?utm_source=x", "beta.com?UTM_Medium=a&gclid=b#top", "<https://beta.com>", "beta.com?_hsenc=p2ANqtz-8fK3xQ9vLm2Zr7YtB1cD4eW6&mkt_tok=MTM4LUVaTS0wNDIAAAGQ7x9Kd2LpVb3n", "<https://beta.com|Beta>",
 			"[Beta (new)](https://beta.com)", `[beta](<https://beta.com/> "Title")`, "`beta.com`", "“beta.com”"},
 	}
 	owners := map[string]int{}

@@ -16,14 +16,35 @@ var addressTitle = regexp.MustCompile(`^(agent-?)?(domain|host|url|card|card-?ur
 
 func isAddressTitle(cell string) bool { return addressTitle.MatchString(card.NormalizeTag(cell)) }
 
+// heading returns the header, which may be empty, and the index at which the entries start. first is that of the first address.
+// Only above a header that is sure can a line such as "Source: acme.com" pass for a title.
+func (t table) heading(first int, wanted string) (header row, body int, isSure bool) {
+	named := slices.IndexFunc(t.rows, func(r row) bool { return r.hasBareAddress() || slices.ContainsFunc(r.cells, isAddressTitle) })
+	isNamed := named >= 0 && !t.rows[named].hasAddress()
+	if isNamed {
+		first = max(first, named+1)
+	}
+	i := findHeader(t.rows[:first], wanted)
+	if i < 0 {
+		return row{}, first, false
+	}
+	return t.rows[i], i + 1, isNamed || len(t.rows[first].cells) > 1
+}
+
 // findHeader returns the index of the row that names the columns, or -1, among the rows before any address.
 func findHeader(leading []row, wanted string) int {
 	namesColumn := func(cell string) bool { return isAddressTitle(cell) || wanted != "" && sameTitle(cell, wanted) }
-	header, widest, named := -1, 1, false
+	header := -1
+	widest := 1
+	named := false
 	for i, r := range leading {
-		width, names := len(r.filled()), slices.ContainsFunc(r.cells, namesColumn)
-		if names && !named || names == named && width > widest {
-			header, widest, named = i, width, names
+		width := len(r.filled())
+		names := slices.ContainsFunc(r.cells, namesColumn)
+		isWider := names == named && width > widest
+		if isWider || names && !named {
+			header = i
+			widest = width
+			named = names
 		}
 	}
 	return header
@@ -33,13 +54,15 @@ func sameTitle(a, b string) bool { return card.NormalizeTag(a) == card.Normalize
 
 // chooseColumn returns the index of the column to read. It does not guess between two that hold addresses.
 func chooseColumn(header row, rows []row, wanted string) (int, error) {
-	examples, width := map[int]string{}, len(header.cells)
+	examples := map[int]string{}
+	width := len(header.cells)
 	var candidates []int
 	for _, r := range rows {
 		width = max(width, len(r.cells))
 		for _, column := range r.addresses {
 			if examples[column] == "" {
-				examples[column], candidates = r.cells[column], append(candidates, column)
+				examples[column] = r.cells[column]
+				candidates = append(candidates, column)
 			}
 		}
 	}

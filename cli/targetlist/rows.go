@@ -17,7 +17,12 @@ const noDelimiter = '\x1f'
 
 var (
 	trailingComment = regexp.MustCompile(` (#|// ).*`)
-	bullet          = regexp.MustCompile(`^[-*•] `)
+	// listMarker is a bullet, a number or a letter, and a task list's box.
+	listMarker = regexp.MustCompile(`^(?:[-*+•◦‣·–—>] |•|\(?\d{1,6}[.):] |\d{1,6}\)|\[\d{1,6}\] |[a-zA-Z][.)] |\[[ xX]\] )+ ?`)
+	// labelEnd parts an address from a label before it, or a remark after it.
+	labelEnd = regexp.MustCompile(`:\*{0,2} |： ?| (?:[-–—=→]|[-=]>) | \(|\)$`)
+	// tableRule is the line under the header of a Markdown table.
+	tableRule = regexp.MustCompile(`^:?-{3,}:?$`)
 )
 
 type row struct {
@@ -25,6 +30,8 @@ type row struct {
 	cells []string
 	// addresses holds the indexes of the cells that are domains or URLs.
 	addresses []int
+	// isLabelled is set where the address was picked from other words.
+	isLabelled bool
 }
 
 func (r row) cell(column int) string {
@@ -35,6 +42,8 @@ func (r row) cell(column int) string {
 }
 
 func (r row) hasAddress() bool { return len(r.addresses) > 0 }
+
+func (r row) hasBareAddress() bool { return r.hasAddress() && !r.isLabelled }
 
 func (r row) filled() []string {
 	return slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" })
@@ -52,12 +61,13 @@ type table struct {
 // semicolon, so one that finds no more than whole lines do must also split most of the rows.
 func bestTable(text string) table {
 	best := splitBy(text, noDelimiter)
-	for _, delimiter := range "\t;," {
+	for _, delimiter := range "\t;,|" {
 		if !strings.ContainsRune(text, delimiter) {
 			continue
 		}
 		t := splitBy(text, delimiter)
-		if t.withAddress > best.withAddress || t.withAddress == best.withAddress && t.split > best.split && 2*t.split > t.withAddress {
+		splitsMost := t.split > best.split && 2*t.split > t.withAddress
+		if t.withAddress > best.withAddress || t.withAddress == best.withAddress && splitsMost {
 			best = t
 		}
 	}
@@ -66,8 +76,12 @@ func bestTable(text string) table {
 
 func splitBy(text string, delimiter rune) table {
 	var t table
-	reader, lines := csv.NewReader(strings.NewReader(text)), strings.Split(text, "\n")
-	reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, '#', -1, delimiter != '\t'
+	lines := strings.Split(text, "\n")
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = delimiter
+	reader.Comment = '#'
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = delimiter != '\t'
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -94,18 +108,23 @@ func (t *table) add(line int, cells []string) {
 	r := row{line: line}
 	for i, cell := range cells {
 		cell = card.Plain(cell)
-		bare := trailingComment.ReplaceAllString(cell, "")
-		address := strings.Trim(bullet.ReplaceAllString(bare, ""), `'<>“”‘’`)
-		if _, err := parseAddress(address); err != nil {
+		bare := listMarker.ReplaceAllString(trailingComment.ReplaceAllString(cell, ""), "")
+		address, found := addressIn(bare)
+		if !found && len(cells) == 1 {
+			address, found = labelledAddressIn(bare)
+			r.isLabelled = found
+		}
+		if !found {
 			r.cells = append(r.cells, cell)
 			continue
 		}
-		r.cells, r.addresses = append(r.cells, address), append(r.addresses, i)
-		if i == 0 && bare != cell {
+		r.cells = append(r.cells, address)
+		r.addresses = append(r.addresses, i)
+		if i == 0 && trailingComment.MatchString(cell) {
 			break // the other cells are the rest of the comment
 		}
 	}
-	if len(r.filled()) == 0 {
+	if filled := r.filled(); len(filled) == 0 || tableRule.MatchString(filled[0]) && !r.hasAddress() {
 		return
 	}
 	t.rows = append(t.rows, r)
@@ -115,6 +134,33 @@ func (t *table) add(line int, cells []string) {
 	if len(r.cells) > 1 {
 		t.split++
 	}
+}
+
+// addressIn returns the address that a text consists of, without its markup.
+func addressIn(text string) (string, bool) {
+	address := strings.Trim(card.UnwrapLink(strings.Trim(text, " *")), `'<>“”‘’`)
+	_, err := parseAddress(address)
+	return address, err == nil
+}
+
+// labelledAddressIn reads "Beta: beta.com" and "beta.com (new)". It does not choose between two addresses.
+func labelledAddressIn(text string) (string, bool) {
+	var addresses []string
+	for _, part := range labelEnd.Split(text, -1) {
+		address, found := addressIn(part)
+		if !found {
+			address, found = addressIn(part + ")") // the end of a Markdown link
+		}
+		if found {
+			addresses = append(addresses, address)
+		} else if mentionsAddress(part) {
+			return "", false
+		}
+	}
+	if len(addresses) != 1 {
+		return "", false
+	}
+	return addresses[0], true
 }
 
 func isComment(line string) bool {

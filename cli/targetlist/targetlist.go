@@ -5,6 +5,7 @@ package targetlist
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -63,11 +64,7 @@ func Parse(data []byte, column string) (List, error) {
 	case first < 0:
 		return List{}, errors.New("no line holds a domain or a URL: write one a line, such as acme.com, or in a column of a CSV file")
 	}
-	var header row
-	body := first
-	if i := findHeader(t.rows[:first], column); i >= 0 {
-		header, body = t.rows[i], i+1
-	}
+	header, body, isHeaderSure := t.heading(first, column)
 	chosen, err := chooseColumn(header, t.rows, column)
 	if err != nil {
 		return List{}, err
@@ -83,9 +80,12 @@ func Parse(data []byte, column string) (List, error) {
 	}
 	for i, r := range t.rows {
 		switch cell := r.cell(chosen); {
+		case i < body && !isHeaderSure && isSentenceWithAddress(r):
+			list.Entries = append(list.Entries, Entry{Line: r.line, Fault: fmt.Errorf(
+				"%s has an address among other words: give one domain or URL a line, or start a title with #", excerpt(strings.Join(r.filled(), ", ")))})
 		case slices.Equal(r.cells, header.cells):
 			list.skip(r, "the header")
-		case i < body && !isMistypedAddress(cell):
+		case i < body && (r.isLabelled || !isMistypedAddress(cell)):
 			list.skip(r, "a title")
 		case cell == "" && !r.hasAddress():
 			list.skip(r, "no address")
@@ -102,7 +102,7 @@ func Parse(data []byte, column string) (List, error) {
 func Of(addresses []string) List {
 	var list List
 	for i, address := range addresses {
-		list.add(i+1, strings.TrimSpace(address))
+		list.add(i+1, card.UnwrapLink(address))
 	}
 	return list
 }
@@ -170,6 +170,16 @@ func isMistypedAddress(cell string) bool {
 	first, _, _ := strings.Cut(strings.ReplaceAll(cell, " .", "."), " ")
 	return strings.Contains(strings.TrimRight(first, "."), ".") || strings.Contains(first, "://")
 }
+
+// addressLike is a URL, or a word with a dot that is no mail address, number or abbreviation.
+var addressLike = regexp.MustCompile(`://|(?:^|[\s(<\[:=,;])(?:[\pL\pN-]+\.)+\pL{2,}|\b\d{1,3}(?:\.\d{1,3}){3}\b`)
+
+func isSentenceWithAddress(r row) bool {
+	text := strings.Join(r.filled(), " ")
+	return strings.Contains(text, " ") && mentionsAddress(text)
+}
+
+func mentionsAddress(text string) bool { return addressLike.MatchString(text) }
 
 func excerpt(text string) string {
 	if card.HoldsSecret(text) {

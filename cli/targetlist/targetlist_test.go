@@ -39,6 +39,15 @@ func TestListsAreReadAsPeopleKeepThem(t *testing.T) {
 		{name: "UTF-16", text: utf16, want: "2 bücher.de", skipped: 1},
 		{name: "comments", text: "# it's \"x\n  # y.com\na.com # see b.com, c.com\n// z.com\n", want: "3 a.com"},
 		{name: "bullets", text: "- a.com\n* <https://b.com>\n", want: "1 a.com|2 https://b.com"},
+		{name: "numbered", text: "1. a.com\n2) b.com\n(3) c.com\n- [x] d.com\n10.0.0.1\n", want: "1 a.com|2 b.com|3 c.com|4 d.com|5 10.0.0.1"},
+		{name: "labels", text: "Beta: https://b.com\n2. Acme, Inc. – a.com\n**C:** c.com:8443\nd.com (new)\nE (https://e.com/x)\n",
+			want: "1 https://b.com|2 a.com|3 c.com:8443|4 d.com|5 https://e.com/x"},
+		{name: "Markdown links", text: "Ours\n- [Acme agent](https://a.com) - maps\n- B: [b](https://b.com)\n`c.com`\n", want: "2 https://a.com|3 https://b.com|4 c.com", skipped: 1},
+		{name: "a Markdown table", text: "| Name | URL |\n|---|:---:|\n| Acme | [a](https://a.com) |\n", want: "3 https://a.com", skipped: 1},
+		{name: "a label above a header", text: "Source: wiki.com\nDomain\na.com\n", want: "3 a.com", skipped: 2},
+		{name: "a label in another column", text: "a.com,see: d.com\nb.com,old - e.com\n", want: "1 a.com|2 b.com"},
+		{name: "an address among words", text: "Beta is at b.com\nold.com -> new.com\nBy ann@acme.com, e.g. v1.2\na.com\n", want: "1 !|2 !|4 a.com", skipped: 1},
+		{name: "tracking", text: "a.com\nhttps://a.com/?utm_source=x\n", want: "1 a.com", skipped: 1},
 		{name: "repeats", text: "a.com\nA.com.\nhttps://a.com/\n", want: "1 a.com", skipped: 2},
 		{name: "a URL with a comma", text: "a.com\nhttps://b.com/c?x=1,2;3\n", want: "1 a.com|2 https://b.com/c?x=1,2;3"},
 		{name: "a header alone", text: "Domain\na.com\n", want: "2 a.com", skipped: 1},
@@ -64,6 +73,12 @@ func TestListsAreReadAsPeopleKeepThem(t *testing.T) {
 				t.Errorf("got %q, skipped %v, error %v; want %q and %d skipped", got, list.Skipped, err, test.want, test.skipped)
 			}
 		})
+	}
+}
+
+func TestLinksAreUnwrappedAsArguments(t *testing.T) {
+	if got := outline(Of([]string{"<https://a.com>", "[The B agent](https://b.com/c)"})); got != "1 https://a.com|2 https://b.com/c" {
+		t.Errorf("got %q", got)
 	}
 }
 
