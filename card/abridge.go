@@ -22,8 +22,7 @@ type abridger struct {
 // Abridge returns a card and its signature with their long texts and lists cut, and reports whether any was.
 func Abridge(c Card, s Signature) (Card, Signature, bool) {
 	b := &abridger{}
-	c.Name, c.Description, c.Version = b.text(c.Name), b.text(c.Description), b.text(c.Version)
-	c.Provider.Organization = b.text(c.Provider.Organization)
+	b.texts(&c.Name, &c.Description, &c.Version, &c.Provider.Organization, &s.KeyID)
 	c.Skills = part(b, shownSkillBytes, c.Skills, b.skill)
 	c.Tags = part(b, shownPartBytes, c.Tags, b.text)
 	c.InputModes = part(b, shownPartBytes, c.InputModes, b.text)
@@ -32,7 +31,6 @@ func Abridge(c Card, s Signature) (Card, Signature, bool) {
 	c.Capabilities.Extensions = part(b, shownPartBytes, c.Capabilities.Extensions, b.extension)
 	c.Auth.Schemes = part(b, shownPartBytes, c.Auth.Schemes, b.scheme)
 	c.Auth.Requirements = part(b, shownPartBytes, c.Auth.Requirements, b.requirement)
-	s.KeyID = b.text(s.KeyID)
 	s.UnsignedPaths = part(b, shownPartBytes, s.UnsignedPaths, b.text)
 	return c, s, b.cut
 }
@@ -43,9 +41,9 @@ func part[T any](b *abridger, bytes int, items []T, shorten func(T) T) []T {
 	return leading(b, items, shorten)
 }
 
-// leading returns a copy of the items that the budget has room for, and of one at least.
+// leading returns a copy of the items that the budget has room for, and of one at least. It never returns nil.
 func leading[T any](b *abridger, items []T, shorten func(T) T) []T {
-	kept := items[:0:0]
+	kept := make([]T, 0, min(len(items), 32))
 	for _, item := range items {
 		if b.bytesLeft <= 0 && len(kept) > 0 {
 			b.cut = true
@@ -63,6 +61,12 @@ func (b *abridger) text(text string) string {
 	return short
 }
 
+func (b *abridger) texts(texts ...*string) {
+	for _, text := range texts {
+		*text = b.text(*text)
+	}
+}
+
 func (b *abridger) skill(s Skill) Skill {
 	return Skill{
 		ID: b.text(s.ID), Name: b.text(s.Name), Description: b.text(s.Description),
@@ -73,27 +77,23 @@ func (b *abridger) skill(s Skill) Skill {
 }
 
 func (b *abridger) endpoint(i Interface) Interface {
-	i.URL, i.Binding, i.Tenant = b.text(i.URL), b.text(i.Binding), b.text(i.Tenant)
+	b.texts(&i.URL, &i.Binding, &i.Tenant)
 	return i
 }
 
 func (b *abridger) extension(e Extension) Extension {
-	e.URI, e.Description = b.text(e.URI), b.text(e.Description)
+	b.texts(&e.URI, &e.Description)
 	return e
 }
 
 func (b *abridger) scheme(s Scheme) Scheme {
-	for _, text := range []*string{&s.Name, &s.Description, &s.In, &s.Parameter, &s.HTTPScheme, &s.BearerFormat, &s.MetadataURL} {
-		*text = b.text(*text)
-	}
+	b.texts(&s.Name, &s.Description, &s.In, &s.Parameter, &s.HTTPScheme, &s.BearerFormat, &s.MetadataURL)
 	s.Flows = leading(b, s.Flows, b.flow)
 	return s
 }
 
 func (b *abridger) flow(f Flow) Flow {
-	for _, address := range []*string{&f.AuthorizationURL, &f.DeviceAuthorizationURL, &f.TokenURL, &f.RefreshURL} {
-		*address = b.text(*address)
-	}
+	b.texts(&f.AuthorizationURL, &f.DeviceAuthorizationURL, &f.TokenURL, &f.RefreshURL)
 	f.Scopes = leading(b, f.Scopes, func(s Scope) Scope { return Scope{Name: b.text(s.Name), Description: b.text(s.Description)} })
 	return f
 }

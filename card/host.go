@@ -40,6 +40,9 @@ func NormalizeHost(host string) (string, error) {
 	return "", fmt.Errorf("%s is not a host name or an IP address: give a name such as acme.com", Quote(host))
 }
 
+// ToASCII maps an international name as resolvers do. Unlike NormalizeHost, it does not judge the result.
+func ToASCII(name string) (string, error) { return hostProfile.ToASCII(name) }
+
 func asciiName(name string) (string, bool) {
 	const longestSpelling = 1024 // Punycode takes quadratic time
 	if len(name) > longestSpelling || !utf8.ValidString(name) {
@@ -51,7 +54,7 @@ func asciiName(name string) (string, bool) {
 			break
 		}
 	}
-	name, err := hostProfile.ToASCII(name)
+	name, err := ToASCII(name)
 	if err != nil || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		return "", false
 	}

@@ -11,23 +11,30 @@ const (
 
 // Summary returns the card as lists show it: without the detail, and bounded in size.
 func (c Card) Summary() Card {
+	b := &abridger{}
 	capabilities := c.Capabilities
-	capabilities.Extensions = withinBudget(capabilities.Extensions, summaryListBytes, func(e Extension) (Extension, int) {
-		e = Extension{URI: Cut(e.URI, SummaryTextLength), Required: e.Required}
-		return e, encodedSize(e.URI) + len(`{"uri":,"required":true}`)
+	capabilities.Extensions = part(b, summaryListBytes, capabilities.Extensions, func(e Extension) Extension {
+		b.bytesLeft -= len(`{"uri":,"required":true}`)
+		return Extension{URI: b.encoded(e.URI, SummaryTextLength), Required: e.Required}
+	})
+	skills := part(b, summarySkillBytes, c.Skills, func(s Skill) Skill {
+		b.bytesLeft -= len(`{"id":,"name":}`)
+		return Skill{ID: b.label(s.ID), Name: b.label(s.Name)}
+	})
+	interfaces := part(b, summaryListBytes, c.Interfaces, func(i Interface) Interface {
+		b.bytesLeft -= encodedSize(i.URL) + len(`{"url":,"binding":"protocolVersion":"1.0","tenant":}`)
+		i.Binding = b.encoded(i.Binding, SummaryTextLength)
+		i.Tenant = b.encoded(i.Tenant, SummaryTextLength)
+		return i
 	})
 	return Card{
-		Name: label(c.Name), Description: Cut(c.Description, SummaryTextLength), Version: label(c.Version),
-		Provider: Provider{Organization: label(c.Provider.Organization), URL: c.Provider.URL},
-		Tags:     withinBudget(c.Tags, summaryTagBytes, sizedLabel),
-		Skills: withinBudget(c.Skills, summarySkillBytes, func(s Skill) (Skill, int) {
-			s = Skill{ID: label(s.ID), Name: label(s.Name)}
-			return s, encodedSize(s.ID) + encodedSize(s.Name) + len(`{"id":,"name":}`)
-		}),
-		Interfaces: withinBudget(c.Interfaces, summaryListBytes, func(i Interface) (Interface, int) {
-			i.Binding, i.Tenant = Cut(i.Binding, SummaryTextLength), Cut(i.Tenant, SummaryTextLength)
-			return i, encodedSize(i.URL+i.Binding+i.Tenant) + len(`{"url":,"binding":"","protocolVersion":"1.0","tenant":""}`)
-		}),
+		Name:         Cut(c.Name, summaryLabel),
+		Description:  Cut(c.Description, SummaryTextLength),
+		Version:      Cut(c.Version, summaryLabel),
+		Provider:     Provider{Organization: Cut(c.Provider.Organization, summaryLabel), URL: c.Provider.URL},
+		Tags:         part(b, summaryTagBytes, c.Tags, b.label),
+		Skills:       skills,
+		Interfaces:   interfaces,
 		Capabilities: capabilities,
 		Auth:         Auth{Types: append([]AuthType{}, c.Auth.Types...)},
 	}
@@ -40,24 +47,17 @@ func (s Signature) Summary() Signature {
 
 // SummarizeLabels returns as much of a list of short texts as a summary has room for.
 func SummarizeLabels(labels []string) []string {
-	return withinBudget(labels, summaryListBytes, sizedLabel)
+	b := &abridger{}
+	return part(b, summaryListBytes, labels, b.label)
 }
 
-func label(text string) string { return Cut(text, summaryLabel) }
+func (b *abridger) label(text string) string { return b.encoded(text, summaryLabel) }
 
-func sizedLabel(text string) (string, int) { return label(text), encodedSize(label(text)) }
-
-// withinBudget shortens items in turn until the budget is spent. It never returns nil.
-func withinBudget[T any](items []T, budget int, shorten func(T) (T, int)) []T {
-	kept := make([]T, 0, min(len(items), 32))
-	for _, item := range items {
-		if budget <= 0 {
-			break
-		}
-		short, size := shorten(item)
-		kept, budget = append(kept, short), budget-size
-	}
-	return kept
+// encoded cuts a text, and counts it as JSON.
+func (b *abridger) encoded(text string, runes int) string {
+	short := Cut(text, runes)
+	b.bytesLeft -= encodedSize(short)
+	return short
 }
 
 // encodedSize is about the length of text as an item of a JSON array.

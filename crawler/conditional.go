@@ -47,23 +47,39 @@ func (f Fetcher) Get(ctx context.Context, url string, validators Validators, pri
 
 func (f Fetcher) get(ctx context.Context, request egress.Request, sent Validators) (*egress.Response, Validators, *Failure) {
 	request.Header = http.Header{"Accept": {"application/json, */*;q=0.5"}, "A2a-Version": {"1.0"}}
+	answer, err := getIfChanged(ctx, f.Client, request, sent)
+	if failed, ok := errors.AsType[*egress.Error](err); ok {
+		return nil, Validators{}, &Failure{Finding: failed.Finding(), Connect: failed.Connect}
+	}
+	if answer.Status != http.StatusOK && !answer.isUnchanged {
+		return nil, Validators{}, statusFailure(answer.Response, request.Credentials != nil)
+	}
+	return answer.Response, answer.validators, nil
+}
+
+// conditionalAnswer is a response of any status, and the validators to send next time.
+type conditionalAnswer struct {
+	*egress.Response
+	validators Validators
+	// isUnchanged is set for a 304 that was asked for.
+	isUnchanged bool
+}
+
+// getIfChanged adds the validators to the request's header.
+func getIfChanged(ctx context.Context, client *egress.Client, request egress.Request, sent Validators) (conditionalAnswer, error) {
 	if sent.ETag != "" {
 		request.Header.Set("If-None-Match", sent.ETag)
 	}
 	if sent.LastModified != "" {
 		request.Header.Set("If-Modified-Since", sent.LastModified)
 	}
-	response, err := f.Client.Do(ctx, request)
-	if failed, ok := errors.AsType[*egress.Error](err); ok {
-		return nil, Validators{}, &Failure{Finding: failed.Finding(), Connect: failed.Connect}
+	response, err := client.Do(ctx, request)
+	if err != nil {
+		return conditionalAnswer{}, err
 	}
-	switch {
-	case response.Status == http.StatusOK:
-		return response, validatorsOf(response.Header), nil
-	case response.Status == http.StatusNotModified && sent != Validators{}:
+	if response.Status == http.StatusNotModified && sent != (Validators{}) {
 		// The ones that came with the body stay: a 304 brings no body for new ones to belong to.
-		return response, sent, nil
-	default:
-		return nil, Validators{}, statusFailure(response, request.Credentials != nil)
+		return conditionalAnswer{Response: response, validators: sent, isUnchanged: true}, nil
 	}
+	return conditionalAnswer{Response: response, validators: validatorsOf(response.Header)}, nil
 }

@@ -101,8 +101,10 @@ var (
 
 // IsBotChallenge reports whether an answer came from a firewall that tests for a browser.
 func IsBotChallenge(response *egress.Response) bool {
-	return slices.ContainsFunc(challengeHeaders, func(name string) bool { return response.Header.Get(name) != "" }) ||
-		isHTML(response.Body) && slices.ContainsFunc(challengeMarks, func(mark string) bool { return bytes.Contains(response.Body, []byte(mark)) })
+	if slices.ContainsFunc(challengeHeaders, func(name string) bool { return response.Header.Get(name) != "" }) {
+		return true
+	}
+	return isHTML(response.Body) && slices.ContainsFunc(challengeMarks, func(mark string) bool { return bytes.Contains(response.Body, []byte(mark)) })
 }
 
 // isNoCard reports whether the server answered for this path alone, so that the other may do better.

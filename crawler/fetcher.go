@@ -105,7 +105,8 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 	}
 	fetched := Fetched{URL: at, Response: response, Validators: validators}
 	if response.Status == http.StatusNotModified {
-		fetched.NotModified, fetched.SHA256 = true, source.KnownSHA256
+		fetched.NotModified = true
+		fetched.SHA256 = source.KnownSHA256
 		return fetched, nil
 	}
 	if fetched.SHA256 = card.Hash(response.Body); fetched.SHA256 == source.KnownSHA256 {

@@ -1,14 +1,13 @@
 package crawler
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -103,8 +102,11 @@ func (c *KeyCache) Recheck(ctx context.Context, url string, private bool) (Fetch
 	at := keyAddress{url, private}
 	c.expire(at, func(keyEntry) bool { return true })
 	e, err := c.await(ctx, at, false)
-	if err := cmp.Or(err, e.err); err != nil {
+	if err != nil {
 		return FetchedKeys{}, err
+	}
+	if e.err != nil {
+		return FetchedKeys{}, e.err
 	}
 	return FetchedKeys{KeySet: e.set, Lifetime: e.lifetime, Stated: e.stated}, nil
 }
@@ -124,7 +126,8 @@ type cachedKeys struct {
 }
 
 func (s cachedKeys) KeySet(ctx context.Context, url string, refresh bool) (verify.KeySet, error) {
-	c, at := s.cache, keyAddress{url, s.private}
+	c := s.cache
+	at := keyAddress{url, s.private}
 	e := c.lookUp(at)
 	if !e.serves(refresh, c.now()) {
 		var err error
@@ -192,10 +195,12 @@ func (c *KeyCache) update(ctx context.Context, at keyAddress, refresh bool) keyE
 	now := c.now()
 	if err != nil {
 		e = old
-		e.err, e.retry = err, min(max(2*old.retry, minKeyRetry), maxKeyRetry)
+		e.err = err
+		e.retry = min(max(2*old.retry, minKeyRetry), maxKeyRetry)
 		e.expires = now.Add(e.retry)
 	}
-	if e.forced = old.forced; refresh {
+	e.forced = old.forced
+	if refresh {
 		e.forced = now
 	}
 	c.store(at, e)
@@ -210,17 +215,11 @@ var noKeySetCodes = []string{
 // fetch returns the entry that replaces old, or an error when the host gave no definite answer.
 func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyEntry, error) {
 	e := keyEntry{set: verify.NoKeys(), lifetime: defaultKeyLifetime, expires: c.now().Add(defaultKeyLifetime)}
-	host, ok := httpsHost(at.url)
-	if !ok {
+	if !isHTTPS(at.url) {
 		return e, nil
 	}
 	header := http.Header{"Accept": {"application/jwk-set+json, application/json, */*;q=0.5"}}
-	for name, value := range map[string]string{"If-None-Match": old.validators.ETag, "If-Modified-Since": old.validators.LastModified} {
-		if value != "" {
-			header.Set(name, value)
-		}
-	}
-	response, err := c.client.Do(ctx, egress.Request{URL: at.url, Header: header, Private: at.private})
+	response, err := getIfChanged(ctx, c.client, egress.Request{URL: at.url, Header: header, Private: at.private}, old.validators)
 	if failed, ok := errors.AsType[*egress.Error](err); ok && slices.Contains(noKeySetCodes, failed.Code) {
 		return e, nil
 	} else if err != nil {
@@ -228,15 +227,15 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 	}
 	now := c.now()
 	switch status := response.Status; {
-	case !staysNear(host, response), status == http.StatusNotFound, status == http.StatusGone:
-	case status == http.StatusNotModified && old.validators != Validators{}:
+	case !staysNear(at.url, response.Response), status == http.StatusNotFound, status == http.StatusGone:
+	case response.isUnchanged:
 		e = keyEntry{set: old.set, bodyBytes: old.bodyBytes, validators: old.validators, lifetime: old.lifetime, stated: old.stated, confirmed: now}
 	case status >= http.StatusOK && status < http.StatusMultipleChoices:
 		if err := Reserve(ctx, len(response.Body)); err != nil {
 			return e, err
 		}
 		if set, err := verify.ParseKeySet(response.Body); err == nil {
-			e.set, e.bodyBytes, e.validators, e.confirmed = set, len(response.Body), validatorsOf(response.Header), now
+			e = keyEntry{set: set, bodyBytes: len(response.Body), validators: response.validators, lifetime: defaultKeyLifetime, confirmed: now}
 		} else {
 			e.set = verify.UnreadableKeys(err)
 		}
@@ -244,28 +243,23 @@ func (c *KeyCache) fetch(ctx context.Context, at keyAddress, old keyEntry) (keyE
 		return e, fmt.Errorf("%s answered with status %d", response.Route(), status)
 	}
 	if lifetime, ok := Freshness(response.Header, now); ok {
-		e.lifetime, e.stated = min(lifetime, MaxKeyLifetime), true
+		e.lifetime = min(lifetime, MaxKeyLifetime)
+		e.stated = true
 	}
 	e.expires = now.Add(e.lifetime)
 	return e, nil
 }
 
 // staysNear reports whether every hop of a response was HTTPS within one registrable domain.
-func staysNear(host string, response *egress.Response) bool {
+func staysNear(address string, response *egress.Response) bool {
 	strays := func(hop egress.Hop) bool {
-		hopHost, ok := httpsHost(hop.URL)
-		return !ok || !card.ShareDomain(host, hopHost)
+		return !isHTTPS(hop.URL) || !card.ShareDomain(card.HostOf(address), card.HostOf(hop.URL))
 	}
 	return !slices.ContainsFunc(response.Hops, strays) && !strays(egress.Hop{URL: response.URL.String()})
 }
 
-func httpsHost(address string) (string, bool) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" {
-		return "", false
-	}
-	host, err := card.NormalizeHost(u.Hostname())
-	return host, err == nil
+func isHTTPS(address string) bool {
+	return strings.HasPrefix(strings.ToLower(address), "https://") && card.HostOf(address) != ""
 }
 
 func (c *KeyCache) lookUp(at keyAddress) keyEntry {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	idleInterval = 24 * time.Hour
+	unlistedInterval = 24 * time.Hour
 	// jitterShare is the part of an interval, one in this many, over which polls are spread.
 	jitterShare = 10
 )
@@ -27,8 +27,8 @@ type Outcome struct {
 	Status int
 	// Failures counts those in a row, this one included.
 	Failures int
-	// Idle is set for an agent that is not public, which is polled daily.
-	Idle bool
+	// Unlisted is set for an agent that is polled daily.
+	Unlisted bool
 	// First is set for an agent that was just registered.
 	First bool
 }
@@ -50,7 +50,8 @@ func (p Policy) NextPoll(last Outcome) time.Duration {
 // NextKeyCheck returns how long to wait before fetching a key set again: its lifetime where one is stated,
 // within the bounds for polls, and never more than MaxKeyLifetime.
 func (p Policy) NextKeyCheck(lifetime time.Duration, stated bool) time.Duration {
-	p.Min, p.Max = min(p.Min, MaxKeyLifetime), min(p.Max, MaxKeyLifetime)
+	p.Min = min(p.Min, MaxKeyLifetime)
+	p.Max = min(p.Max, MaxKeyLifetime)
 	if !stated {
 		lifetime = p.Default
 	}
@@ -73,8 +74,8 @@ func (p Policy) within(earliest, latest time.Duration) time.Duration {
 
 func (p Policy) interval(last Outcome, now time.Time) time.Duration {
 	switch {
-	case last.Idle:
-		return idleInterval
+	case last.Unlisted:
+		return unlistedInterval
 	case last.Failures > 0:
 		return p.backoff(last.Failures)
 	}

@@ -73,7 +73,7 @@ func TestNextPollSpreadsOverTheRightWindow(t *testing.T) {
 		"fresh on a 304":         {crawler.Outcome{Status: 304, Header: fresh("6000")}, 90, 100},
 		"on the lower clamp":     {crawler.Outcome{Header: fresh("0")}, 10, 11},
 		"on the upper clamp":     {crawler.Outcome{Header: fresh("9999999")}, 1800, 2000},
-		"idle":                   {crawler.Outcome{Idle: true, Header: fresh("60")}, 1296, 1440},
+		"unlisted":               {crawler.Outcome{Unlisted: true, Header: fresh("60")}, 1296, 1440},
 		"just registered":        {crawler.Outcome{First: true, Header: fresh("6000")}, 10, 100},
 		"first failure":          {crawler.Outcome{Failures: 1, Status: 404, Header: fresh("6000")}, 10, 11},
 		"third failure":          {crawler.Outcome{Failures: 3}, 36, 40},
@@ -105,7 +105,7 @@ func TestNextPollStaysWithinItsBounds(t *testing.T) {
 		policy.Max = policy.Min + duration()
 		last := crawler.Outcome{
 			Header: headers[random.IntN(len(headers))], Status: []int{200, 429}[random.IntN(2)],
-			Failures: random.IntN(2) * random.IntN(100), Idle: random.IntN(4) == 0, First: random.IntN(4) == 0,
+			Failures: random.IntN(2) * random.IntN(100), Unlisted: random.IntN(4) == 0, First: random.IntN(4) == 0,
 		}
 		if wait := policy.NextPoll(last); wait < policy.Min || wait > policy.Max {
 			t.Fatalf("%+v after %+v: got %s", policy, last, wait)

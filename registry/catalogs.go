@@ -44,7 +44,7 @@ func (r *Registry) pollCatalog(ctx context.Context, state store.Catalog) error {
 		return err
 	}
 	if rules.Block != "" {
-		state.NextAt = store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Idle: true}))
+		state.NextAt = store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Unlisted: true}))
 		return ignoreMissing(r.store.SaveCatalog(ctx, state))
 	}
 	if err := r.syncCatalog(ctx, state, application{caller: system}, nil); err != nil {
@@ -72,7 +72,7 @@ func (r *Registry) syncCatalog(ctx context.Context, state store.Catalog, by appl
 			return nil // a refused registration stores nothing
 		}
 	}
-	next := crawler.Outcome{Idle: true, First: result != nil}
+	next := crawler.Outcome{Unlisted: true, First: result != nil}
 	switch {
 	case unfinished || reading.Incomplete:
 		next = crawler.Outcome{Failures: 1}

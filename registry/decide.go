@@ -163,7 +163,7 @@ func sameEndpoint(a, b card.Card) bool {
 // schedule sets the next poll, and whether an unchanged card will then leave anything to decide.
 func (r *Registry) schedule(record *store.Record, seen *observation, isNew bool) {
 	crawl, outcome := &record.Crawl, seen.answer()
-	outcome.Failures, outcome.Idle, outcome.First = crawl.Failures, !r.onShow(record), isNew
+	outcome.Failures, outcome.Unlisted, outcome.First = crawl.Failures, !r.onShow(record), isNew
 	crawl.NextAt = crawl.CheckedAt.Add(r.config.Poll.NextPoll(outcome))
 
 	crawl.KeySets, crawl.SettledRevision = keySetsOf(record), card.Revision

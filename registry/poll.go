@@ -21,7 +21,7 @@ const (
 // poll checks one card. The usual result, that nothing has changed, goes to unchanged and needs no transaction.
 func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- store.Unchanged) error {
 	if poll.Blocked {
-		return r.store.PostponeIdlePoll(ctx, poll.Seq, store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Idle: true})))
+		return r.store.PostponeIdlePoll(ctx, poll.Seq, store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Unlisted: true})))
 	}
 	tryNewer := strings.HasSuffix(poll.CardURL, card.LegacyPath) && store.Now().Sub(poll.NewerTriedAt) > newerPathInterval
 	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: tryNewer})
@@ -33,7 +33,7 @@ func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- s
 		return ignoreMissing(err)
 	}
 	outcome := seen.answer()
-	outcome.Idle, seen.check.Outcome = poll.Idle, seen.unchangedOutcome()
+	outcome.Unlisted, seen.check.Outcome = poll.Idle, seen.unchangedOutcome()
 	unchanged <- store.Unchanged{Poll: poll, Served: seen.served(), Check: seen.check, NextAt: seen.check.At.Add(r.config.Poll.NextPoll(outcome))}
 	r.countCheck(seen.check.Outcome, poll.Private)
 	return nil

@@ -54,12 +54,12 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 		return ignoreMissing(err)
 	}
 	var result *wire.Probe
-	next := crawler.Outcome{Idle: true, First: plan.probedAt.IsZero()}
+	next := crawler.Outcome{Unlisted: true, First: plan.probedAt.IsZero()}
 	if plan.onShow {
 		result = new(probe.Endpoint(ctx, r.egress, plan.endpoint, plan.auth, plan.private))
 		result.At = store.Now()
 		if result.Health == wire.HealthUnreachable && r.inOutage(ctx) {
-			result, next.Idle = nil, false
+			result, next.Unlisted = nil, false
 		}
 	}
 	if err := r.reserve(ctx, job.Seq, 0); err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/idna"
+	"github.com/agentdex-project/agentdex/card"
 )
 
 const maxNameLength = 253
@@ -28,7 +28,7 @@ var numberPattern = regexp.MustCompile(`^([0-9]+|0x[0-9a-f]*)$`)
 
 func parseHost(text string) (host, bool) {
 	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		ascii, err := idna.Lookup.ToASCII(text)
+		ascii, err := card.ToASCII(text)
 		if err != nil {
 			return host{}, false
 		}
