@@ -170,7 +170,7 @@ paths:
       tags: [Discovery]
       summary: Read an agent
       description: >-
-        Gives whole skills, findings and crawl state. An agent that is not on show is a 404, except to curators, its
+        Gives whole skills, findings and crawl state. An agent that is not listed is a 404, except to curators, its
         owner and the publisher who registered it. Role: anyone.
       security: [{}, {bearer: []}]
       parameters:
@@ -194,7 +194,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Curation"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         default: {$ref: "#/components/responses/Failed"}
     delete:
@@ -209,6 +209,10 @@ paths:
           in: query
           description: Why, for the audit log.
           schema: {type: string}
+        - name: revision
+          in: query
+          description: The agent's `revision` when you looked at it. At any other the request gets 409.
+          schema: {type: integer, minimum: 0, maximum: 2147483647}
       responses:
         "204":
           description: Done.
@@ -356,7 +360,7 @@ paths:
         - $ref: "#/components/parameters/id"
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         default: {$ref: "#/components/responses/Failed"}
 
@@ -403,7 +407,7 @@ paths:
       tags: [Ownership]
       summary: Delist an agent
       description: >-
-        Takes an agent off show until its owner registers it again. Role: the domain's owner.
+        Unlists an agent until its owner lists or registers it again. Role: the domain's owner.
       parameters:
         - $ref: "#/components/parameters/id"
       requestBody:
@@ -411,7 +415,25 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/OptionalReason"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
+        default: {$ref: "#/components/responses/Failed"}
+
+  /v1/agents/{id}/relist:
+    post:
+      operationId: relistAgent
+      tags: [Ownership]
+      summary: List a delisted agent again
+      description: >-
+        Lifts a delisting, without a fetch. Role: the domain's owner.
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: false
+        content: {application/json: {schema: {$ref: "#/components/schemas/OptionalReason"}}}
+      responses:
+        "200":
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         default: {$ref: "#/components/responses/Failed"}
 
@@ -433,7 +455,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/MoveRequest"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         "409": {$ref: "#/components/responses/Conflict"}
         "422": {$ref: "#/components/responses/Refused"}
@@ -471,7 +493,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failed"}
@@ -490,7 +512,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Rejection"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failed"}
@@ -506,10 +528,10 @@ paths:
         - $ref: "#/components/parameters/id"
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/RequiredReason"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/Suspension"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failed"}
@@ -528,7 +550,7 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/OptionalReason"}}}
       responses:
         "200":
-          description: The agent as it now stands.
+          description: The agent as it is now.
           content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Failed"}
@@ -1037,6 +1059,7 @@ components:
         statusReason: {type: string, description: Why it is not listed.}
         domain: {type: string, description: "The card's host, in lower-case ASCII."}
         cardUrl: {type: string, description: Where the card is fetched from.}
+        identifier: {type: string, description: "The one that its publisher's ARD manifest gives it."}
         sha256: {type: string, description: "The hash of the card's bytes, in hex."}
         generation: {type: string, enum: ["0.2", "0.3", "1.0"], description: The shape of the card. Detail.}
         name: {type: string}
@@ -1064,6 +1087,8 @@ components:
         curatorTags: {type: array, items: {type: string}}
         private: {type: boolean, description: "It exists only for curators, its registrant and its groups."}
         updatedAt: {type: string, format: date-time, description: When this version was accepted.}
+        revision: {type: integer, description: Rises with every change that a decision could depend on. Detail.}
+        actions: {type: array, items: {$ref: "#/components/schemas/Action"}, description: What the caller can do to it now. Detail.}
         groups: {type: array, items: {type: string}, description: "Who sees a private agent. Detail, for those who manage it."}
         curatorNote: {type: string, description: Detail.}
         representativeQueries: {type: array, items: {type: string}, description: "From the publisher's catalogue. Detail."}
@@ -1383,7 +1408,7 @@ components:
         nextCursor: {type: string, description: Absent on the last page.}
 
     Version:
-      description: One distinct card of an agent.
+      description: One card of an agent that differs in substance from the one before it.
       x-go-type: wire.Version
       type: object
       required: [number, sha256, state, current, version, signatureStatus, seenAt, changes]
@@ -1391,7 +1416,7 @@ components:
         number: {type: integer}
         sha256: {type: string}
         state: {type: string, enum: [accepted, waiting, rejected, superseded]}
-        current: {type: boolean, description: It is the one on show.}
+        current: {type: boolean, description: It is the one that clients get.}
         version: {type: string, description: "The agent's own version."}
         signatureStatus: {$ref: "#/components/schemas/Verdict"}
         seenAt: {type: string, format: date-time}
@@ -1429,6 +1454,10 @@ components:
         private: {type: boolean, description: True by default where there are groups or credentials.}
         groups: {type: array, items: {type: string}, description: Who may see a private agent.}
         credentials: {$ref: "#/components/schemas/Credentials"}
+        previewed:
+          type: array
+          items: {type: string}
+          description: "The digests that checks gave. With it, a curator's registration lists at once only those cards; the others wait."
 
     Credentials:
       description: What opens a protected card. It is stored encrypted, sent to the card's origin alone, and never returned.
@@ -1481,6 +1510,8 @@ components:
         domain: {type: string}
         agents: {type: array, items: {$ref: "#/components/schemas/Agent"}}
         skipped: {type: array, items: {$ref: "#/components/schemas/Skipped"}}
+        moreSkipped: {type: integer, description: How many more were left out than `skipped` names.}
+        notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
 
     Skipped:
       description: A card of the domain that was not registered, where others were.
@@ -1492,18 +1523,20 @@ components:
         reason: {type: string}
 
     Standing:
-      description: Where a registration stands.
+      description: An agent's status, and what explains it.
       x-go-type: wire.AgentStatus
       type: object
-      required: [id, domain, cardUrl, status]
+      required: [id, domain, cardUrl, status, revision, actions]
       properties:
         id: {type: string}
         domain: {type: string}
         cardUrl: {type: string}
         status: {$ref: "#/components/schemas/Status"}
         reason: {type: string, description: Why it is not listed.}
+        revision: {type: integer}
+        actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
         waiting: {$ref: "#/components/schemas/Waiting"}
-        rejection: {type: string, description: Why the live card was rejected as a change.}
+        rejection: {type: string, description: "Why a card was last rejected, until one is accepted."}
         problem: {type: array, items: {$ref: "#/components/schemas/Finding"}, description: The errors of the latest check.}
 
     CheckRequest:
@@ -1526,6 +1559,7 @@ components:
         listable: {type: boolean}
         agent: {oneOf: [{$ref: "#/components/schemas/Agent"}, {type: "null"}], description: Null for what is no card.}
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        digest: {type: string, description: "Names the card, whatever its order of skills or its timestamps, in a registration's `previewed`."}
         serving: {$ref: "#/components/schemas/Serving"}
 
     Serving:
@@ -1605,6 +1639,7 @@ components:
       required: [url]
       properties:
         url: {type: string, description: "A domain, or the URL of the card."}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
 
     ReviewPage:
       description: One page of the review queue.
@@ -1620,7 +1655,7 @@ components:
       description: A version that waits, and what it would change.
       x-go-type: wire.ReviewItem
       type: object
-      required: [agent, sha256, since, reasons, new, number, changes, findings]
+      required: [agent, sha256, since, reasons, new, number, changes, findings, signature]
       properties:
         agent: {$ref: "#/components/schemas/Agent"}
         sha256: {type: string, description: Name this to approve or reject it.}
@@ -1633,6 +1668,18 @@ components:
           type: boolean
           description: The changes are over 64 KiB, and shown in part. `getVersion` has a change whole, and `getAgent` a new agent.
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        signature: {$ref: "#/components/schemas/Signature"}
+        submittedBy: {type: string, description: Who registered the agent.}
+        catalog: {type: string, description: The origin whose ARD manifest named it.}
+        rejections:
+          type: array
+          description: The agent's latest ten, newest first.
+          items:
+            type: object
+            required: [reason, at]
+            properties:
+              reason: {type: string}
+              at: {type: string, format: date-time}
 
     Approval:
       description: The version that was seen and is approved.
@@ -1642,6 +1689,7 @@ components:
       properties:
         sha256: {type: string}
         reason: {type: string, x-go-type-skip-optional-pointer: true}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
 
     Rejection:
       description: The version that was seen and is rejected.
@@ -1651,6 +1699,36 @@ components:
       properties:
         sha256: {type: string}
         reason: {type: string, description: The publisher can read it.}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
+
+    SeenRevision:
+      description: The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+      type: integer
+
+    Action:
+      description: Something that a caller can do to an agent.
+      x-go-type: wire.Action
+      type: string
+      enum: [approve, reject, suspend, restore, curate, delete, delist, relist, refresh, move]
+
+    Note:
+      description: Says that a registration did less for an agent than you may expect.
+      x-go-type: wire.Note
+      type: object
+      required: [agentId, code, message]
+      properties:
+        agentId: {type: string}
+        code: {type: string, enum: [not-fetched, not-previewed]}
+        message: {type: string}
+
+    Suspension:
+      description: Why an agent is suspended. The publisher can read it.
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: {type: string}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
 
     RequiredReason:
       description: Why this is done. The publisher can read it.
@@ -1666,6 +1744,7 @@ components:
       additionalProperties: false
       properties:
         reason: {type: string, x-go-type-skip-optional-pointer: true}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
 
     Curation:
       description: What curators say of an agent, apart from its card.
@@ -1678,6 +1757,7 @@ components:
         curatorNote: {type: string}
         private: {type: boolean, description: True by default where there are groups.}
         groups: {type: array, items: {type: string}, description: Who may see a private agent.}
+        revision: {$ref: "#/components/schemas/SeenRevision"}
 
     BlockList:
       description: One page of the blocked domains.

@@ -6,8 +6,8 @@ import (
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/api/rest"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 func (s *server) StartProof(ctx context.Context, request rest.StartProofRequestObject) (rest.StartProofResponseObject, error) {
@@ -20,20 +20,15 @@ func (s *server) VerifyProof(ctx context.Context, request rest.VerifyProofReques
 	return rest.VerifyProof200JSONResponse(ownership), err
 }
 
-func (s *server) DelistAgent(ctx context.Context, request rest.DelistAgentRequestObject) (rest.DelistAgentResponseObject, error) {
-	agent, err := s.Registry.Delist(ctx, callerOf(ctx), request.ID, given(request.Body).Reason)
-	return rest.DelistAgent200JSONResponse(agent), err
-}
-
 func (s *server) MoveAgent(ctx context.Context, request rest.MoveAgentRequestObject) (rest.MoveAgentResponseObject, error) {
 	targetOwner, err := s.identifyTarget(ctx, given(request.Params.TargetAuthorization))
-	if err != nil && registry.Explain(err).Kind == fault.Unauthenticated {
+	if err != nil && explain.Error(err).Kind == fault.Unauthenticated {
 		return nil, fault.Errorf(fault.Unauthenticated, "Target-Authorization must be Bearer and a current token of the new domain's owner")
 	}
 	if err != nil {
 		return nil, err
 	}
-	agent, err := s.Registry.Move(ctx, callerOf(ctx), targetOwner, request.ID, request.Body.URL)
+	agent, err := s.Registry.Move(ctx, callerOf(ctx), targetOwner, request.ID, request.Body.URL, request.Body.Revision)
 	return rest.MoveAgent200JSONResponse(agent), err
 }
 

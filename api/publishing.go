@@ -32,8 +32,8 @@ func (s *server) Check(ctx context.Context, request rest.CheckRequestObject) (re
 }
 
 func (s *server) GetStatus(ctx context.Context, request rest.GetStatusRequestObject) (rest.GetStatusResponseObject, error) {
-	standing, err := s.Registry.Standing(ctx, callerOf(ctx), request.ID)
-	return rest.GetStatus200JSONResponse(standing), err
+	status, err := s.Registry.Status(ctx, callerOf(ctx), request.ID)
+	return rest.GetStatus200JSONResponse(status), err
 }
 
 func (s *server) RefreshAgent(ctx context.Context, request rest.RefreshAgentRequestObject) (rest.RefreshAgentResponseObject, error) {

@@ -82,6 +82,7 @@ var routeRules = map[string]routeRule{
 		s.body = object("domain", challenge.Domain, "secret", challenge.Secret)
 	}},
 	"POST /v1/agents/{id}/delist":  {200, "owner", "", nil},
+	"POST /v1/agents/{id}/relist":  {200, "owner", "", nil},
 	"POST /v1/agents/{id}/approve": {200, ownerOrCurator, "", riskyChange},
 	"POST /v1/agents/{id}/move": {200, ownerOrCurator, "", func(s *scene) {
 		s.Network.Host(s.agent.Domain).SetFile("/new.json", simhost.Card(s.agent.Domain, "New"))

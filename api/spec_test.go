@@ -18,7 +18,6 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/rest"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -156,9 +155,6 @@ func compareFields(t *testing.T, path string, schema *openapi3.Schema, goType re
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 				fields[name] = field.Type
 			}
-		}
-		if goType == reflect.TypeFor[card.Reason]() {
-			delete(fields, "subjects") // they are stored, and never sent
 		}
 		if diff := cmp.Diff(slices.Sorted(maps.Keys(schema.Properties)), slices.Sorted(maps.Keys(fields))); diff != "" {
 			t.Errorf("%s (-openapi.yaml +%s):\n%s", path, goType, diff)

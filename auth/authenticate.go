@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -115,5 +116,5 @@ func (a *Authenticator) ownerByHash(ctx context.Context, hash []byte) (Caller, e
 	if err != nil {
 		return Caller{}, store.OrNotFound(err, errBadToken)
 	}
-	return Caller{Subject: OwnerSubject(proof.Domain), Domain: proof.Domain, ProvenAt: proof.ProvenAt, tokenHash: hash}, nil
+	return Caller{Subject: agent.OwnerSubject(proof.Domain), Domain: proof.Domain, ProvenAt: proof.ProvenAt, tokenHash: hash}, nil
 }

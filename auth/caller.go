@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -72,6 +73,14 @@ func (c Caller) Expired() bool { return !c.Expires.IsZero() && store.Now().After
 // Name is the caller in the audit log.
 func (c Caller) Name() string { return cmp.Or(c.Subject, Anonymous.String()) }
 
+// Actor is the caller as the rules for agents see them.
+func (c Caller) Actor() agent.Actor {
+	return agent.Actor{
+		Subject: c.Subject, IsReader: c.Role >= Reader, IsPublisher: c.Role >= Publisher, IsCurator: c.Role >= Curator,
+		Groups: c.Groups, Domain: c.Domain, ProvenAt: c.ProvenAt,
+	}
+}
+
 // Need refuses a caller below a role.
 func (c Caller) Need(role Role) error {
 	switch {
@@ -122,6 +131,3 @@ func AudienceOf(groups []string) search.Clause {
 func RegistrantTerm(subject string) search.Term {
 	return search.Term(wire.KeyAudience) + ":registrant:" + search.Term(subject)
 }
-
-// OwnerSubject is the Subject of a domain's owner.
-func OwnerSubject(domain string) string { return "owner:" + domain }

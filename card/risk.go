@@ -32,7 +32,7 @@ type Reason struct {
 	Message string `json:"message"`
 	// Subjects are what the risk is about, in a normal form: sites, types of scheme, skill ids and so on.
 	// Risks and SecretRisks give at least one. They are for comparing, and are not shown.
-	Subjects []string `json:"subjects,omitempty"`
+	Subjects []string `json:"-"`
 }
 
 // Risks returns the reasons why next must be reviewed before it replaces

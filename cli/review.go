@@ -50,7 +50,7 @@ type suspendCommand struct {
 }
 
 func (c *suspendCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.RequiredReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.Suspension{Reason: c.Reason})), view.Outcome)
 }
 
 type reinstateCommand struct {

@@ -18,6 +18,9 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Action Something that a caller can do to an agent.
+type Action = wire.Action
+
 // Agent A card with what the registry knows of it. Lists give a summary, which cuts long text and leaves out the detail.
 type Agent = wire.Agent
 
@@ -27,7 +30,10 @@ type AgentPage = wire.AgentPage
 // Approval The version that was seen and is approved.
 type Approval struct {
 	Reason string `json:"reason,omitempty"`
-	SHA256 string `json:"sha256"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+	SHA256   string        `json:"sha256"`
 }
 
 // AuditEntry One act.
@@ -74,7 +80,7 @@ type CheckRequest struct {
 	// Host Where the card would be served.
 	Host string `json:"host,omitempty"`
 
-	// JWKS That host's key set, in either form.
+	// JWKS That host's key set, in either form. Without it, a signed card's is fetched from the host.
 	JWKS json.RawMessage `json:"jwks,omitempty"`
 
 	// URL A domain, or the URL of a card.
@@ -134,6 +140,9 @@ type Interface = card.Interface
 
 // MoveRequest Where an agent goes.
 type MoveRequest struct {
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+
 	// URL A domain, or the URL of the card.
 	URL string `json:"url"`
 }
@@ -141,12 +150,18 @@ type MoveRequest struct {
 // NewToken A token with its secret.
 type NewToken = wire.NewToken
 
+// Note Says that a registration did less for an agent than you may expect.
+type Note = wire.Note
+
 // OAuthCredential A client of the OAuth client credentials grant.
 type OAuthCredential = wire.OAuthCredential
 
 // OptionalReason Why this is done, for the audit log.
 type OptionalReason struct {
 	Reason string `json:"reason,omitempty"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
 }
 
 // Ownership A proven domain and the token for it.
@@ -201,7 +216,10 @@ type Registration = wire.Registration
 type Rejection struct {
 	// Reason The publisher can read it.
 	Reason string `json:"reason"`
-	SHA256 string `json:"sha256"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+	SHA256   string        `json:"sha256"`
 }
 
 // Report What the registry would make of a card.
@@ -250,6 +268,9 @@ type SearchResult struct {
 	Total int `json:"total"`
 }
 
+// SeenRevision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+type SeenRevision = int
+
 // Serving How a live card is served.
 type Serving = wire.Serving
 
@@ -262,11 +283,19 @@ type Skill = card.Skill
 // Skipped A card of the domain that was not registered, where others were.
 type Skipped = wire.Skipped
 
-// Standing Where a registration stands.
+// Standing An agent's status, and what explains it.
 type Standing = wire.AgentStatus
 
 // Status Where an agent stands. Only a listed one is on show. It is empty in a check.
 type Status = wire.Status
+
+// Suspension Why an agent is suspended. The publisher can read it.
+type Suspension struct {
+	Reason string `json:"reason"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+}
 
 // TagPage One page of tags.
 type TagPage = wire.TagPage
@@ -300,7 +329,7 @@ type TrustedKeysList = wire.TrustedKeysPage
 // Verdict What a card's signatures establish.
 type Verdict = card.Verdict
 
-// Version One distinct card of an agent.
+// Version One card of an agent that differs in substance from the one before it.
 type Version = wire.Version
 
 // VersionList One page of an agent's history.
@@ -453,6 +482,9 @@ type ListAgentsParams struct {
 type DeleteAgentParams struct {
 	// Reason Why, for the audit log.
 	Reason *string `form:"reason,omitempty" json:"reason,omitempty"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409.
+	Revision *int `form:"revision,omitempty" json:"revision,omitempty"`
 }
 
 // GetCardParams defines parameters for GetCard.
@@ -731,11 +763,14 @@ type MoveAgentJSONRequestBody = MoveRequest
 // RejectAgentJSONRequestBody defines body for RejectAgent for application/json ContentType.
 type RejectAgentJSONRequestBody = Rejection
 
+// RelistAgentJSONRequestBody defines body for RelistAgent for application/json ContentType.
+type RelistAgentJSONRequestBody = OptionalReason
+
 // RestoreAgentJSONRequestBody defines body for RestoreAgent for application/json ContentType.
 type RestoreAgentJSONRequestBody = OptionalReason
 
 // SuspendAgentJSONRequestBody defines body for SuspendAgent for application/json ContentType.
-type SuspendAgentJSONRequestBody = RequiredReason
+type SuspendAgentJSONRequestBody = Suspension
 
 // BlockDomainJSONRequestBody defines body for BlockDomain for application/json ContentType.
 type BlockDomainJSONRequestBody = RequiredReason
@@ -851,7 +886,7 @@ type ClientInterface interface {
 
 	// GetAgent Read an agent
 	//
-	// Gives whole skills, findings and crawl state. An agent that is not on show is a 404, except to curators, its owner and the publisher who registered it. Role: anyone.
+	// Gives whole skills, findings and crawl state. An agent that is not listed is a 404, except to curators, its owner and the publisher who registered it. Role: anyone.
 	//
 	// Corresponds with GET /v1/agents/{id} (the `GetAgent` operationId).
 	GetAgent(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -901,7 +936,7 @@ type ClientInterface interface {
 
 	// DelistAgentWithBody Delist an agent
 	//
-	// Takes an agent off show until its owner registers it again. Role: the domain's owner.
+	// Unlists an agent until its owner lists or registers it again. Role: the domain's owner.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -910,7 +945,7 @@ type ClientInterface interface {
 
 	// DelistAgent Delist an agent
 	//
-	// Takes an agent off show until its owner registers it again. Role: the domain's owner.
+	// Unlists an agent until its owner lists or registers it again. Role: the domain's owner.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -959,6 +994,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/agents/{id}/reject (the `RejectAgent` operationId).
 	RejectAgent(ctx context.Context, id ID, body RejectAgentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RelistAgentWithBody List a delisted agent again
+	//
+	// Lifts a delisting, without a fetch. Role: the domain's owner.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/agents/{id}/relist (the `RelistAgent` operationId).
+	RelistAgentWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RelistAgent List a delisted agent again
+	//
+	// Lifts a delisting, without a fetch. Role: the domain's owner.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/agents/{id}/relist (the `RelistAgent` operationId).
+	RelistAgent(ctx context.Context, id ID, body RelistAgentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// RestoreAgentWithBody Restore an agent
 	//
@@ -1317,7 +1370,7 @@ func (c *Client) DeleteAgent(ctx context.Context, id ID, params *DeleteAgentPara
 
 // GetAgent Read an agent
 //
-// Gives whole skills, findings and crawl state. An agent that is not on show is a 404, except to curators, its owner and the publisher who registered it. Role: anyone.
+// Gives whole skills, findings and crawl state. An agent that is not listed is a 404, except to curators, its owner and the publisher who registered it. Role: anyone.
 //
 // Corresponds with GET /v1/agents/{id} (the `GetAgent` operationId).
 func (c *Client) GetAgent(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1427,7 +1480,7 @@ func (c *Client) GetCard(ctx context.Context, id ID, params *GetCardParams, reqE
 
 // DelistAgentWithBody Delist an agent
 //
-// Takes an agent off show until its owner registers it again. Role: the domain's owner.
+// Unlists an agent until its owner lists or registers it again. Role: the domain's owner.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1446,7 +1499,7 @@ func (c *Client) DelistAgentWithBody(ctx context.Context, id ID, contentType str
 
 // DelistAgent Delist an agent
 //
-// Takes an agent off show until its owner registers it again. Role: the domain's owner.
+// Unlists an agent until its owner lists or registers it again. Role: the domain's owner.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1546,6 +1599,44 @@ func (c *Client) RejectAgentWithBody(ctx context.Context, id ID, contentType str
 // Corresponds with POST /v1/agents/{id}/reject (the `RejectAgent` operationId).
 func (c *Client) RejectAgent(ctx context.Context, id ID, body RejectAgentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRejectAgentRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RelistAgentWithBody List a delisted agent again
+//
+// Lifts a delisting, without a fetch. Role: the domain's owner.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/agents/{id}/relist (the `RelistAgent` operationId).
+func (c *Client) RelistAgentWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRelistAgentRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RelistAgent List a delisted agent again
+//
+// Lifts a delisting, without a fetch. Role: the domain's owner.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/agents/{id}/relist (the `RelistAgent` operationId).
+func (c *Client) RelistAgent(ctx context.Context, id ID, body RelistAgentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRelistAgentRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2581,6 +2672,18 @@ func NewDeleteAgentRequest(server string, id ID, params *DeleteAgentParams) (*ht
 
 		}
 
+		if params.Revision != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "revision", *params.Revision, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -2955,6 +3058,53 @@ func NewRejectAgentRequestWithBody(server string, id ID, contentType string, bod
 	}
 
 	operationPath := "/v1/agents/" + pathParam0 + "/reject"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRelistAgentRequest calls the generic RelistAgent builder with application/json body
+func NewRelistAgentRequest(server string, id ID, body RelistAgentJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRelistAgentRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRelistAgentRequestWithBody constructs an http.Request for the RelistAgent method, with any body, and a specified content type
+func NewRelistAgentRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/agents/" + pathParam0 + "/relist"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/feed"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -22,7 +23,7 @@ func leastRoles(r *rig, calls map[auth.Role]map[string]func(auth.Caller) error) 
 			for _, caller := range callers {
 				var refusal, want fault.Kind
 				if err := call(caller); err != nil {
-					refusal = registry.Explain(err).Kind
+					refusal = explain.Error(err).Kind
 				}
 				if refusal != fault.Unauthenticated && refusal != fault.Forbidden {
 					refusal = want
@@ -50,7 +51,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Agent":    func(c caller) error { return errOf(r.Agent(ctx, c, id)) },
 			"Card":     func(c caller) error { return errOf(r.Card(ctx, c, id, "")) },
 			"Versions": func(c caller) error { return errOf(r.Versions(ctx, c, id, registry.Page{})) },
-			"Standing": func(c caller) error { return errOf(r.Standing(ctx, c, id)) },
+			"Standing": func(c caller) error { return errOf(r.Status(ctx, c, id)) },
 			"Changes":  func(c caller) error { return errOf(r.Changes(ctx, c, feed.Query{})) },
 			"Refresh":  func(c caller) error { return errOf(r.Refresh(ctx, c, id)) },
 			"Check":    func(c caller) error { return errOf(r.Check(ctx, c, registry.CheckRequest{URL: acme})) },
@@ -69,7 +70,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Restore":     func(c caller) error { return errOf(r.Restore(ctx, c, id, "")) },
 			"Delete":      func(c caller) error { return r.Delete(ctx, c, "absent", "") },
 			"Curate":      func(c caller) error { return errOf(r.Curate(ctx, c, id, wire.Curation{})) },
-			"Move":        func(c caller) error { return errOf(r.Move(ctx, c, anonymous, id, acme)) },
+			"Move":        func(c caller) error { return errOf(r.Move(ctx, c, anonymous, id, acme, nil)) },
 			"Block":       func(c caller) error { return r.Block(ctx, c, "spam.test", "spam") },
 			"Unblock":     func(c caller) error { return r.Unblock(ctx, c, "spam.test") },
 			"Blocks":      func(c caller) error { return errOf(r.Blocks(ctx, c, "")) },

@@ -13,8 +13,14 @@ import (
 // Audit reads the audit log, about one subject or, for "", all. It is for curators.
 func (r *Registry) Audit(ctx context.Context, caller auth.Caller, subject string, page Page) (wire.AuditPage, error) {
 	before, scope := int64(math.MaxInt64), "audit:"+subject
+	if err := caller.Need(auth.Curator); err != nil {
+		return wire.AuditPage{}, err
+	}
 	limit, err := page.Start(scope, &before)
-	if err := firstOf(caller.Need(auth.Curator), err, validate.Text("subject", subject, validate.MaxReason)); err != nil {
+	if err != nil {
+		return wire.AuditPage{}, err
+	}
+	if err := validate.Text("subject", subject, validate.MaxReason); err != nil {
 		return wire.AuditPage{}, err
 	}
 	entries, err := r.store.AuditLog(ctx, subject, before, limit+1)

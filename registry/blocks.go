@@ -12,8 +12,14 @@ import (
 
 // Block takes a domain's agents off show and refuses new ones. It is for curators.
 func (r *Registry) Block(ctx context.Context, caller auth.Caller, domain, reason string) error {
+	if err := caller.Need(auth.Curator); err != nil {
+		return err
+	}
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.Need(auth.Curator), err, validate.Required("reason", reason, validate.MaxReason)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := validate.Required("reason", reason, validate.MaxReason); err != nil {
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
@@ -24,8 +30,11 @@ func (r *Registry) Block(ctx context.Context, caller auth.Caller, domain, reason
 
 // Unblock lifts a block, and each agent stands as it did before. It is for curators.
 func (r *Registry) Unblock(ctx context.Context, caller auth.Caller, domain string) error {
+	if err := caller.Need(auth.Curator); err != nil {
+		return err
+	}
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.Need(auth.Curator), err); err != nil {
+	if err != nil {
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {

@@ -20,7 +20,7 @@ func newBudgets() budgets {
 
 // of returns the budget for a caller's fetches.
 func (b budgets) of(caller auth.Caller) *crawler.Budget {
-	if caller.Subject == system.Subject {
+	if caller.Subject == auth.System.Subject {
 		return b.background
 	}
 	return b.requests

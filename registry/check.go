@@ -2,14 +2,16 @@ package registry
 
 import (
 	"context"
+	"net/url"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/store"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
@@ -24,49 +26,87 @@ type CheckRequest struct {
 
 // Check reports what this registry would make of a card, and stores nothing.
 func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckRequest) (wire.Report, error) {
-	target, err := request.target()
-	if err := firstOf(r.Authorize(caller), err); err != nil {
+	if err := r.Authorize(caller); err != nil {
 		return wire.Report{}, err
 	}
-	var rules store.DomainRules
-	if target != nil {
-		if rules, err = r.store.DomainRules(ctx, target.Host); err != nil {
-			return wire.Report{}, err
-		}
-	}
-	trusted, err := trustedKeys(rules)
+	target, err := request.target()
 	if err != nil {
 		return wire.Report{}, err
 	}
-	ctx, end := r.budgets.requests.Begin(ctx)
-	defer end()
-	var report wire.Report
-	if request.URL != "" {
-		if rules.Block != "" {
-			return wire.Report{}, blocked(target.Host, rules)
-		}
-		report = r.inspector.CheckLive(ctx, *target, trusted, caller.UsesPrivateNetwork())
-	} else {
-		if err := crawler.Reserve(ctx, len(request.Card), len(request.KeySet)); err != nil {
+	var at agent.Agent
+	if target != nil {
+		if at.Source, err = r.sourceOf(ctx, caller, *target, request.URL); err != nil {
 			return wire.Report{}, err
 		}
-		file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
-		if caller.UsesPrivateNetwork() {
-			file.AllowsPrivate = r.egress.AllowsPrivate
+		if at.Rules, err = r.store.Rules(ctx, target.Host); err != nil {
+			return wire.Report{}, err
 		}
-		if request.KeySet != nil {
-			keySet, err := verify.ParseKeySet(request.KeySet)
-			if err != nil {
-				return wire.Report{}, invalid(err)
-			}
-			file.KeySet = &keySet
+	}
+	ctx, end := r.budgets.requests.Begin(ctx)
+	defer end()
+	report, err := r.inspect(ctx, caller, request, target, at)
+	if err != nil || !report.IsCard {
+		return report, err
+	}
+	report.Digest = agent.Digest(report.Reading)
+	report.Add(r.policy.Demands(at.Rules, report.Agent.Signature)...)
+	if target == nil {
+		return report, nil
+	}
+	if found, err := card.ParseStoredTarget(report.Agent.CardURL); err == nil && at.Kind == agent.AtURL {
+		at.Identity = found.Identity() // the card may have been found from its endpoint
+	}
+	found, known, err := lookUp(ctx, r.store, at.Source, agent.Registered{By: caller.Actor()})
+	at.Address = found.Address
+	if known != nil {
+		at = known.Agent
+	}
+	report.Add(at.Obstacles(caller.Actor(), report.Reading)...)
+	return report, err
+}
+
+// inspect reads the card of a request, as it would be read at an agent's address.
+func (r *Registry) inspect(ctx context.Context, caller auth.Caller, request CheckRequest, target *card.Target, at agent.Agent) (wire.Report, error) {
+	trusted, err := source.TrustedKeys(at.Rules)
+	if err != nil {
+		return wire.Report{}, err
+	}
+	private, blocked := caller.UsesPrivateNetwork(), at.Rules.CheckBlock(at.Domain)
+	file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
+	switch {
+	case request.URL == "":
+	case blocked != nil:
+		return wire.Report{}, blocked
+	case at.Kind == agent.AtURL:
+		return r.inspector.CheckLive(ctx, *target, trusted, private), nil
+	default:
+		fetch, err := r.fetch(ctx, 0, source.Request{Source: at.Source})
+		if err != nil {
+			return wire.Report{}, err
 		}
-		report = inspect.CheckFile(ctx, file)
+		if fetch.Failure != nil {
+			return wire.Report{Findings: []card.Finding{fetch.Failure.Finding}}, nil
+		}
+		file.Body = fetch.Card.Body
+		file.Host.URL, _ = url.Parse(at.CardURL()) // it was written from a URL
 	}
-	if report.IsCard {
-		report.Add(r.demands(rules, report.Agent.Signature)...)
+	if err := crawler.Reserve(ctx, len(file.Body), len(request.KeySet)); err != nil {
+		return wire.Report{}, err
 	}
-	return report, nil
+	if private {
+		file.AllowsPrivate = r.egress.AllowsPrivate
+	}
+	if blocked == nil {
+		file.HostKeys = r.inspector.Keys.Source(private)
+	}
+	if request.KeySet != nil {
+		keySet, err := verify.ParseKeySet(request.KeySet)
+		if err != nil {
+			return wire.Report{}, invalid(err)
+		}
+		file.KeySet = &keySet
+	}
+	return inspect.CheckFile(ctx, file), nil
 }
 
 // target returns where the card is or would be served, and nil where the request does not say.

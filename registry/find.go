@@ -50,8 +50,11 @@ func list[T any](ctx context.Context, r *Registry, caller auth.Caller, filter se
 	read func(context.Context, store.ListQuery) (store.ListPage[T], error),
 ) (found store.ListPage[T], next string, err error) {
 	query, scope := store.ListQuery{Filter: filter, Audience: caller.Audience()}, "agents?"+filter.String()
+	if err := r.Authorize(caller); err != nil {
+		return found, "", err
+	}
 	query.Limit, err = page.Start(scope, &query.After)
-	if err := firstOf(r.Authorize(caller), err); err != nil {
+	if err != nil {
 		return found, "", err
 	}
 	if found, err = read(ctx, query); found.Next != 0 {
@@ -62,8 +65,11 @@ func list[T any](ctx context.Context, r *Registry, caller auth.Caller, filter se
 
 // index returns the search index for a page of a given size.
 func (r *Registry) index(caller auth.Caller, limit *int) (*search.Index, error) {
+	if err := r.Authorize(caller); err != nil {
+		return nil, err
+	}
 	size, err := cursor.PageSize(*limit)
-	if err := firstOf(r.Authorize(caller), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if !r.follower.Ready() {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -22,11 +23,19 @@ const maxVersionLabel = 200
 // Versions returns an agent's history, newest first. The public sees the accepted versions alone.
 // Without a limit, a page holds all that are kept of a card of ordinary size.
 func (r *Registry) Versions(ctx context.Context, caller auth.Caller, id string, page Page) (wire.VersionPage, error) {
-	record, history, err := r.history(ctx, caller, id)
+	record, err := r.load(ctx, caller, id, agent.Actor.Reads)
 	if err != nil {
 		return wire.VersionPage{}, err
 	}
-	scope, before := "versions:"+id, int64(math.MaxInt32)
+	return r.versions(ctx, caller, record, page)
+}
+
+func (r *Registry) versions(ctx context.Context, caller auth.Caller, record *store.Record, page Page) (wire.VersionPage, error) {
+	history, err := r.store.History(ctx, record.Seq, !caller.Actor().Manages(record.Agent))
+	if err != nil {
+		return wire.VersionPage{}, err
+	}
+	scope, before := "versions:"+record.ID, int64(math.MaxInt32)
 	page.Limit = cmp.Or(page.Limit, wire.MaxLimit)
 	limit, err := page.Start(scope, &before)
 	if err != nil {
@@ -47,7 +56,15 @@ func (r *Registry) Versions(ctx context.Context, caller auth.Caller, id string, 
 
 // Version returns one entry of an agent's history, with its changes whole.
 func (r *Registry) Version(ctx context.Context, caller auth.Caller, id string, number int) (wire.Version, error) {
-	versions, err := r.versionsWhere(ctx, caller, id, func(entry store.HistoryEntry) bool { return entry.Number == number })
+	record, err := r.load(ctx, caller, id, agent.Actor.Reads)
+	if err != nil {
+		return wire.Version{}, err
+	}
+	history, err := r.store.History(ctx, record.Seq, !caller.Actor().Manages(record.Agent))
+	if err != nil {
+		return wire.Version{}, err
+	}
+	versions, err := r.compare(ctx, caller, record, slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return entry.Number != number }))
 	if err != nil {
 		return wire.Version{}, err
 	}
@@ -55,39 +72,6 @@ func (r *Registry) Version(ctx context.Context, caller auth.Caller, id string, n
 		return wire.Version{}, fault.Errorf(fault.NotFound, "the agent has no version with this number")
 	}
 	return versions[0], nil
-}
-
-// WaitingVersion returns the version that an agent was shown to wait with, as a list has it.
-// It is nil where none waits any more, or the caller may not see it.
-func (r *Registry) WaitingVersion(ctx context.Context, caller auth.Caller, agent wire.Agent) (waiting *wire.Version, err error) {
-	if agent.Waiting == nil || !caller.Authenticated() {
-		return waiting, nil
-	}
-	versions, err := r.versionsWhere(ctx, caller, agent.ID, func(entry store.HistoryEntry) bool {
-		return entry.State == store.VersionWaiting && entry.SHA256 == agent.Waiting.SHA256
-	})
-	if len(versions) > 0 {
-		waiting = &versions[0]
-		waiting.Diff = waiting.Abridged()
-	}
-	return waiting, err
-}
-
-func (r *Registry) versionsWhere(ctx context.Context, caller auth.Caller, id string, wanted func(store.HistoryEntry) bool) ([]wire.Version, error) {
-	record, history, err := r.history(ctx, caller, id)
-	if err != nil {
-		return nil, err
-	}
-	return r.compare(ctx, caller, record, slices.DeleteFunc(history, func(entry store.HistoryEntry) bool { return !wanted(entry) }))
-}
-
-func (r *Registry) history(ctx context.Context, caller auth.Caller, id string) (*store.Record, []store.HistoryEntry, error) {
-	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
-	if err != nil {
-		return nil, nil, err
-	}
-	history, err := r.store.History(ctx, record.Seq, !manages(caller, record))
-	return record, history, err
 }
 
 // fitting counts the entries that one page has room for.
@@ -126,8 +110,9 @@ func (r *Registry) compare(ctx context.Context, caller auth.Caller, record *stor
 			Version: card.Cut(reading.Card.Version, maxVersionLabel), Signature: reading.Signature.Status,
 			SeenAt: entry.SeenAt, AcceptedAt: entry.AcceptedAt, Diff: wire.Diff{Changes: []card.Difference{}},
 		}
-		if manages(caller, record) {
-			version.Reasons, version.Decision = entry.Reasons, entry.Decision
+		if caller.Actor().Manages(record.Agent) {
+			version.Reasons = entry.Reasons
+			version.Decision = entry.Decision
 		}
 		if baseline, kept := readings[entry.Baseline]; kept {
 			version.Changes = card.Diff(baseline, reading)
@@ -140,12 +125,13 @@ func (r *Registry) compare(ctx context.Context, caller auth.Caller, record *stor
 // readings returns those of the entries and of their baselines, by number. It reads only what the record lacks.
 func (r *Registry) readings(ctx context.Context, record *store.Record, entries []store.HistoryEntry) (map[int]card.Reading, error) {
 	readings := map[int]card.Reading{}
+	for _, held := range record.Versions() {
+		readings[held.Number] = held.Reading
+	}
 	var missing []int
 	for _, entry := range entries {
 		for _, number := range []int{entry.Number, entry.Baseline} {
-			if held := record.Version(number); held != nil {
-				readings[number] = held.Reading
-			} else if number != 0 {
+			if _, held := readings[number]; !held && number != 0 {
 				missing = append(missing, number)
 			}
 		}

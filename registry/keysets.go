@@ -4,8 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -15,18 +16,9 @@ const (
 	// keyDoubtGap is the least time between two fetches of a key set that its users doubt, unless polls are quicker.
 	keyDoubtGap  = time.Minute
 	keyUsersPage = 100
+	// refetchPatience is how long a card's host can delay a worse verdict.
+	refetchPatience = 5 * time.Second
 )
-
-// followKeySets keeps an agent's key sets on their schedule, for as long as a verdict can bear on its listing.
-func (tx *txn) followKeySets(record *store.Record) {
-	dropped := record.Gone || record.Withdrawn || record.Status == wire.Rejected
-	if dropped || record.Delisted || record.Rules.Block != "" {
-		tx.UnfollowKeySets(record)
-		return
-	}
-	// How long the copy that the verdict rests on stays fresh is not known here, so the first wait is the shortest.
-	tx.FollowKeySets(record, store.Now().Add(tx.registry.config.Poll.NextKeyCheck(0, true)))
-}
 
 // checkKeySet fetches a key set once, and verifies again the stored cards that saw it in another state.
 func (r *Registry) checkKeySet(ctx context.Context, set store.KeySet) error {
@@ -39,20 +31,24 @@ func (r *Registry) checkKeySet(ctx context.Context, set store.KeySet) error {
 	}
 	wait := r.config.Poll.NextKeyCheck(fetched.Lifetime, fetched.Stated)
 	if unreachable == nil {
-		set.Fingerprint, set.FailedAt, set.FailingFor = fetched.Fingerprint, nil, 0
+		set.Fingerprint = fetched.Fingerprint
+		set.Failing = store.Failing{}
 	} else {
-		r.noteKeyFailure(ctx, &set)
+		r.noteFailure(ctx, &set.Failing, crawler.MaxKeyLifetime)
+		if set.FailingFor >= keyGrace {
+			set.Fingerprint = ""
+		}
 		// Waiting as long again as the keys have been away backs off without a counter.
 		wait = r.config.Poll.NextKeyCheck(set.FailingFor, true)
 	}
 	if err := r.store.SaveKeySet(ctx, set); err != nil {
-		return ignoreMissing(err)
+		return ignoreStale(err)
 	}
 	if unreachable == nil || set.FailingFor >= keyGrace {
 		// Past the lease, another worker may hold newer keys.
 		leased, cancel := context.WithTimeout(ctx, r.leaseTime())
 		defer cancel()
-		known := knownKeys{set.URL: {set: fetched.KeySet, err: unreachable, lapsed: unreachable != nil}}
+		known := source.KnownKeys{set.URL: {Set: fetched.KeySet, Err: unreachable, Lapsed: unreachable != nil}}
 		if err := r.reverifyUsers(leased, set, known); err != nil {
 			return unlessEnded(leased, err) // the next lease takes the remaining users
 		}
@@ -69,25 +65,15 @@ func unlessEnded(ctx context.Context, err error) error {
 	}
 }
 
-func (r *Registry) noteKeyFailure(ctx context.Context, set *store.KeySet) {
-	now := store.Now()
-	if !r.inOutage(ctx) {
-		set.FailingFor += observedBetween(set.FailedAt, now, crawler.MaxKeyLifetime)
-	}
-	set.FailedAt = &now
-	if set.FailingFor >= keyGrace {
-		set.Fingerprint = ""
-	}
-}
-
-func (r *Registry) reverifyUsers(ctx context.Context, set store.KeySet, known knownKeys) error {
+func (r *Registry) reverifyUsers(ctx context.Context, set store.KeySet, known source.KnownKeys) error {
+	silent := map[string]bool{}
 	for after := int64(0); ; {
 		users, err := r.store.OutdatedKeyUsers(ctx, set, after, keyUsersPage)
 		if err != nil || len(users) == 0 {
 			return err
 		}
 		for _, seq := range users {
-			if err := ignoreMissing(r.reverify(ctx, seq, set, known)); err != nil {
+			if err := ignoreStale(r.reverify(ctx, seq, set, known, silent)); err != nil {
 				return err
 			}
 		}
@@ -95,45 +81,54 @@ func (r *Registry) reverifyUsers(ctx context.Context, set store.KeySet, known kn
 	}
 }
 
-// reverify brings one agent's verdicts into line with a key set that has just been fetched. It does not fetch the card.
-func (r *Registry) reverify(ctx context.Context, seq int64, set store.KeySet, known knownKeys) error {
-	if err := r.reserve(ctx, seq, 0); err != nil {
+// reverify brings one agent's verdicts into line with a key set that has just been fetched.
+// It fetches the card only before a verdict gets worse, and not from the servers in silent, to which it adds.
+func (r *Registry) reverify(ctx context.Context, seq int64, set store.KeySet, known source.KnownKeys, silent map[string]bool) error {
+	stored, reverified, err := r.reverifyStored(ctx, seq, set, known)
+	if err != nil || stored.PrivateNetwork != set.PrivateNetwork {
 		return err
 	}
-	loaded, err := r.store.Record(ctx, store.BySeq(seq), store.ToDecide)
-	if err != nil || loaded.PrivateNetwork != set.PrivateNetwork {
-		return err
-	}
-	rederived, err := r.rederive(ctx, loaded, known)
-	if err := firstOf(err, ctx.Err()); err != nil {
-		return err
-	}
-	return r.transact(ctx, system, func(tx *txn) error {
-		record, err := tx.Lock(ctx, store.BySeq(seq))
-		if err != nil {
+	if reverified.Rereadings.Weakens(stored) && !silent[stored.Server()] {
+		if silent[stored.Server()], err = r.takeNewerCard(ctx, stored); err != nil {
 			return err
 		}
-		// Where the agent has changed meanwhile, saving it as it is has the key set checked again.
-		if record.Crawl.LiveVersion == loaded.Crawl.LiveVersion && setDerived(record, rederived) {
-			r.settleVerdicts(record, set)
+		if _, reverified, err = r.reverifyStored(ctx, seq, set, known); err != nil {
+			return err
 		}
-		return tx.save(record)
-	})
+	}
+	return r.ingestOwn(ctx, arrival{seq: seq, what: reverified})
 }
 
-// settleVerdicts does what follows from new verdicts on a record's versions.
-func (r *Registry) settleVerdicts(record *store.Record, set store.KeySet) {
-	crawl, waiting := &record.Crawl, record.Waiting
-	if waiting != nil && waiting.State == store.VersionWaiting && len(r.errorsOf(record.Rules, waiting.Reading)) == 0 {
-		r.review(record)
+func (r *Registry) reverifyStored(ctx context.Context, seq int64, set store.KeySet, known source.KnownKeys) (agent.Agent, agent.Reverified, error) {
+	if err := r.reserve(ctx, seq, 0); err != nil {
+		return agent.Agent{}, agent.Reverified{}, err
 	}
-	crawl.KeySets, crawl.SettledRevision = keySetsOf(record), 0
-	if _, used := crawl.KeySets[set.URL]; used {
-		// Also where a version could not be read again, or it would be due for ever.
-		crawl.KeySets[set.URL] = set.Fingerprint
+	record, err := r.store.Record(ctx, store.BySeq(seq), store.WithBytes)
+	if err != nil {
+		return agent.Agent{}, agent.Reverified{}, err
 	}
-	if record.Behind && crawl.LiveVersion == 0 {
-		// The live card was refused, perhaps for these keys, and its bytes are not kept.
-		crawl.NextAt = earliest(crawl.NextAt, store.Now())
+	verdicts, err := r.cards.Reverify(ctx, record.Agent, known)
+	reverified := agent.Reverified{URL: set.URL, Fingerprint: set.Fingerprint, LastVersion: record.LastVersion, Rereadings: r.cards.Reread(record.Agent, verdicts)}
+	return record.Agent, reverified, err
+}
+
+// takeNewerCard fetches a card whole, and ingests it if it has changed: its publisher may have signed it with a new key.
+func (r *Registry) takeNewerCard(ctx context.Context, a agent.Agent) (isSilent bool, err error) {
+	fence, err := r.store.NextFence(ctx)
+	if err != nil {
+		return false, err
 	}
+	patient, cancel := context.WithTimeout(ctx, refetchPatience)
+	defer cancel()
+	fetch, err := r.fetch(patient, a.Seq, source.Request{Source: a.Source, Fence: fence, Known: a.Crawl.WithoutValidators()})
+	if err != nil {
+		return true, ctx.Err() // only the end of the lease stops the others
+	}
+	if fetch.Card == nil {
+		return fetch.Failed(agent.NoAnswer), nil
+	}
+	if _, err := r.verifyKnown(ctx, a.Seq, fetch); err != nil {
+		return false, err
+	}
+	return false, r.ingestOwn(ctx, observed(a.Seq, fetch))
 }

@@ -21,7 +21,7 @@ func (r *rig) serveKeys(cacheControl string, signer verify.Signer) {
 	}))
 }
 
-func TestMarksFollowAKeySetWithOneFetchAndNoCardFetched(t *testing.T) {
+func TestMarksFollowAKeySetAndCardsAreFetchedOnlyBeforeAMarkIsLost(t *testing.T) {
 	for cacheControl, longestWait := range map[string]time.Duration{
 		"no-store": 330 * time.Second, "max-age=1200": 20 * time.Minute, "max-age=86400": time.Hour, "": time.Hour,
 	} {
@@ -48,7 +48,7 @@ func TestMarksFollowAKeySetWithOneFetchAndNoCardFetched(t *testing.T) {
 				before := len(host.Requests())
 				crawler.work("key_sets")
 				r.shows(anonymous, "signature="+string(step.want), names...)
-				same(t, fmt.Sprint("requests in step ", i), len(host.Requests())-before, 1)
+				same(t, fmt.Sprint("requests in step ", i), len(host.Requests())-before, map[card.Verdict]int{card.Verified: 1, card.Unverifiable: 1 + len(names)}[step.want])
 				onTime := fmt.Sprintf(`key_sets WHERE next_at - now() BETWEEN '%.0f seconds' AND '%.0f seconds'`, 0.8*longestWait.Seconds(), longestWait.Seconds())
 				same(t, "key sets that are next due on time", r.count(onTime), 1)
 			}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/agentdex-project/agentdex/agent"
+	"github.com/agentdex-project/agentdex/store"
 )
 
 // outageWatch remembers the last answer of inOutage, which takes a scan.
@@ -14,7 +17,7 @@ type outageWatch struct {
 }
 
 // inOutage reports whether the registry's own network seems to be down: several hosts, and
-// more than four in five of those on show, gave no answer at their latest check. In doubt it says so.
+// more than four in five of those of listed agents, gave no answer at their latest check. In doubt it says so.
 func (r *Registry) inOutage(ctx context.Context) bool {
 	watch := &r.outage
 	watch.mu.Lock()
@@ -25,4 +28,13 @@ func (r *Registry) inOutage(ctx context.Context) bool {
 		watch.until = time.Now().Add(min(r.config.Poll.Min, time.Minute))
 	}
 	return watch.down
+}
+
+// noteFailure adds a failed check to the time for which a key set or a proof has been seen out of reach.
+func (r *Registry) noteFailure(ctx context.Context, failing *store.Failing, longestWait time.Duration) {
+	now := store.Now()
+	if failing.FailedAt != nil && !r.inOutage(ctx) {
+		failing.FailingFor += agent.ObservedBetween(*failing.FailedAt, now, longestWait)
+	}
+	failing.FailedAt = &now
 }

@@ -122,12 +122,12 @@ func TestOwnerMovesAnAgentWithItsIDAndHistory(t *testing.T) {
 	must(r.Approve(t.Context(), r.Admin, agent.ID, agent.SHA256, ""))
 	from, to := r.owner(acme), r.owner(renamed)
 	squatter := r.Submit(anonymous, renamed, simhost.Card(renamed, "New"))
-	r.fails(errOf(r.Move(t.Context(), from, anonymous, agent.ID, renamed)), fault.Forbidden, "prove renamed.test")
-	r.fails(errOf(r.Move(t.Context(), to, to, agent.ID, renamed)), fault.Forbidden)
-	r.fails(errOf(r.Move(t.Context(), from, to, agent.ID, renamed+"/missing")), fault.Refused, "404")
+	r.fails(errOf(r.Move(t.Context(), from, anonymous, agent.ID, renamed, nil)), fault.Forbidden, "prove renamed.test")
+	r.fails(errOf(r.Move(t.Context(), to, to, agent.ID, renamed, nil)), fault.Forbidden)
+	r.fails(errOf(r.Move(t.Context(), from, to, agent.ID, renamed+"/missing", nil)), fault.Refused, "404")
 	same(t, "after a refused move", []any{r.now(agent).Domain, r.now(agent).Crawl.Failures}, []any{acme, 0})
 
-	moved := must(r.Move(t.Context(), from, to, agent.ID, renamed))
+	moved := must(r.Move(t.Context(), from, to, agent.ID, renamed, nil))
 	same(t, "id, states", []any{moved.ID, r.states(anonymous, agent)}, []any{agent.ID, []string{"accepted", "accepted"}})
 	r.poll()
 	r.shows(anonymous, "domain=renamed.test&domainVerified=true", "New")
@@ -136,7 +136,7 @@ func TestOwnerMovesAnAgentWithItsIDAndHistory(t *testing.T) {
 	same(t, "what the first registrant sees", r.states(stranger, agent), []string{"accepted", "accepted"})
 
 	r.Publish(acme, simhost.Card(acme, "Successor"))
-	r.fails(errOf(r.Move(t.Context(), to, from, agent.ID, acme)), fault.Conflict, "already")
+	r.fails(errOf(r.Move(t.Context(), to, from, agent.ID, acme, nil)), fault.Conflict, "already")
 }
 
 func TestFetchOfTheOldURLDoesNotUndoAMove(t *testing.T) {
@@ -147,7 +147,7 @@ func TestFetchOfTheOldURLDoesNotUndoAMove(t *testing.T) {
 	var slow sync.WaitGroup
 	slow.Go(func() { must(r.Refresh(t.Context(), r.Admin, agent.ID)) })
 	<-arrived
-	must(r.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed))
+	must(r.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed, nil))
 	// As if the fetch had begun while the move was being committed.
 	r.exec(`UPDATE crawls SET ticket = 1`)
 	release()
@@ -170,7 +170,9 @@ func TestOwnerApprovesOnlyAChangeThatIsNewerThanTheProof(t *testing.T) {
 
 	agent = r.Change(agent, simhost.Card("third-cloud.net", "Rejected"))
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.Waiting.SHA256, "a known bad host"))
-	r.fails(approve(owner, r.Change(agent, simhost.Card("third-cloud.net", "Rejected."))), fault.Forbidden, "has rejected")
+	again := simhost.Card("b.third-cloud.net", "Rejected.")
+	r.Change(agent, again)
+	r.fails(errOf(r.Approve(t.Context(), owner, agent.ID, card.Hash(again), "")), fault.Forbidden, "has rejected")
 
 	r.Network.Host(acme).Handle(card.WellKnownPath, status(http.StatusGone))
 	r.refresh(agent)

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -20,23 +22,48 @@ const (
 
 // poll checks one card. The usual result, that nothing has changed, goes to unchanged and needs no transaction.
 func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- store.Unchanged) error {
+	now := store.Now()
 	if poll.Blocked {
-		return r.store.PostponeIdlePoll(ctx, poll.Seq, store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Unlisted: true})))
+		return r.store.PostponePoll(ctx, poll.Seq, now.Add(r.config.Poll.NextPoll(crawler.Outcome{Unlisted: true})))
 	}
-	tryNewer := strings.HasSuffix(poll.CardURL, card.LegacyPath) && store.Now().Sub(poll.NewerTriedAt) > newerPathInterval
-	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: tryNewer})
+	request := source.Request{Source: poll.Source, Fence: poll.Fence, Known: poll.Crawl.Served}
+	request.PreferNewer = strings.HasSuffix(poll.Source.URL, card.LegacyPath) && now.Sub(poll.Crawl.NewerTriedAt) > newerPathInterval
+	validators := crawler.Validators{ETag: request.Known.ETag, LastModified: request.Known.LastModified}
+	if validators.IsWeak() && poll.Crawl.Recent.NeedsWholeFetch(now) {
+		request.Known = request.Known.WithoutValidators()
+	}
+	fetch, err := r.fetch(ctx, poll.Seq, request)
 	if err != nil {
 		return err
 	}
-	if !seen.isKnownBody() || tryNewer || poll.SettledRevision < card.Revision || seen.fetched.URL.String() != poll.CardURL {
-		_, err := r.conclude(ctx, system, seen, nil)
-		return ignoreMissing(err)
+	isSettled := poll.Crawl.SettledRevision >= card.Revision && !request.PreferNewer
+	if !isSettled || !fetch.IsKnownBody() || fetch.URL != poll.Source.URL {
+		return ignoreStale(r.checkInFull(ctx, poll.Seq, request, fetch))
 	}
-	outcome := seen.answer()
-	outcome.Unlisted, seen.check.Outcome = poll.Idle, seen.unchangedOutcome()
-	unchanged <- store.Unchanged{Poll: poll, Served: seen.served(), Check: seen.check, NextAt: seen.check.At.Add(r.config.Poll.NextPoll(outcome))}
-	r.countCheck(seen.check.Outcome, poll.Private)
+	check := wire.Check{At: fetch.At, Outcome: fetch.UnchangedOutcome(), Millis: fetch.Millis}
+	fetch.Answer.Unlisted = !poll.Listed
+	nextAt := fetch.At.Add(r.config.Poll.NextPoll(fetch.Answer))
+	unchanged <- store.Unchanged{Seq: poll.Seq, Fence: poll.Fence, Served: fetch.Served, Check: check, NextAt: nextAt}
+	r.config.OnCheck(check.Outcome, poll.Private)
 	return nil
+}
+
+func (r *Registry) checkInFull(ctx context.Context, seq int64, request source.Request, fetch *source.Fetch) error {
+	stored, err := r.verifyKnown(ctx, seq, fetch)
+	if err != nil {
+		return err
+	}
+	// A validator can leave the signatures out, and the card may have been signed with the new key.
+	if fetch.NotModified && fetch.Rereadings.Weakens(stored) {
+		request.Known = request.Known.WithoutValidators()
+		if fetch, err = r.fetch(ctx, seq, request); err != nil {
+			return err
+		}
+		if _, err := r.verifyKnown(ctx, seq, fetch); err != nil {
+			return err
+		}
+	}
+	return r.ingestOwn(ctx, observed(seq, fetch))
 }
 
 // saveUnchanged writes results in batches until the channel is closed.

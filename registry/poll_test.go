@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
@@ -163,7 +164,7 @@ func TestSlowOlderFetchNeverOverwritesANewerOne(t *testing.T) {
 }
 
 func TestNewerReaderDerivesAgainWithNoVersionOrReview(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewAll})
+	r := start(t, registry.Config{Review: agent.ReviewAll})
 	agent := r.Publish(acme, simhost.Card(acme, "Right"))
 	r.exec(`UPDATE versions SET revision = revision - 1, reading = replace(reading::text, 'Right', 'Misread')::json`)
 	must(r.Curate(t.Context(), r.Admin, agent.ID, wire.Curation{}))
@@ -180,7 +181,7 @@ func TestNewerReaderDerivesAgainWithNoVersionOrReview(t *testing.T) {
 
 func TestPanicInOneJobHarmsNoOther(t *testing.T) {
 	var armed atomic.Bool
-	r := start(t, registry.Config{OnCheck: func(outcome wire.Outcome) {
+	r := start(t, registry.Config{OnCheck: func(outcome wire.Outcome, _ bool) {
 		if outcome == wire.OutcomeRefused && armed.Load() {
 			panic("a fault in one job")
 		}
@@ -205,7 +206,7 @@ func TestOldVersionsAndChecksAreDropped(t *testing.T) {
 	}
 	states := r.states(r.Admin, agent)
 	same(t, "versions, newest, oldest, checks", []any{len(states), states[0], states[len(states)-1], len(agent.Crawl.Recent)},
-		[]any{store.KeptVersions + 1, "waiting", "accepted", store.KeptChecks})
+		[]any{store.KeptVersions, "waiting", "accepted", 30})
 	same(t, "the accepted card", must(r.Card(t.Context(), anonymous, agent.ID, "")).Body, first)
 }
 

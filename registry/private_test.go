@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -42,7 +43,7 @@ func (r *rig) surfaces(caller auth.Caller, agent wire.Agent) string {
 	}
 	add(r.Tags(caller, search.TagQuery{}))
 	add(r.Agent(ctx, caller, agent.ID))
-	add(r.Standing(ctx, caller, agent.ID))
+	add(r.Status(ctx, caller, agent.ID))
 	add(r.Versions(ctx, caller, agent.ID, registry.Page{}))
 	for _, sha256 := range []string{"", agent.SHA256} {
 		found, err := r.Card(ctx, caller, agent.ID, sha256)
@@ -53,7 +54,7 @@ func (r *rig) surfaces(caller auth.Caller, agent wire.Agent) string {
 	add(r.Refresh(ctx, caller, agent.ID))
 	add(r.Delist(ctx, caller, agent.ID, ""))
 	add(r.Approve(ctx, caller, agent.ID, agent.SHA256, ""))
-	add(r.Move(ctx, caller, caller, agent.ID, agent.Domain+"/moved"))
+	add(r.Move(ctx, caller, caller, agent.ID, agent.Domain+"/moved", nil))
 	add(r.Reviews(ctx, caller, registry.Page{}))
 	add(r.Audit(ctx, caller, "", registry.Page{}))
 	return text.String()
@@ -94,7 +95,7 @@ func TestPrivateAgentLeavesNoTraceForOthers(t *testing.T) {
 }
 
 func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewNone})
+	r := start(t, registry.Config{Review: agent.ReviewNone})
 	publisher := r.caller(auth.Publisher, "finance")
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
 	r.fails(errOf(r.Register(t.Context(), anonymous, wire.Registration{URL: acme, Private: new(true)})), fault.Unauthenticated)
@@ -123,7 +124,7 @@ func TestFirstRegistrantLosesSightOfAnAgentThatACuratorHides(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := start(t, registry.Config{Review: registry.ReviewNone})
+			r := start(t, registry.Config{Review: agent.ReviewNone})
 			first := r.caller(auth.Publisher)
 			agent := r.Submit(first, acme, simhost.Card(acme, "Open"))
 			hide(r, agent)
@@ -134,14 +135,14 @@ func TestFirstRegistrantLosesSightOfAnAgentThatACuratorHides(t *testing.T) {
 }
 
 func TestFirstRegistrantCannotGiveAPublicAgentCredentials(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewNone})
+	r := start(t, registry.Config{Review: agent.ReviewNone})
 	first := r.caller(auth.Publisher)
 	r.Submit(first, acme, simhost.Card(acme, "Open"))
 	r.fails(errOf(r.Register(t.Context(), first, wire.Registration{URL: acme, Private: new(false), Credentials: keyHeader})), fault.Conflict)
 }
 
 func TestRegistrantWhoIsNoLongerAPublisherLosesTheirPrivateAgent(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewNone})
+	r := start(t, registry.Config{Review: agent.ReviewNone})
 	person := auth.Caller{Subject: "oidc:person", Role: auth.Publisher}
 	r.protect(acme, marker, hasKey)
 	agent := r.registered(person, wire.Registration{URL: acme, Credentials: keyHeader})
@@ -213,7 +214,7 @@ func TestCredentialsAreReplacedOnlyByOnesThatWorkAndStayAtTheirOrigin(t *testing
 	same(t, "given again", []any{problems(rekeyed.refresh(agent)), r.acts(agent.ID)[1:]}, []any{[]string{}, []string{"agent.credentials by admin-token"}})
 
 	r.protect(renamed, "B", hasKey)
-	r.fails(errOf(rekeyed.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed)), fault.Refused, "401")
+	r.fails(errOf(rekeyed.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed, nil)), fault.Refused, "401")
 	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://"+renamed+card.WellKnownPath, http.StatusFound))
 	same(t, "after a redirect elsewhere", rekeyed.refresh(agent).Name, "A")
 }

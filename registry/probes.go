@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
@@ -15,11 +17,11 @@ import (
 type probeSubject struct {
 	version  int
 	probedAt time.Time
-	onShow   bool
+	listed   bool
 }
 
-func (r *Registry) subjectOf(record *store.Record) probeSubject {
-	return probeSubject{version: record.Shown().Number, probedAt: probedAt(record).UTC(), onShow: r.onShow(record)}
+func subjectOf(record *store.Record) probeSubject {
+	return probeSubject{version: record.Shown().Number, probedAt: probedAt(record.Agent).UTC(), listed: record.Status == wire.Listed}
 }
 
 // probePlan is all that a probe keeps of an agent while it waits for the endpoint.
@@ -35,12 +37,12 @@ func (r *Registry) planProbe(ctx context.Context, seq int64) (probePlan, error) 
 		return probePlan{}, err
 	}
 	defer crawler.Release(ctx)
-	record, err := r.store.Record(ctx, store.BySeq(seq), store.ToShow)
+	record, err := r.store.Record(ctx, store.BySeq(seq), store.WithoutBytes)
 	if err != nil {
 		return probePlan{}, err
 	}
-	plan := probePlan{probeSubject: r.subjectOf(record), private: record.PrivateNetwork}
-	if plan.onShow {
+	plan := probePlan{probeSubject: subjectOf(record), private: record.PrivateNetwork}
+	if plan.listed {
 		described := record.Accepted.Reading.Card
 		plan.endpoint, plan.auth = described.Interfaces[0], described.Auth
 	}
@@ -51,11 +53,11 @@ func (r *Registry) planProbe(ctx context.Context, seq int64) (probePlan, error) 
 func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 	plan, err := r.planProbe(ctx, job.Seq)
 	if err != nil {
-		return ignoreMissing(err)
+		return ignoreStale(err)
 	}
 	var result *wire.Probe
 	next := crawler.Outcome{Unlisted: true, First: plan.probedAt.IsZero()}
-	if plan.onShow {
+	if plan.listed {
 		result = new(probe.Endpoint(ctx, r.egress, plan.endpoint, plan.auth, plan.private))
 		result.At = store.Now()
 		if result.Health == wire.HealthUnreachable && r.inOutage(ctx) {
@@ -65,18 +67,17 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 	if err := r.reserve(ctx, job.Seq, 0); err != nil {
 		return err
 	}
-	return ignoreMissing(r.transact(ctx, system, func(tx *txn) error {
+	return ignoreStale(r.transact(ctx, auth.System, func(tx *txn) error {
 		record, err := tx.Lock(ctx, store.BySeq(job.Seq))
 		if err != nil {
 			return err
 		}
 		// A newer version has scheduled its own probe, and a newer probe its successor.
-		if r.subjectOf(record) != plan.probeSubject {
+		if subjectOf(record) != plan.probeSubject {
 			return nil
 		}
 		if result != nil {
-			record.Probe = result
-			if err := tx.save(record); err != nil {
+			if err := tx.apply(ctx, record, agent.Probed(*result)); err != nil {
 				return err
 			}
 		}
@@ -85,9 +86,9 @@ func (r *Registry) probe(ctx context.Context, job store.ProbeJob) error {
 	}))
 }
 
-func probedAt(record *store.Record) time.Time {
-	if record.Probe == nil {
+func probedAt(a agent.Agent) time.Time {
+	if a.Probe == nil {
 		return time.Time{}
 	}
-	return record.Probe.At
+	return a.Probe.At
 }

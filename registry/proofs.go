@@ -37,8 +37,14 @@ func proofFileURL(domain string) string { return "https://" + domain + proofPath
 
 // Challenge begins the proof of a domain, or with a secret, repeats its steps. It stores nothing.
 func (r *Registry) Challenge(caller auth.Caller, domain, secret string) (wire.Challenge, error) {
+	if err := r.authorizeRegistrant(caller); err != nil {
+		return wire.Challenge{}, err
+	}
 	domain, err := parseDomain(domain)
-	if err := firstOf(r.admitRegistrant(caller), err, validate.Text("secret", secret, validate.MaxName)); err != nil {
+	if err != nil {
+		return wire.Challenge{}, err
+	}
+	if err := validate.Text("secret", secret, validate.MaxName); err != nil {
 		return wire.Challenge{}, err
 	}
 	if secret == "" {
@@ -53,7 +59,10 @@ func (r *Registry) Challenge(caller auth.Caller, domain, secret string) (wire.Ch
 // Proving again with the same secret replaces the token.
 func (r *Registry) Prove(ctx context.Context, caller auth.Caller, domain, secret string) (wire.Ownership, error) {
 	challenge, err := r.Challenge(caller, domain, secret)
-	if err := firstOf(err, validate.Required("secret", secret, validate.MaxName)); err != nil {
+	if err != nil {
+		return wire.Ownership{}, err
+	}
+	if err := validate.Required("secret", secret, validate.MaxName); err != nil {
 		return wire.Ownership{}, err
 	}
 	proof := store.Proof{Value: challenge.Value, Domain: challenge.Domain, PrivateNetwork: caller.UsesPrivateNetwork()}
@@ -61,29 +70,27 @@ func (r *Registry) Prove(ctx context.Context, caller auth.Caller, domain, secret
 	if proof.Method = looks.found(); proof.Method == "" {
 		return wire.Ownership{}, fault.Errorf(fault.Refused, "%s is not proven yet. Wanted: %s. %s", proof.Domain, proof.Value, looks)
 	}
-	token, now := auth.NewSecret(), store.Now()
-	proof.TokenHash, proof.ProvenAt, proof.SeenAt, proof.NextAt = auth.HashSecret(token), now, now, r.nextProofCheck()
+	token := auth.NewSecret()
+	proof.TokenHash = auth.HashSecret(token)
+	proof.ProvenAt = store.Now()
+	proof.SeenAt = proof.ProvenAt
+	proof.NextAt = r.nextProofCheck()
 	return wire.Ownership{Domain: proof.Domain, Method: proof.Method, Token: token}, r.changeRules(ctx, caller, rulesChange{
 		domain: proof.Domain,
 		write:  func(tx *txn) error { return tx.putProof(ctx, proof) },
-		adjust: func(record *store.Record) {
-			if record.Status == wire.Pending {
-				r.review(record)
-			}
-		},
 	})
 }
 
 // putProof stores a new proof where there is room for it. A repeat only replaces the token.
 func (tx *txn) putProof(ctx context.Context, proof store.Proof) error {
-	standing, err := tx.ProofsOf(ctx, proof.Domain)
+	existing, err := tx.ProofsOf(ctx, proof.Domain)
 	if err != nil {
 		return err
 	}
-	if slices.Contains(standing, proof.Value) {
+	if slices.Contains(existing, proof.Value) {
 		return tx.PutProof(ctx, proof)
 	}
-	if len(standing) >= maxProofsOfHost {
+	if len(existing) >= maxProofsOfHost {
 		return fault.Errorf(fault.Conflict, "%s has reached the limit of %d proofs: prove it again with one of their secrets, "+
 			"or stop publishing an old value and wait for its proof to lapse", proof.Domain, maxProofsOfHost)
 	}
@@ -106,24 +113,18 @@ func (r *Registry) recheckProof(ctx context.Context, proof store.Proof) error {
 	}
 	absent := false
 	if method := looks.found(); method != "" {
-		proof.Method, proof.SeenAt, proof.FailedAt, proof.FailingFor = method, store.Now(), nil, 0
+		proof.Method = method
+		proof.SeenAt = store.Now()
+		proof.Failing = store.Failing{}
 	} else if absent = looks.absentFrom(proof.Method); !absent {
-		r.noteProofFailure(ctx, &proof)
+		r.noteFailure(ctx, &proof.Failing, r.policy.LongestWait)
 	}
 	if absent || proof.FailingFor >= proofGrace {
-		return ignoreMissing(r.changeRules(ctx, system, rulesChange{domain: proof.Domain, write: func(tx *txn) error {
+		return ignoreStale(r.changeRules(ctx, auth.System, rulesChange{domain: proof.Domain, write: func(tx *txn) error {
 			tx.audit("domain.lapse", proof.Domain, proof.Method, looks.String())
 			return tx.DeleteProof(ctx, proof)
 		}}))
 	}
 	proof.NextAt = r.nextProofCheck()
 	return r.store.RescheduleProof(ctx, proof)
-}
-
-func (r *Registry) noteProofFailure(ctx context.Context, proof *store.Proof) {
-	now := store.Now()
-	if !r.inOutage(ctx) {
-		proof.FailingFor += observedBetween(proof.FailedAt, now, r.longestWait())
-	}
-	proof.FailedAt = &now
 }

@@ -2,12 +2,13 @@ package registry
 
 import (
 	"context"
-	"errors"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -23,89 +24,81 @@ var errRefreshedRecently = &fault.Error{
 func (r *Registry) Refresh(ctx context.Context, caller auth.Caller, id string) (wire.Agent, error) {
 	ctx, end := r.budgets.requests.Begin(ctx)
 	defer end()
-	record, err := r.load(ctx, caller, id, store.ToShow, r.reads)
+	record, err := r.load(ctx, caller, id, agent.Actor.Reads)
 	if err != nil {
 		return wire.Agent{}, err
 	}
-	poll, err := r.startRefresh(ctx, caller, record)
+	if err := agent.Check(record.Agent, wire.ActionRefresh, caller.Actor(), r.policy); err != nil {
+		return wire.Agent{}, err
+	}
+	request, err := r.startRefresh(ctx, caller, record.Agent)
 	if err != nil {
 		return wire.Agent{}, err
 	}
-	seen, err := r.fetch(ctx, poll, fetchOptions{preferNewer: true})
+	fetch, err := r.fetch(ctx, record.Seq, request)
 	if err != nil {
 		return wire.Agent{}, err
 	}
-	if record, err = r.conclude(ctx, caller, seen, nil); err != nil {
-		return wire.Agent{}, store.OrNotFound(err, errNoAgent)
+	if _, err := r.verifyKnown(ctx, record.Seq, fetch); err != nil {
+		return wire.Agent{}, store.OrNotFound(err, agent.ErrNoAgent)
 	}
-	if !knows(caller, record) {
-		return wire.Agent{}, errNoAgent // hidden during the fetch
+	done, err := r.ingestOne(ctx, caller, observed(record.Seq, fetch))
+	if err != nil {
+		return wire.Agent{}, err
 	}
-	return r.view(caller, record), nil
+	if !caller.Actor().Knows(done.record.Agent) {
+		return wire.Agent{}, agent.ErrNoAgent // hidden during the fetch
+	}
+	return r.view(caller, done.record), nil
 }
 
-func (r *Registry) startRefresh(ctx context.Context, caller auth.Caller, record *store.Record) (store.Poll, error) {
-	if record.Rules.Block != "" {
-		return store.Poll{}, blocked(record.Domain, record.Rules)
+// startRefresh returns the request for a fetch out of turn. It is unconditional, as a weak validator can hide a change.
+func (r *Registry) startRefresh(ctx context.Context, caller auth.Caller, a agent.Agent) (source.Request, error) {
+	if caller.Role == auth.Anonymous && !caller.Actor().Owns(a) && caller.Subject != auth.System.Subject {
+		claimed, err := r.store.ClaimRefresh(ctx, a.Seq, anonymousRefreshGap)
+		if err != nil {
+			return source.Request{}, err
+		}
+		if !claimed {
+			return source.Request{}, errRefreshedRecently
+		}
 	}
-	gap, refusal := anonymousRefreshGap, errRefreshedRecently
-	if caller.Role > auth.Anonymous || owns(caller, record) {
-		gap, refusal = 0, errNoAgent
-	}
-	poll, err := r.store.StartRefresh(ctx, record.Seq, gap)
 	// Whoever has just published or withdrawn a key expects this refresh to see it.
-	for address := range record.Crawl.KeySets {
-		r.inspector.Keys.Doubt(address, poll.PrivateNetwork)
+	for address := range a.Crawl.KeySets {
+		r.inspector.Keys.Doubt(address, a.PrivateNetwork)
 	}
-	return poll, store.OrNotFound(err, refusal)
+	fence, err := r.store.NextFence(ctx)
+	return source.Request{Source: a.Source, Fence: fence, PreferNewer: true}, err
 }
 
-// conclude takes a fetch of a known agent through the remaining steps: verify, decide, store.
-// then, which may be nil, sees the decided record before it is saved, and can refuse the whole.
-func (r *Registry) conclude(ctx context.Context, caller auth.Caller, seen *observation, then func(*txn, *store.Record) error) (*store.Record, error) {
-	if !seen.reserved {
-		if err := r.reserve(ctx, seen.poll.Seq, seen.newBytes()); err != nil {
-			return nil, err
+// fetch gets a card within the memory budget of ctx's task. seq is 0 for a new agent.
+func (r *Registry) fetch(ctx context.Context, seq int64, request source.Request) (*source.Fetch, error) {
+	request.BeforeParse = func(bodyBytes int) error { return r.reserve(ctx, seq, bodyBytes) }
+	request.IsStored = func(sha256 string) bool {
+		_, err := r.store.VersionBytes(ctx, seq, sha256, false)
+		return err == nil
+	}
+	return r.cards.Fetch(ctx, request)
+}
+
+// verifyKnown completes a fetch of a known agent's card, and returns the agent as it was for that.
+func (r *Registry) verifyKnown(ctx context.Context, seq int64, fetch *source.Fetch) (agent.Agent, error) {
+	if fetch.Card == nil {
+		if err := r.reserve(ctx, seq, 0); err != nil {
+			return agent.Agent{}, err
 		}
 	}
-	record, err := r.store.Record(ctx, store.BySeq(seen.poll.Seq), store.ToDecide)
+	record, err := r.store.Record(ctx, store.BySeq(seq), store.WithBytes)
 	if err != nil {
-		return nil, err
+		return agent.Agent{}, err
 	}
-	if err := r.examine(ctx, seen, record); err != nil {
-		return nil, err
+	// One silence proves nothing, and is not worth the scan: after a long stop, no other host has been asked yet.
+	if fetch.Failed(agent.NoAnswer) && record.Crawl.NoAnswer && r.inOutage(ctx) {
+		fetch.Failure.Kind = agent.Outage
 	}
-	var applied bool
-	err = r.transact(ctx, caller, func(tx *txn) (err error) {
-		if err := tx.lockSiteIfAny(ctx, seen.site); err != nil {
-			return err
-		}
-		if record, err = tx.Lock(ctx, store.BySeq(seen.poll.Seq)); err != nil {
-			return err
-		}
-		if seen.candidate != nil {
-			if err := tx.LoadSignatures(ctx, record, seen.candidate.ContentHash); err != nil {
-				return err
-			}
-		}
-		applied = r.apply(record, seen)
-		if then != nil {
-			if err := then(tx, record); err != nil {
-				return err
-			}
-		}
-		return tx.save(record)
-	})
-	if err == nil && applied {
-		r.countCheck(seen.check.Outcome, record.Private)
-	}
-	return record, err
+	return record.Agent, r.cards.Verify(ctx, fetch, record.Agent)
 }
 
-// ignoreMissing lets background work pass over what was deleted or overtaken meanwhile.
-func ignoreMissing(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	return err
+func observed(seq int64, fetch *source.Fetch) arrival {
+	return arrival{seq: seq, what: fetch.Observation, answer: &fetch.Answer}
 }

@@ -8,9 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
@@ -72,7 +74,7 @@ func TestRefusedRegistrationNamesTheCauseAndStoresNothing(t *testing.T) {
 }
 
 func TestPrivateAddressesAreFetchedForPublishersAndTheirAgentsAlone(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewNone})
+	r := start(t, registry.Config{Review: agent.ReviewNone})
 	r.Network.Host(intranet).SetCard(simhost.Card(intranet, "Inside"))
 	for _, caller := range []auth.Caller{anonymous, r.caller(auth.Reader), r.owner(acme)} {
 		r.fails(errOf(r.register(caller, intranet)), fault.Refused, "--allow-private")
@@ -95,7 +97,7 @@ func TestEmbeddedCredentialIsKeptNowhere(t *testing.T) {
 	r.Network.Host(acme).SetCard(leaky)
 	refusal := errOf(r.register(r.Admin, acme))
 	r.fails(refusal, fault.Refused)
-	same(t, "the refusal quotes it", strings.Contains(fmt.Sprintf("%+v", *registry.Explain(refusal)), password), false)
+	same(t, "the refusal quotes it", strings.Contains(fmt.Sprintf("%+v", *explain.Error(refusal)), password), false)
 
 	agent := r.Publish(acme, simhost.Card(acme, "Clean"))
 	r.Network.Host(acme).SetCard(leaky)
@@ -192,7 +194,8 @@ func TestCheckAppliesTheRegistrysRulesAndStoresNothing(t *testing.T) {
 	}{
 		"live":          {registry.CheckRequest{URL: acme}, []bool{true, true, true}},
 		"file and keys": {registry.CheckRequest{Card: signed, Host: acme, KeySet: signer.KeySet()}, []bool{true, true, false}},
-		"file alone":    {registry.CheckRequest{Card: signed, Host: acme}, []bool{true, false, false}},
+		"file and host": {registry.CheckRequest{Card: signed, Host: acme}, []bool{true, true, false}},
+		"file alone":    {registry.CheckRequest{Card: signed}, []bool{true, false, false}},
 		"unsigned":      {registry.CheckRequest{Card: plain, Host: acme}, []bool{true, false, false}},
 		"no card":       {registry.CheckRequest{Card: []byte("<html>")}, []bool{false, false, false}},
 	} {

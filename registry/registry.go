@@ -1,5 +1,4 @@
-// Package registry holds the rules: what is registered, what waits for review, who owns
-// a domain, and who may see and do what. Every interface of agentdex calls it.
+// Package registry holds the use cases. Each loads agents, lets package agent decide, and saves them.
 package registry
 
 import (
@@ -10,31 +9,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/crawler/inspect"
 	"github.com/agentdex-project/agentdex/feed"
+	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/secrets"
 	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
-)
-
-// Review says what waits for a curator.
-type Review string
-
-// The review modes.
-const (
-	// ReviewRisky holds new agents and risky changes.
-	ReviewRisky Review = "risky"
-	// ReviewAll holds new agents and every change.
-	ReviewAll Review = "all"
-	// ReviewNew holds new agents alone.
-	ReviewNew Review = "new"
-	// ReviewNone holds nothing.
-	ReviewNone Review = "none"
 )
 
 // Defaults of Config.
@@ -48,7 +34,7 @@ const (
 
 // Config is an operator's choices. The zero value of each field is its default.
 type Config struct {
-	Review Review
+	Review agent.ReviewMode
 	// ListProven lists the new agents of proven domains without review.
 	ListProven bool
 	// RequireSignature accepts only cards whose signature is verified.
@@ -78,9 +64,9 @@ type Config struct {
 	NoProbe       bool
 	FeedRetention time.Duration
 
-	// OnCheck is told how each check of a public agent's card ended, and OnPrivateCheck of a private one's.
-	OnCheck, OnPrivateCheck func(wire.Outcome)
-	Log                     *slog.Logger
+	// OnCheck is told how each check of an agent's card ended.
+	OnCheck func(outcome wire.Outcome, private bool)
+	Log     *slog.Logger
 }
 
 // Registry is safe for concurrent use, and any number of them can share one database.
@@ -90,6 +76,8 @@ type Registry struct {
 	Secrets *secrets.Vault
 
 	config    Config
+	policy    agent.Policy
+	cards     *source.Cards
 	store     *store.Store
 	egress    *egress.Client
 	inspector *inspect.Inspector
@@ -102,7 +90,7 @@ type Registry struct {
 
 // New returns a registry. Search needs Follow to be running, and polling needs Crawl.
 func New(db *store.Store, client *egress.Client, config Config) (*Registry, error) {
-	config.Review = cmp.Or(config.Review, ReviewRisky)
+	config.Review = cmp.Or(config.Review, agent.ReviewRisky)
 	config.Quota = cmp.Or(config.Quota, DefaultQuota)
 	config.QueueLimit = cmp.Or(config.QueueLimit, DefaultQueueLimit)
 	config.PendingExpiry = cmp.Or(config.PendingExpiry, DefaultPendingExpiry)
@@ -111,12 +99,9 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 	config.FeedRetention = cmp.Or(config.FeedRetention, DefaultFeedRetention)
 	config.Log = cmp.Or(config.Log, slog.Default())
 	if config.OnCheck == nil {
-		config.OnCheck = func(wire.Outcome) {}
+		config.OnCheck = func(wire.Outcome, bool) {}
 	}
-	if config.OnPrivateCheck == nil {
-		config.OnPrivateCheck = func(wire.Outcome) {}
-	}
-	if !slices.Contains([]Review{ReviewRisky, ReviewAll, ReviewNew, ReviewNone}, config.Review) {
+	if !slices.Contains(agent.ReviewModes, config.Review) {
 		return nil, fmt.Errorf("the review mode %q is unknown: use risky, all, new or none", config.Review)
 	}
 	vault, err := secrets.New(db, secrets.Config{Key: config.CredentialsKey, OldKey: config.OldCredentialsKey, LostKey: config.LostCredentialsKey, Log: config.Log})
@@ -129,9 +114,19 @@ func New(db *store.Store, client *egress.Client, config Config) (*Registry, erro
 		manifests: source.NewManifests(crawler.Fetcher{Client: client}),
 		budgets:   newBudgets(), follower: search.NewFollower(db, config.Log), log: config.Log,
 	}
+	r.policy = agent.Policy{
+		Review: config.Review, ListProven: config.ListProven, RequireSignature: config.RequireSignature, Private: config.Private,
+		LongestWait: max(config.Poll.Max, 24*time.Hour),
+	}
+	r.cards = &source.Cards{Inspector: r.inspector, OpenCredentials: vault.OpenCredentials, Now: store.Now, Log: config.Log}
 	r.Feed = feed.New(db, feed.Config{Private: config.Private, Auth: r.Auth, Secrets: vault, Egress: client, LeaseTime: r.leaseTime(), Log: config.Log})
 	return r, nil
 }
 
 // IsPrivate reports whether the whole registry is closed to anonymous callers.
 func (r *Registry) IsPrivate() bool { return r.config.Private }
+
+// Authorize refuses the callers that a private registry is closed to.
+func (r *Registry) Authorize(caller auth.Caller) error { return caller.NeedAccess(r.config.Private) }
+
+func invalid(err error) error { return &fault.Error{Kind: fault.Invalid, Message: err.Error()} }

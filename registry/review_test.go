@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -17,11 +18,11 @@ import (
 
 func TestReviewModeDecidesWhatWaits(t *testing.T) {
 	t.Parallel()
-	for mode, want := range map[registry.Review][][]string{
-		registry.ReviewRisky: {{"new-agent"}, nil, {card.RiskEndpointDomain}},
-		registry.ReviewAll:   {{"new-agent"}, {"every-change"}, {card.RiskEndpointDomain}},
-		registry.ReviewNew:   {{"new-agent"}, nil, nil},
-		registry.ReviewNone:  {nil, nil, nil},
+	for mode, want := range map[agent.ReviewMode][][]string{
+		agent.ReviewRisky: {{"new-agent"}, nil, {card.RiskEndpointDomain}},
+		agent.ReviewAll:   {{"new-agent"}, {"every-change"}, {card.RiskEndpointDomain}},
+		agent.ReviewNew:   {{"new-agent"}, nil, nil},
+		agent.ReviewNone:  {nil, nil, nil},
 	} {
 		t.Run(string(mode), func(t *testing.T) {
 			r := start(t, registry.Config{Review: mode})
@@ -40,7 +41,7 @@ func TestNewAgentIsHiddenUntilApprovedAndItsRegistrantSeesWhy(t *testing.T) {
 	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), fault.NotFound)
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.SHA256, "say what it does"))
 	r.poll()
-	standing := must(r.Standing(t.Context(), anonymous, agent.ID))
+	standing := must(r.Status(t.Context(), anonymous, agent.ID))
 	same(t, "standing", []any{standing.Status, standing.Reason, r.worklist(wire.WorklistRejected)}, []any{wire.Rejected, "say what it does", []string{"A"}})
 	same(t, "the same card again", r.Submit(r.caller(auth.Reader), acme, simhost.Card(acme, "A")).Status, wire.Rejected)
 
@@ -88,8 +89,8 @@ func TestRejectedChangeDoesNotReturnUntilRestored(t *testing.T) {
 	r.Change(agent, simhost.Card(acme, "A"))
 	again := r.Change(agent, risky("B"))
 	same(t, "behind, queue, states", []any{again.Behind, r.worklist(wire.WorklistWaiting), r.states(r.Admin, agent)},
-		[]any{true, []string{}, []string{"rejected", "accepted"}})
-	same(t, "rejection", must(r.Standing(t.Context(), anonymous, agent.ID)).Rejection, "unknown host")
+		[]any{true, []string{}, []string{"rejected", "rejected", "accepted"}})
+	same(t, "rejection", must(r.Status(t.Context(), anonymous, agent.ID)).Rejection, "unknown host")
 	same(t, "restored", must(r.Restore(t.Context(), r.Admin, agent.ID, "")).Waiting.SHA256, agent.Waiting.SHA256)
 }
 
@@ -116,7 +117,7 @@ func TestOnlyOneOfSeveralCuratorsDecidesAVersion(t *testing.T) {
 }
 
 func TestCuratorRacingTheCrawlerApprovesNoUnseenVersion(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewAll})
+	r := start(t, registry.Config{Review: agent.ReviewAll})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))
 	for round := range 20 {
 		seen := r.Change(agent, simhost.Card(acme, fmt.Sprint("Seen ", round))).Waiting.SHA256

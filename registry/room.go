@@ -2,8 +2,10 @@ package registry
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -26,14 +28,11 @@ type claim struct {
 	siteCard bool
 }
 
-func (a application) claim() claim {
-	address := a.target.URL
+func claimOf(a agent.Agent, who agent.Actor) claim {
+	_, address, _ := strings.Cut(a.Identity, "://")
 	// A host has any number of ports, so only the default one counts.
-	wellKnown := address.Port() == "" && a.identity() == address.Scheme+"://"+address.Host+card.WellKnownPath
-	return claim{
-		private: a.private, wellKnown: wellKnown, owner: a.caller.Subject == auth.OwnerSubject(a.target.Host),
-		siteCard: wellKnown && address.Host == card.Site(a.target.Host),
-	}
+	wellKnown := strings.NewReplacer("[", "", "]", "").Replace(address) == a.Domain+card.WellKnownPath
+	return claim{private: a.Private, wellKnown: wellKnown, owner: who.Domain == a.Domain, siteCard: wellKnown && a.Domain == a.Site}
 }
 
 func (c claim) fits(usage store.Usage, limit int) bool {
@@ -81,10 +80,16 @@ func (c claim) remedy() string {
 	return "prove the domain and register with its owner's token, or ask a curator"
 }
 
-// checkRoom refuses a new agent that the review queue or the search index has no room for.
-func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Record) error {
+// checkRoom refuses a new agent that its site, the search index or the review queue has no room for.
+func (tx *txn) checkRoom(ctx context.Context, newcomer *newcomer, a agent.Agent) error {
+	wanted := claimOf(a, newcomer.registration.By)
+	if !newcomer.unlimited {
+		if err := tx.checkQuota(ctx, a.Site, wanted); err != nil {
+			return err
+		}
+	}
 	// Numbers are never used twice, so a low one shows that there is room.
-	if record.Seq > int64(maxAgents) {
+	if a.Seq > int64(maxAgents) {
 		full, err := tx.HoldsAgents(ctx, maxAgents)
 		if err != nil {
 			return err
@@ -93,14 +98,14 @@ func (tx *txn) checkRoom(ctx context.Context, app application, record *store.Rec
 			return fault.Errorf(fault.Forbidden, "the registry holds the limit of %d agents; a curator can delete some", maxAgents)
 		}
 	}
-	if record.Status != wire.Pending || app.caller.Role > auth.Anonymous || app.unlimited {
+	if a.Status != wire.Pending || tx.caller.Role > auth.Anonymous || newcomer.unlimited {
 		return nil
 	}
 	usage, err := tx.LockQueue(ctx)
 	if err != nil {
 		return err
 	}
-	if limit, wanted := tx.registry.config.QueueLimit, app.claim(); !wanted.fits(usage, limit) {
+	if limit := tx.registry.config.QueueLimit; !wanted.fits(usage, limit) {
 		full := fault.Errorf(fault.TooMany, "the review queue holds the limit of %d new agents; try again later, or %s", limit, wanted.remedy())
 		full.RetryAfter = time.Hour
 		return full

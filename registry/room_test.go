@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -28,7 +29,7 @@ func (r *rig) serveAnyURL() {
 }
 
 func TestStrangerCannotLockOutTheWellKnownCardOrTheOwner(t *testing.T) {
-	for _, review := range []registry.Review{registry.ReviewRisky, registry.ReviewNone} {
+	for _, review := range []agent.ReviewMode{agent.ReviewRisky, agent.ReviewNone} {
 		t.Run(string(review), func(t *testing.T) {
 			r := start(t, registry.Config{Quota: 2, Review: review})
 			r.serveAnyURL()
@@ -79,7 +80,7 @@ func TestPrivateQuotaTellsNothingOfOtherRegistrants(t *testing.T) {
 }
 
 func TestOwnerCannotPileUpDelistedAgents(t *testing.T) {
-	r := start(t, registry.Config{Quota: 1, Review: registry.ReviewNone})
+	r := start(t, registry.Config{Quota: 1, Review: agent.ReviewNone})
 	owner := r.owner(acme)
 	r.Network.Host(acme).SetFile("/card", simhost.Card(acme, "A"))
 	for i := range 10 {
@@ -194,7 +195,7 @@ func TestSiteIsLockedBeforeItsAgent(t *testing.T) {
 			return errOf(r.Curate(r.t.Context(), r.Admin, agent.ID, wire.Curation{Private: new(false)}))
 		},
 		"moving": func(r *rig, agent wire.Agent) error {
-			return errOf(r.Move(r.t.Context(), r.Admin, anonymous, agent.ID, "b.acme.test/card"))
+			return errOf(r.Move(r.t.Context(), r.Admin, anonymous, agent.ID, "b.acme.test/card", nil))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -227,13 +228,13 @@ func TestCatalogueKeepsNoMoreEntriesThanItCanRegister(t *testing.T) {
 }
 
 func TestOwnersMovesCountAgainstTheQuota(t *testing.T) {
-	r := start(t, registry.Config{Quota: 1, Review: registry.ReviewNone})
+	r := start(t, registry.Config{Quota: 1, Review: agent.ReviewNone})
 	from, to := r.owner("a.test"), r.owner("b.test")
 	move := func(path string) error {
 		r.Network.Host("a.test").SetFile(path, simhost.Card("a.test", path))
 		r.Network.Host("b.test").SetFile(path, simhost.Card("b.test", path))
 		agent := r.registered(from, wire.Registration{URL: "a.test" + path})
-		return errOf(r.Move(t.Context(), from, to, agent.ID, "b.test"+path))
+		return errOf(r.Move(t.Context(), from, to, agent.ID, "b.test"+path, nil))
 	}
 	r.ok(move("/first"))
 	r.fails(move("/second"), fault.Forbidden, "quota of 1")

@@ -3,9 +3,11 @@ package registry
 import (
 	"context"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -27,8 +29,8 @@ type rulesChange struct {
 	// subdomains is set where the rule reaches them too.
 	subdomains bool
 	write      func(*txn) error
-	// adjust, which may be nil, sees each agent under the new rules.
-	adjust func(*store.Record)
+	// verdicts are those on each agent's cards under new trusted keys, by Seq.
+	verdicts map[int64]source.Verdicts
 }
 
 // changeRules writes a change and republishes the agents that it reaches, in one transaction.
@@ -50,10 +52,7 @@ func (r *Registry) changeRules(ctx context.Context, caller auth.Caller, change r
 			return err
 		}
 		return tx.LockEach(ctx, selection, func(record *store.Record) error {
-			if change.adjust != nil {
-				change.adjust(record)
-			}
-			return tx.save(record)
+			return tx.apply(ctx, record, agent.RulesChanged{Rereadings: r.cards.Reread(record.Agent, change.verdicts[record.Seq])})
 		})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/leased"
 	"github.com/agentdex-project/agentdex/store"
@@ -38,7 +39,7 @@ func (r *Registry) Ready() error {
 	return nil
 }
 
-// Crawl does the background work until ctx ends: it polls cards, key sets and catalogues,
+// Crawl does the background work until ctx ends: it polls cards, key sets and ARD manifests,
 // probes endpoints, checks proofs again and delivers webhooks.
 func (r *Registry) Crawl(ctx context.Context) {
 	var tasks sync.WaitGroup
@@ -53,7 +54,7 @@ func (r *Registry) Crawl(ctx context.Context) {
 			within(budget, func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) }))
 	})
 	tasks.Go(func() {
-		leased.Run(ctx, runner, "catalogues", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollCatalog)
+		leased.Run(ctx, runner, "manifests", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollManifests)
 	})
 	tasks.Go(func() {
 		leased.Run(ctx, runner, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)
@@ -77,7 +78,7 @@ func (r *Registry) leaseTime() time.Duration { return min(max(r.config.Poll.Min,
 func (r *Registry) Reconcile(ctx context.Context) error {
 	rules := fmt.Appendf(nil, "revision=%d review=%s listProven=%t requireSignature=%t",
 		card.Revision, r.config.Review, r.config.ListProven, r.config.RequireSignature)
-	return r.transact(ctx, system, func(tx *txn) error {
+	return r.transact(ctx, auth.System, func(tx *txn) error {
 		changed, err := tx.PutSetting(ctx, "rules", rules)
 		if err != nil || !changed {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -59,7 +60,7 @@ func TestAddressWithASecretIsRefusedAtEveryWayIn(t *testing.T) {
 	for _, path := range []string{"/card.json?api_key=" + planted, "/signed.json"} {
 		address := "https://" + acme + path
 		_, registerErr := r.register(r.Admin, address)
-		_, moveErr := r.Move(t.Context(), r.Admin, anonymous, listed.ID, address)
+		_, moveErr := r.Move(t.Context(), r.Admin, anonymous, listed.ID, address, nil)
 		for _, err := range []error{registerErr, moveErr} {
 			if err == nil || !strings.Contains(strings.ToLower(err.Error()), "fetch credentials") {
 				t.Fatalf("%s: got %v", path, err)
@@ -107,7 +108,7 @@ func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 }
 
 func TestLikelySecretWaitsInEveryModeAndForEveryRegistrant(t *testing.T) {
-	for _, mode := range []registry.Review{registry.ReviewNone, registry.ReviewNew, registry.ReviewRisky} {
+	for _, mode := range []agent.ReviewMode{agent.ReviewNone, agent.ReviewNew, agent.ReviewRisky} {
 		t.Run(string(mode), func(t *testing.T) {
 			r := start(t, registry.Config{Review: mode})
 			body := withBearer(simhost.Card(acme, "Tides"), planted)
@@ -170,7 +171,7 @@ func TestStoredAddressWithASecretIsFetchedButNotShownOrKeptAfterDeletion(t *test
 	}))
 	after = r.refresh(after)
 	same(t, "name, address", []string{after.Name, after.CardURL}, []string{"fetched", "https://acme.test/after?api_key=REDACTED"})
-	must(r.Move(t.Context(), r.Admin, anonymous, moved.ID, "https://"+acme+"/moved"))
+	must(r.Move(t.Context(), r.Admin, anonymous, moved.ID, "https://"+acme+"/moved", nil))
 	r.ok(r.Delete(t.Context(), r.Admin, after.ID, ""))
 	r.ok(r.Delete(t.Context(), r.Admin, moved.ID, ""))
 	r.keptNowhere(planted)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -33,7 +34,7 @@ func signed(signer verify.Signer, name string) []byte {
 }
 
 func TestCardSignedAfreshIsNoNewVersion(t *testing.T) {
-	r := start(t, registry.Config{Review: registry.ReviewAll})
+	r := start(t, registry.Config{Review: agent.ReviewAll})
 	signer := r.newSigner(acme)
 	r.Network.Host(acme).Handle(card.WellKnownPath, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(signed(signer, "A")) }))
 	agent := r.registered(r.Admin, wire.Registration{URL: acme})
@@ -69,7 +70,7 @@ func TestRotatedKeyIsAcceptedAtOnceThoughTheOldSetIsCached(t *testing.T) {
 	same(t, "the same key", rotated.Signature.KeyID == agent.Signature.KeyID, false)
 }
 
-func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
+func TestWithdrawnKeyIsNoticedForSiblingCards(t *testing.T) {
 	r := start(t, registry.Config{})
 	signer := r.newSigner(acme)
 	agent := r.Publish(acme, signed(signer, "A"))
@@ -83,7 +84,7 @@ func TestWithdrawnKeyIsNoticedOnA304AndForSiblingCards(t *testing.T) {
 		return r.now(agent).Signature.Status == card.Unverifiable && r.now(sibling).Signature.Status == card.Unverifiable
 	})
 	r.shows(anonymous, "signature=unverifiable", "A", "B")
-	same(t, "status, versions", []int{r.lastStatus(acme, card.WellKnownPath), r.count("versions")}, []int{304, 2})
+	same(t, "versions", r.count("versions"), 2)
 	same(t, "an unsigned card after it", reasons(r.Change(agent, simhost.Card(acme, "C"))), []string{card.RiskWeakerSignature})
 
 	r.Network.Host(acme).SetFile(keysPath, signer.KeySet())

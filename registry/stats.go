@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -36,13 +35,4 @@ func (r *Registry) Backlog(ctx context.Context) (Backlog, error) { return r.stor
 // PublicBacklog measures the outstanding work for the agents that are not private.
 func (r *Registry) PublicBacklog(ctx context.Context) (Backlog, error) {
 	return r.store.Backlog(ctx, false)
-}
-
-// countCheck reports how a check of a card ended.
-func (r *Registry) countCheck(outcome wire.Outcome, private bool) {
-	if private {
-		r.config.OnPrivateCheck(outcome)
-	} else {
-		r.config.OnCheck(outcome)
-	}
 }

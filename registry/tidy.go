@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/store"
 )
 
@@ -35,16 +35,7 @@ func (r *Registry) expirePending(ctx context.Context) error {
 		return err
 	}
 	for _, seq := range expired {
-		err := r.transact(ctx, system, func(tx *txn) error {
-			record, err := tx.Lock(ctx, store.BySeq(seq))
-			if err != nil || record.Status != wire.Pending || record.Private {
-				return err
-			}
-			tx.delete(record)
-			tx.audit("agent.expire", record.ID, record.CardURL, "no curator decided on it within --pending-expiry")
-			return nil
-		})
-		if err := ignoreMissing(err); err != nil {
+		if err := r.ingestOwn(ctx, arrival{seq: seq, what: agent.Expired{After: r.config.PendingExpiry}}); err != nil {
 			return err
 		}
 	}

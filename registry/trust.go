@@ -5,18 +5,21 @@ import (
 	"fmt"
 
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
 // Trust sets a host's trusted keys, and verifies its cards again. It is for admins.
 func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys wire.TrustedKeys) (wire.TrustedKeys, error) {
+	if err := caller.Need(auth.Admin); err != nil {
+		return wire.TrustedKeys{}, err
+	}
 	domain, err := parseDomain(keys.Domain)
-	if err := firstOf(caller.Need(auth.Admin), err); err != nil {
+	if err != nil {
 		return wire.TrustedKeys{}, err
 	}
 	keySet, err := verify.PublicKeySet(keys.KeySet)
@@ -31,8 +34,11 @@ func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys wire.Trus
 
 // Distrust withdraws a host's trusted keys, and verifies its cards again. It is for admins.
 func (r *Registry) Distrust(ctx context.Context, caller auth.Caller, domain string) error {
+	if err := caller.Need(auth.Admin); err != nil {
+		return err
+	}
 	domain, err := parseDomain(domain)
-	if err := firstOf(caller.Need(auth.Admin), err); err != nil {
+	if err != nil {
 		return err
 	}
 	return r.changeTrust(ctx, caller, domain, nil, func(tx *txn) error {
@@ -44,46 +50,22 @@ func (r *Registry) Distrust(ctx context.Context, caller auth.Caller, domain stri
 // changeTrust verifies the stored cards under the coming keys first, so that the keys and the verdicts change in one commit.
 // Each agent is then due for a full check, which covers any version that arrived in between.
 func (r *Registry) changeTrust(ctx context.Context, caller auth.Caller, domain string, keySet []byte, change func(*txn) error) error {
-	verdicts := map[int64]map[int]rederivation{}
-	err := r.store.EachRecord(ctx, store.ByDomain(domain), func(record *store.Record) error {
+	verdicts := map[int64]source.Verdicts{}
+	err := r.store.EachRecord(ctx, store.ByDomain(domain), func(record *store.Record) (err error) {
 		record.Rules.TrustedKeys = keySet
-		rederived, err := r.rederive(ctx, record, nil)
-		verdicts[record.Seq] = withoutReadings(rederived)
+		verdicts[record.Seq], err = r.cards.Reverify(ctx, record.Agent, nil)
+		verdicts[record.Seq].Shrink()
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return r.changeRules(ctx, caller, rulesChange{
-		domain: domain,
-		write:  func(tx *txn) error { return firstOf(change(tx), tx.UnsettleDomain(ctx, domain)) },
-		adjust: func(record *store.Record) { setDerived(record, r.withReadings(record, verdicts[record.Seq])) },
-	})
-}
-
-// withoutReadings keeps the verdicts alone, since the readings of all of a host's cards may not fit in memory.
-func withoutReadings(rederived map[int]rederivation) map[int]rederivation {
-	for number, again := range rederived {
-		again.derived, again.place.Trusted, again.place.Keys = store.Derived{}, verify.KeySet{}, nil
-		rederived[number] = again
-	}
-	return rederived
-}
-
-// withReadings reads a record's versions under the verdicts that withoutReadings kept. It does no I/O.
-func (r *Registry) withReadings(record *store.Record, verdicts map[int]rederivation) map[int]rederivation {
-	rederived := map[int]rederivation{}
-	for _, version := range heldVersions(record) {
-		again, verified := verdicts[version.Number]
-		if !verified {
-			continue
+	return r.changeRules(ctx, caller, rulesChange{domain: domain, verdicts: verdicts, write: func(tx *txn) error {
+		if err := change(tx); err != nil {
+			return err
 		}
-		if document, err := card.ParseStored(version.Body); err == nil {
-			again.derived = derive(again.place, document, again.verdict, version.Derived)
-			rederived[version.Number] = again
-		}
-	}
-	return rederived
+		return tx.UnsettleDomain(ctx, domain)
+	}})
 }
 
 // TrustedKeys lists the trusted keys of each host. It is for curators.

@@ -1,35 +1,107 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/agentdex-project/agentdex/agent"
+	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/crawler/inspect"
+	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
-	"github.com/agentdex-project/agentdex/verify"
 )
 
-// upgradedSetting is set once a database has been through Upgrade.
-const upgradedSetting = "secrets-masked"
+const (
+	// maskedSetting is set once the secrets that an earlier release showed have been masked.
+	maskedSetting = "secrets-masked"
+	upgradeBatch  = 1000
+)
 
-// Upgrade corrects what an earlier release derived and must not be shown or relied on even until the next poll:
-// unmasked secrets, and sites. Every process calls it before it serves or crawls. It makes no request, has
-// work to do once in a database's life, and can be interrupted or run by several processes at once.
+// Upgrade completes what an earlier release stored, where that cannot wait for the next poll. Every process calls it before
+// it serves or crawls. It makes no request, has work to do once, and can be interrupted or run by several processes at once.
 func (r *Registry) Upgrade(ctx context.Context) error {
-	if done, err := r.store.Setting(ctx, upgradedSetting); done != nil || err != nil {
-		return err
-	}
-	for _, step := range []func(context.Context) error{r.store.CorrectSites, r.maskStoredAgents, r.store.MaskAudit, r.store.ForgetSecretDelistings} {
+	for _, step := range []func(context.Context) error{r.upgradeAgents, r.maskSecrets} {
 		if err := step(ctx); err != nil {
 			return fmt.Errorf("upgrade what an earlier release stored: %w", err)
 		}
 	}
-	_, err := r.store.PutSetting(ctx, upgradedSetting, []byte("true"))
+	return nil
+}
+
+// upgradeAgents gives agents their status, their rejections, and their source as it is written today.
+func (r *Registry) upgradeAgents(ctx context.Context) error {
+	for {
+		agents, err := r.store.AgentsToUpgrade(ctx, upgradeBatch)
+		if err != nil || len(agents) == 0 {
+			return err
+		}
+		for _, old := range agents {
+			if err := ignoreStale(r.transact(ctx, auth.System, func(tx *txn) error { return tx.upgradeAgent(ctx, old) })); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (tx *txn) upgradeAgent(ctx context.Context, old store.AgentToUpgrade) error {
+	if err := tx.LockEverySite(ctx); err != nil {
+		return err
+	}
+	record, err := tx.Lock(ctx, store.BySeq(old.Seq))
+	if err != nil || record.Revision > 0 {
+		return err
+	}
+	upgraded := agent.Upgraded{Source: respelt(record.Source)}
+	found, err := tx.LookUp(ctx, upgraded.Source)
+	if err != nil {
+		return err
+	}
+	// Two agents that have become one address both stay, each with its id, until a curator deletes one.
+	if (found.HasPublic && !record.Private) || (found.Delisted && !record.Delisted) {
+		upgraded.Source.Identity = record.Identity
+	}
+	for _, number := range old.Rejected {
+		version, err := tx.Version(ctx, old.Seq, number)
+		if err != nil {
+			return err
+		}
+		version.Reading = source.ReadOffline(version)
+		upgraded.Rejections = append(upgraded.Rejections, record.RejectionOf(version, version.Decision, version.SeenAt))
+	}
+	return tx.apply(ctx, record, upgraded)
+}
+
+// respelt returns a stored source with today's identity, and with an inline card's identifier out of its URL.
+func respelt(stored agent.Source) agent.Source {
+	address, fragment, isInline := strings.Cut(stored.URL, "#")
+	target, err := card.ParseStoredTarget(address)
+	if err != nil {
+		return stored
+	}
+	stored.Identity = target.Identity()
+	if isInline {
+		stored.Kind = agent.Inline
+		stored.URL = address
+		stored.Entry, _ = url.PathUnescape(fragment) // net/url escaped it
+		stored.Identity = agent.SourceInside(target, stored.Entry).Identity
+	}
+	return stored
+}
+
+func (r *Registry) maskSecrets(ctx context.Context) error {
+	if done, err := r.store.Setting(ctx, maskedSetting); done != nil || err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{r.store.CorrectSites, r.maskStoredAgents, r.store.MaskAudit, r.store.ForgetSecretDelistings} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	_, err := r.store.PutSetting(ctx, maskedSetting, []byte("true"))
 	return err
 }
 
@@ -46,7 +118,7 @@ func (r *Registry) maskStoredAgents(ctx context.Context) error {
 		return err
 	}
 	for seq, numbers := range versionsBySeq {
-		if err := ignoreMissing(r.maskStoredAgent(ctx, seq, numbers)); err != nil {
+		if err := ignoreStale(r.maskStoredAgent(ctx, seq, numbers)); err != nil {
 			return err
 		}
 	}
@@ -54,7 +126,7 @@ func (r *Registry) maskStoredAgents(ctx context.Context) error {
 }
 
 func showsSecret(version store.OldVersion) bool {
-	if card.AddressHoldsSecret(version.URL) || card.AddressHoldsSecret(version.CardURL) || !slices.Equal(maskEach(version.Queries), version.Queries) {
+	if card.AddressHoldsSecret(version.URL) || card.AddressHoldsSecret(version.CardURL) || !slices.Equal(agent.MaskEach(version.Queries), version.Queries) {
 		return true
 	}
 	document, err := card.ParseStored(version.Body)
@@ -63,40 +135,29 @@ func showsSecret(version store.OldVersion) bool {
 
 func (r *Registry) maskStoredAgent(ctx context.Context, seq int64, numbers []int) error {
 	for _, number := range numbers {
-		if err := ignoreMissing(r.store.RewriteOldVersion(ctx, seq, number, readMasked)); err != nil {
+		if err := ignoreStale(r.maskStoredVersion(ctx, seq, number)); err != nil {
 			return err
 		}
 	}
-	return r.transact(ctx, system, func(tx *txn) error {
+	return r.transact(ctx, auth.System, func(tx *txn) error {
 		record, err := tx.Lock(ctx, store.BySeq(seq))
 		if err != nil {
 			return err
 		}
-		if waitsForSecret(record) {
-			record.Waiting.Reasons = r.reviewReasons(record, record.Waiting)
-		}
-		r.log.Warn("an agent's card or address holds what looks like a secret, which has been on show; its owner should revoke it. It is masked now, except in the current card's own bytes",
+		r.log.Warn("an agent's card or address holds what looks like a secret, which others could read; its owner should revoke it. It is masked now, except in the current card's own bytes",
 			"agent", record.ID, "domain", record.Domain)
-		return tx.save(record)
+		return tx.apply(ctx, record, agent.Upgraded{Source: record.Source})
 	})
 }
 
-// readMasked reads a stored version again, under the verdict and with the endpoints that it had.
-func readMasked(version *store.Version) {
-	document, parseErr := card.ParseStored(version.Body)
-	cardURL, urlErr := url.Parse(version.URL)
-	if parseErr != nil || urlErr != nil {
-		return // both were parsed before they were stored
+func (r *Registry) maskStoredVersion(ctx context.Context, seq int64, number int) error {
+	version, err := r.store.Version(ctx, seq, number)
+	if err != nil {
+		return err
 	}
-	old := version.Reading
-	place := inspect.Place{URL: cardURL, AllowsPrivate: old.Card.HasEndpointOn}
-	// What a signature once left out stays out.
-	verdict := verify.Result{Signature: *cmp.Or(version.Proven, &old.Signature), Findings: signatureFindings(old)}
-	version.Reading = place.Read(document, verdict)
-	if version.Reading.Signature.Status != old.Signature.Status {
-		version.Reading.Signature = old.Signature.Masked()
-	}
+	version.Reading = source.ReadOffline(version)
 	for i, reason := range version.Reasons {
 		version.Reasons[i].Message = card.Mask(reason.Message)
 	}
+	return r.store.RewriteOldVersion(ctx, seq, version)
 }

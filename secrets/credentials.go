@@ -9,10 +9,8 @@ import (
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/source"
 )
-
-// CodeUnreadable is the finding about fetch credentials that were stored under another key.
-const CodeUnreadable = "credentials-unreadable"
 
 // SealCredentials binds credentials to the card's origin, so that they open for no other.
 func (v *Vault) SealCredentials(credentials *wire.Credentials, cardURL *url.URL) ([]byte, error) {
@@ -33,7 +31,7 @@ func (v *Vault) OpenCredentials(sealed []byte, cardURL *url.URL) (*wire.Credenti
 		return &credentials, json.Unmarshal(plain, &credentials)
 	}
 	return nil, &crawler.Failure{Finding: card.Finding{
-		Level: card.LevelError, Code: CodeUnreadable, Message: "The agent's fetch credentials were stored under another key.",
+		Level: card.LevelError, Code: source.CodeCredentialsUnreadable, Message: "The agent's fetch credentials were stored under another key.",
 		Remedy: "Start the registry with its earlier AGENTDEX_CREDENTIALS_KEY, or with --lost-credentials-key and register the agent again with its credentials.",
 	}}
 }

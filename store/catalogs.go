@@ -12,7 +12,7 @@ type Catalog struct {
 	Origin         string
 	Host           string
 	NextAt         time.Time
-	Ticket         int64
+	Fence          int64
 	PrivateNetwork bool
 	// Curated is set where a curator registered the domain.
 	Curated bool
@@ -21,7 +21,7 @@ type Catalog struct {
 
 var catalogColumns = []string{"origin", "host", "next_at", "ticket", "private_network", "curated", "state"}
 
-// Catalog reads an origin's state with a new ticket. The state is empty for an origin that is not followed yet.
+// Catalog reads an origin's state with a new fencing token. The state is empty for an origin that is not followed yet.
 func (s *Store) Catalog(ctx context.Context, origin, host string) (Catalog, error) {
 	return one[Catalog](ctx, s.queries, `SELECT $1::text, $2::text, now(), nextval('tickets'),
 		coalesce(private_network, false), coalesce(curated, false), coalesce(state, '{}')
@@ -34,10 +34,10 @@ func (s *Store) LeaseCatalogs(ctx context.Context, lease Lease) ([]Catalog, erro
 		RETURNING origin, host, next_at, nextval('tickets'), private_network, curated, state`, lease.args()...)
 }
 
-// SaveCatalog writes an origin's state, or gives ErrNotFound where a newer reading has overtaken it.
+// SaveCatalog writes an origin's state, or gives ErrOvertaken where a newer reading has overtaken it.
 func (q queries) SaveCatalog(ctx context.Context, c Catalog) error {
-	return q.execOne(ctx, upsert("catalogs", catalogColumns)+` WHERE catalogs.ticket < excluded.ticket`,
-		c.Origin, c.Host, c.NextAt, c.Ticket, c.PrivateNetwork, c.Curated, c.State)
+	return OrNotFound(q.execOne(ctx, upsert("catalogs", catalogColumns)+` WHERE catalogs.ticket < excluded.ticket`,
+		c.Origin, c.Host, c.NextAt, c.Fence, c.PrivateNetwork, c.Curated, c.State), ErrOvertaken)
 }
 
 // DropUnusedCatalog stops following an origin that no agent is on or came from. An origin with a port needs an agent on that port.

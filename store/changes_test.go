@@ -36,13 +36,14 @@ func churn(ctx context.Context, s *Store, random *rand.Rand, agents int64) (chan
 		if err != nil {
 			return err
 		}
-		var listing *search.Listing
+		var terms []search.Term
 		if choice := random.IntN(4); choice > 0 {
 			audience := []search.Term{search.GroupTerm("finance"), search.Public, search.Public}[choice-1]
-			terms := []search.Term{audience, churnTerms[2+random.IntN(6)], churnTerms[2+random.IntN(6)]}
-			listing = listingOf(record, append(terms, padding[:[]int{0, 20, 399, 400}[random.IntN(4)]]...)...)
+			terms = []search.Term{audience, churnTerms[2+random.IntN(6)], churnTerms[2+random.IntN(6)]}
+			terms = append(terms, padding[:[]int{0, 20, 399, 400}[random.IntN(4)]]...)
 		}
-		changed = tx.Save(record, listing)
+		listAs(tx, record, record.Agent, terms...)
+		changed = tx.Published()
 		// Writers commit in another order than they began.
 		return tx.exec(ctx, `SELECT pg_sleep($1)`, random.Float64()/200)
 	})

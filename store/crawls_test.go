@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -38,7 +39,7 @@ func TestTakersShareTheDueWorkAndPassOverBusyHosts(t *testing.T) {
 }
 
 func unchanged(poll Poll, etag string) []Unchanged {
-	return []Unchanged{{Poll: poll, Served: Served{ETag: etag}, Check: wire.Check{At: Now(), Outcome: wire.OutcomeNotModified}, NextAt: Now().Add(time.Hour)}}
+	return []Unchanged{{Seq: poll.Seq, Fence: poll.Fence, Served: agent.Served{ETag: etag}, Check: wire.Check{At: Now(), Outcome: wire.OutcomeNotModified}, NextAt: Now().Add(time.Hour)}}
 }
 
 func TestResultOfAnExpiredLeaseNeverOverwritesANewerOne(t *testing.T) {
@@ -47,15 +48,15 @@ func TestResultOfAnExpiredLeaseNeverOverwritesANewerOne(t *testing.T) {
 	expired, current := must(s.LeasePolls(t.Context(), Lease{Limit: 1})), must(s.LeasePolls(t.Context(), Lease{Limit: 1, For: time.Hour}))
 	ok(t, s.SaveUnchanged(t.Context(), unchanged(current[0], "newer")))
 	ok(t, s.SaveUnchanged(t.Context(), unchanged(expired[0], "older")))
-	crawl := must(s.Record(t.Context(), BySeq(seq), ToShow)).Crawl
+	crawl := must(s.Record(t.Context(), BySeq(seq), WithoutBytes)).Crawl
 	same(t, "ETag, checks", []any{crawl.ETag, len(crawl.Recent.Checks())}, []any{"newer", 1})
 }
 
 func TestUnchangedResultYieldsToADecisionMadeDuringItsFetch(t *testing.T) {
 	s := open(t)
-	for _, decision := range []string{`idle = true`, `live_version = 2`, `settled_revision = 0`} {
+	for _, decision := range []string{`live_sha256 = 'other'`, `settled_revision = 0`} {
 		seq := add(t, s, decision, search.Public)
-		poll := must(s.StartRefresh(t.Context(), seq, 0))
+		poll := Poll{Seq: seq, Fence: must(s.NextFence(t.Context()))}
 		ok(t, s.exec(t.Context(), `UPDATE crawls SET `+decision+` WHERE agent = $1`, seq))
 		ok(t, s.SaveUnchanged(t.Context(), unchanged(poll, "late")))
 		same(t, "saved after "+decision, count(t, s, `crawls WHERE etag = 'late'`), 0)
@@ -65,13 +66,13 @@ func TestUnchangedResultYieldsToADecisionMadeDuringItsFetch(t *testing.T) {
 func TestOnlyTheLatestChecksAreKept(t *testing.T) {
 	s := open(t)
 	seq := add(t, s, "a", search.Public)
-	for i := range KeptChecks + 3 {
-		result := unchanged(must(s.StartRefresh(t.Context(), seq, 0)), "")
+	for i := range agent.KeptChecks + 3 {
+		result := unchanged(Poll{Seq: seq, Fence: must(s.NextFence(t.Context()))}, "")
 		result[0].Check.Millis = i
 		ok(t, s.SaveUnchanged(t.Context(), result))
 	}
-	checks := must(s.Record(t.Context(), BySeq(seq), ToShow)).Crawl.Recent.Checks()
-	same(t, "checks, newest, oldest", []int{len(checks), checks[0].Millis, checks[len(checks)-1].Millis}, []int{KeptChecks, KeptChecks + 2, 3})
+	checks := must(s.Record(t.Context(), BySeq(seq), WithoutBytes)).Crawl.Recent.Checks()
+	same(t, "checks, newest, oldest", []int{len(checks), checks[0].Millis, checks[len(checks)-1].Millis}, []int{agent.KeptChecks, agent.KeptChecks + 2, 3})
 }
 
 func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
@@ -81,10 +82,10 @@ func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
 	add(t, s, "a", search.Public)
 	expiredHook, hook := must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0]
 	ok(t, s.AdvanceWebhook(t.Context(), hook, 0))
-	same(t, "the webhook's is refused", errors.Is(s.AdvanceWebhook(t.Context(), expiredHook, 0), ErrNotFound), true)
+	same(t, "the webhook's is refused", errors.Is(s.AdvanceWebhook(t.Context(), expiredHook, 0), ErrOvertaken), true)
 
 	ok(t, s.SaveCatalog(t.Context(), Catalog{Origin: "https://a"}))
 	expired, current := must(s.LeaseCatalogs(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseCatalogs(t.Context(), Lease{Limit: 1}))[0]
 	ok(t, s.SaveCatalog(t.Context(), current))
-	same(t, "the catalogue's is refused", errors.Is(s.SaveCatalog(t.Context(), expired), ErrNotFound), true)
+	same(t, "the catalogue's is refused", errors.Is(s.SaveCatalog(t.Context(), expired), ErrOvertaken), true)
 }

@@ -15,7 +15,7 @@ func relist(t *testing.T, s *Store, seq int64, terms ...search.Term) {
 	ok(t, s.Transact(t.Context(), func(tx *Tx) error {
 		record, err := tx.Lock(t.Context(), BySeq(seq))
 		if err == nil {
-			tx.Save(record, listingOf(record, terms...))
+			listAs(tx, record, record.Agent, terms...)
 		}
 		return err
 	}))

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 	"github.com/agentdex-project/agentdex/store/pgtest"
@@ -49,21 +50,25 @@ func count(t *testing.T, s *Store, from string) int {
 	return must(scalar[int](t.Context(), s.queries, `SELECT count(*) FROM `+from))
 }
 
-func listingOf(record *Record, terms ...search.Term) *search.Listing {
-	record.Private = !slices.Contains(terms, search.Public)
-	return &search.Listing{Seq: record.Seq, Summary: []byte(record.ID), Terms: slices.Compact(slices.Sorted(slices.Values(terms)))}
+// listAs saves an agent with a listing of these terms, and with none where there are none.
+func listAs(tx *Tx, record *Record, a agent.Agent, terms ...search.Term) {
+	var listing *search.Listing
+	if terms != nil {
+		a.Private = !slices.Contains(terms, search.Public)
+		listing = &search.Listing{Seq: a.Seq, Summary: []byte(a.ID), Terms: slices.Compact(slices.Sorted(slices.Values(terms)))}
+	}
+	tx.Save(record, a, listing, Now())
 }
 
 // add stores a settled agent that is due for a poll. Its id is its host's name.
 func add(t *testing.T, s *Store, host string, terms ...search.Term) int64 {
-	record := &Record{
-		Seq: must(s.NextSeq(t.Context())), ID: host, Identity: host, Domain: host, Site: host, Status: wire.Listed,
-		Accepted: &Version{Body: []byte("{}"), State: VersionAccepted},
-		Crawl:    Crawl{Host: host, LiveVersion: 1, SettledRevision: 1, Recent: Recent{}},
+	a := agent.Agent{
+		Seq: must(s.NextSeq(t.Context())), ID: host, Source: agent.Source{Identity: host, Kind: agent.AtURL, URL: host, Domain: host, Site: host},
+		Status: wire.Listed, Revision: 1, LastVersion: 1, Accepted: &agent.Version{Number: 1, Body: []byte("{}"), State: agent.VersionAccepted},
+		Crawl: agent.Crawl{SettledRevision: 1, Recent: agent.Recent{}},
 	}
-	record.Add(record.Accepted)
-	return must(record.Seq, s.Transact(t.Context(), func(tx *Tx) error {
-		tx.Save(record, listingOf(record, terms...))
+	return must(a.Seq, s.Transact(t.Context(), func(tx *Tx) error {
+		listAs(tx, &Record{}, a, terms...)
 		return nil
 	}))
 }

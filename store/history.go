@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 )
 
@@ -11,7 +12,7 @@ import (
 type HistoryEntry struct {
 	Number     int
 	SHA256     string
-	State      VersionState
+	State      agent.VersionState
 	Reasons    []card.Reason
 	Decision   string
 	SeenAt     time.Time
@@ -23,11 +24,6 @@ type HistoryEntry struct {
 }
 
 const isPublicVersion = `state = 'accepted' AND NOT withheld`
-
-// WithholdHistory keeps from the public the accepted versions of a locked record, all but the current one.
-func (tx *Tx) WithholdHistory(r *Record) {
-	tx.writes.Queue(`UPDATE versions SET withheld = true WHERE agent = $1 AND state = 'accepted' AND number <> $2`, r.Seq, r.Accepted.number())
-}
 
 // History reads the kept versions of an agent, newest first.
 func (s *Store) History(ctx context.Context, seq int64, publicOnly bool) ([]HistoryEntry, error) {

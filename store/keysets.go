@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/agentdex-project/agentdex/agent"
 )
 
 // KeySet is the state of following one published key set.
@@ -13,37 +15,38 @@ type KeySet struct {
 	URL            string
 	PrivateNetwork bool
 	Host           string
-	Ticket         int64
+	Fence          int64
 	// Fingerprint is that of the set as it was last fetched, or "" where it is out of reach.
 	Fingerprint string
-	// FailedAt is the time of the last fetch, where that failed.
-	FailedAt *time.Time
-	// FailingFor is how long fetches have been seen to fail.
-	FailingFor time.Duration
+	Failing
 	// Used is set while any agent's verdict rests on the set.
 	Used bool
 }
 
-// FollowKeySets makes a saved agent a user of the key sets in its crawl state, and of no others. A set that is new
+// Failing is how long checks have been seen to fail. The zero value follows a good check.
+type Failing struct {
+	// FailedAt is the time of the last one.
+	FailedAt   *time.Time
+	FailingFor time.Duration
+}
+
+// followKeySets makes an agent a user of the key sets that bear on its listing, and of no others. A set that is new
 // is first due at firstCheck. One that the agent saw in another state than the stored one is due early.
-func (tx *Tx) FollowKeySets(r *Record, firstCheck time.Time) {
-	tx.UnfollowKeySets(r)
-	for _, url := range slices.Sorted(maps.Keys(r.Crawl.KeySets)) {
+func (tx *Tx) followKeySets(last, next agent.Agent, firstCheck time.Time) {
+	if len(last.Crawl.KeySets) > 0 {
+		tx.writes.Queue(`DELETE FROM key_set_users WHERE agent = $1`, last.Seq)
+	}
+	if !next.NeedsKeys() {
+		return
+	}
+	for _, url := range slices.Sorted(maps.Keys(next.Crawl.KeySets)) {
 		tx.writes.Queue(`WITH named AS (SELECT sha256(convert_to($3::boolean::text || $2::text, 'UTF8')) AS id),
 			followed AS (INSERT INTO key_sets AS k (id, url, private_network, host, fingerprint, next_at)
 				SELECT id, $2, $3, substring($2 FROM '//([^/?]*)'), $4, $5 FROM named
 				ON CONFLICT (id) DO UPDATE SET doubted = true, next_at = least(k.next_at, greatest(k.earliest_at, now()))
 				WHERE k.fingerprint <> $4)
 			INSERT INTO key_set_users (key_set, agent, fingerprint) SELECT id, $1, $4 FROM named`,
-			r.Seq, url, r.PrivateNetwork, r.Crawl.KeySets[url], firstCheck)
-		r.usesKeySets = true
-	}
-}
-
-// UnfollowKeySets makes an agent a user of no key set.
-func (tx *Tx) UnfollowKeySets(r *Record) {
-	if r.usesKeySets {
-		tx.writes.Queue(`DELETE FROM key_set_users WHERE agent = $1`, r.Seq)
+			next.Seq, url, next.PrivateNetwork, next.Crawl.KeySets[url], firstCheck)
 	}
 }
 
@@ -55,16 +58,16 @@ func (s *Store) LeaseKeySets(ctx context.Context, lease Lease) ([]KeySet, error)
 		lease.args()...)
 }
 
-// SaveKeySet records a fetch, or gives ErrNotFound where another worker has the lease by now.
+// SaveKeySet records a fetch, or gives ErrOvertaken where another worker has the lease by now.
 func (s *Store) SaveKeySet(ctx context.Context, set KeySet) error {
-	return s.execOne(ctx, `UPDATE key_sets SET fingerprint = $3, failed_at = $4, failing_for = $5 WHERE id = $1 AND ticket = $2`,
-		set.ID, set.Ticket, set.Fingerprint, set.FailedAt, set.FailingFor)
+	return OrNotFound(s.execOne(ctx, `UPDATE key_sets SET fingerprint = $3, failed_at = $4, failing_for = $5 WHERE id = $1 AND ticket = $2`,
+		set.ID, set.Fence, set.Fingerprint, set.FailedAt, set.FailingFor), ErrOvertaken)
 }
 
 // ScheduleKeySet ends a lease. The set is due after wait, or after least where a user doubts it.
 func (s *Store) ScheduleKeySet(ctx context.Context, set KeySet, least, wait time.Duration) error {
 	return s.exec(ctx, `UPDATE key_sets SET earliest_at = now() + $3, next_at = now() + CASE WHEN doubted THEN $3 ELSE $4::interval END
-		WHERE id = $1 AND ticket = $2`, set.ID, set.Ticket, least, wait)
+		WHERE id = $1 AND ticket = $2`, set.ID, set.Fence, least, wait)
 }
 
 // DropKeySet stops following a key set, unless it has a user by now.

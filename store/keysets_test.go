@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/migrations"
 	"github.com/agentdex-project/agentdex/search"
@@ -12,8 +13,8 @@ import (
 
 // migrateSchedulesAgain leaves the rows as the migration that added key sets and failing_for makes them of older ones.
 func migrateSchedulesAgain(t *testing.T, s *Store) {
-	for _, direction := range []string{"down", "up"} {
-		name := must(fs.Glob(migrations.Files, "*_schedules."+direction+".sql"))[0]
+	for _, step := range []string{"one_status.down", "schedules.down", "schedules.up", "one_status.up"} {
+		name := must(fs.Glob(migrations.Files, "*_"+step+".sql"))[0]
 		ok(t, s.exec(t.Context(), string(must(migrations.Files.ReadFile(name)))))
 	}
 }
@@ -31,14 +32,14 @@ func TestOlderRowsGetTheFailureThatTheirChecksShow(t *testing.T) {
 		"downtime between failures":  {[]time.Duration{1, 2, 300}, 25},
 	} {
 		seq, last := add(t, s, name, search.Public), good
-		recent := Recent(nil).With(wire.Check{At: good.Add(-time.Hour), Outcome: wire.OutcomeFailed}).With(wire.Check{At: good, Outcome: wire.OutcomeUnchanged})
+		recent := agent.Recent(nil).With(wire.Check{At: good.Add(-time.Hour), Outcome: wire.OutcomeFailed}).With(wire.Check{At: good, Outcome: wire.OutcomeUnchanged})
 		for _, hours := range test.failedAfterHours {
 			last = good.Add(hours * time.Hour)
 			recent = recent.With(wire.Check{At: last, Outcome: wire.OutcomeFailed})
 		}
 		ok(t, s.exec(t.Context(), `UPDATE crawls SET good_at = $2, checked_at = $3, recent = $4 WHERE agent = $1`, seq, good, last, []byte(recent)))
 		migrateSchedulesAgain(t, s)
-		same(t, name, must(s.Record(t.Context(), BySeq(seq), ToShow)).Crawl.FailingFor, test.wantHours*time.Hour)
+		same(t, name, must(s.Record(t.Context(), BySeq(seq), WithoutBytes)).Crawl.FailingFor, test.wantHours*time.Hour)
 	}
 }
 
@@ -54,7 +55,8 @@ func TestKeySetsOfOlderRowsAreFollowedOnceEach(t *testing.T) {
 	ok(t, s.PutBlock(t.Context(), "blocked.test", "abuse"))
 	migrateSchedulesAgain(t, s)
 	ok(t, s.Transact(t.Context(), func(tx *Tx) error {
-		tx.FollowKeySets(must(tx.Lock(t.Context(), BySeq(seqs[0]))), Now())
+		record := must(tx.Lock(t.Context(), BySeq(seqs[0])))
+		listAs(tx, record, record.Agent, search.Public)
 		return nil
 	}))
 

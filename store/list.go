@@ -43,7 +43,7 @@ var (
 	cardItems = pageItems{
 		columns: fmt.Sprintf(`coalesce(served.id, ''), CASE WHEN %s >= %d THEN '' ELSE served.body END`,
 			sumOfEarlier("octet_length(served.body)", "page.agent"), PageBytes),
-		joins: `LEFT JOIN LATERAL (SELECT a.id, v.body FROM agents a JOIN versions v ON v.agent = a.seq AND v.number = a.accepted_version
+		joins: `LEFT JOIN LATERAL (SELECT a.id, ` + servedBody + ` AS body FROM agents a JOIN versions v ON v.agent = a.seq AND v.number = a.accepted_version
 			WHERE a.seq = page.agent LIMIT 1) served ON true`,
 	}
 )

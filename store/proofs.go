@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Proof is a publisher's standing proof of a domain, and the token that it earned.
+// Proof is a publisher's proof of a domain, and the token that it earned.
 type Proof struct {
 	// Value is the text that the domain publishes.
 	Value     string
@@ -17,15 +17,13 @@ type Proof struct {
 	SeenAt         time.Time
 	NextAt         time.Time
 	PrivateNetwork bool
-	// FailedAt is the time of the last look, where that got no definite answer.
-	FailedAt *time.Time
-	// FailingFor is how long looks have been seen to get none.
-	FailingFor time.Duration
+	// Failing is about the looks that got no definite answer.
+	Failing
 }
 
 const proofColumns = `value, domain, token_hash, method, proven_at, seen_at, next_at, private_network, failed_at, failing_for`
 
-// PutProof stores a proof. One that already stands gets the new token and keeps its age.
+// PutProof stores a proof. One that exists gets the new token and keeps its age.
 func (q queries) PutProof(ctx context.Context, p Proof) error {
 	return q.exec(ctx, `INSERT INTO proofs (`+proofColumns+`) VALUES (`+placeholders(10)+`)
 		ON CONFLICT (value) DO UPDATE SET token_hash = $3, method = $4, seen_at = $6, next_at = $7, private_network = $8, failed_at = $9, failing_for = $10`,
@@ -60,7 +58,7 @@ func (q queries) RescheduleProof(ctx context.Context, p Proof) error {
 		p.Value, p.Method, p.SeenAt, p.NextAt, p.FailedAt, p.FailingFor)
 }
 
-// DeleteProof ends a proof and its token. It gives ErrNotFound where the value has been seen since p was read.
+// DeleteProof ends a proof and its token. It gives ErrOvertaken where the value has been seen since p was read.
 func (q queries) DeleteProof(ctx context.Context, p Proof) error {
-	return q.execOne(ctx, `DELETE FROM proofs WHERE value = $1 AND seen_at <= $2`, p.Value, p.SeenAt)
+	return OrNotFound(q.execOne(ctx, `DELETE FROM proofs WHERE value = $1 AND seen_at <= $2`, p.Value, p.SeenAt), ErrOvertaken)
 }

@@ -1,98 +1,71 @@
 package store
 
 import (
-	"time"
-
-	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/search"
 )
 
-// Record is all that is stored about one agent. The registry locks it, changes it and saves it.
+// Record is an agent as it is stored.
 type Record struct {
-	Seq      int64
-	ID       string
-	Identity string
-	CardURL  string
-	Domain   string
-	Site     string
-	// Status is the curators' decision: pending, listed, rejected or suspended.
-	Status wire.Status
-	Reason string
-	Gone   bool
-	Behind bool
-
-	Featured    bool
-	CuratorTags []string
-	CuratorNote string
-
-	Private bool
-	Groups  []string
-	// Credentials are sealed.
-	Credentials []byte
-	// PrivateNetwork lets fetches for this agent use the operator's --allow-private list.
-	PrivateNetwork bool
-	RegisteredBy   string
-
-	// Catalog is the origin whose catalogue brought the agent in, and Withdrawn is set once it no longer names it.
-	Catalog   string
-	Withdrawn bool
-	Queries   []string
-
-	Probe     *wire.Probe
-	CreatedAt time.Time
-
-	// Accepted and Waiting are among Versions. At least one of them is set.
-	Accepted, Waiting *Version
-	// Versions holds those two and the rejected ones.
-	Versions []*Version
-	Crawl    Crawl
-
-	// The rest is read from other tables, and not saved.
-	Rules       DomainRules
-	Delisted    bool
-	PrivateTwin bool
-
-	acceptedNumber, waitingNumber, lastNumber int
-	published                                 *search.Listing
-	usesKeySets                               bool
+	agent.Agent
+	// listing is what the indexes hold of it. Only a locked record has it.
+	listing *search.Listing
 }
 
-// Shown is the version that stands for the agent: the accepted one, where there is one.
-func (r *Record) Shown() *Version {
-	if r.Accepted != nil {
-		return r.Accepted
-	}
-	return r.Waiting
-}
-
-// Add gives a new version its number and adds it to Versions.
-func (r *Record) Add(version *Version) {
-	r.lastNumber++
-	version.Number = r.lastNumber
-	r.Versions = append(r.Versions, version)
-}
-
-// Version returns the loaded version with this number, or nil.
-func (r *Record) Version(number int) *Version {
-	for _, version := range r.Versions {
-		if version.Number == number {
-			return version
-		}
-	}
-	return nil
-}
+// Each list of columns is in the order of the fields below it, which serve for reading and writing alike.
 
 var agentColumns = []string{
-	"seq", "id", "identity", "card_url", "domain", "site", "status", "reason", "gone", "behind",
-	"featured", "curator_tags", "curator_note", "private", "groups", "credentials", "private_network", "registered_by",
-	"catalog", "withdrawn", "queries", "probe", "created_at", "accepted_version", "waiting_version", "last_version",
+	"seq", "id", "identity", "source_kind", "card_url", "entry", "domain", "site", "credentials", "private_network",
+	"catalog", "dropped", "identifier", "queries",
+	"status", "reason", "queued", "pending_since", "revision", "last_change", "accepted_version", "candidate_version", "last_version",
+	"suspension", "rejections", "rejected_for", "gone", "featured", "curator_tags", "curator_note",
+	"private", "groups", "registered_by", "probe", "created_at",
 }
 
-// fields points at the values of agentColumns, for reading and writing alike.
-func (r *Record) fields() []any {
+func agentFields(a *agent.Agent, numbers *versionNumbers) []any {
 	return []any{
-		&r.Seq, &r.ID, &r.Identity, &r.CardURL, &r.Domain, &r.Site, &r.Status, &r.Reason, &r.Gone, &r.Behind,
-		&r.Featured, &r.CuratorTags, &r.CuratorNote, &r.Private, &r.Groups, &r.Credentials, &r.PrivateNetwork, &r.RegisteredBy,
-		&r.Catalog, &r.Withdrawn, &r.Queries, &r.Probe, &r.CreatedAt, &r.acceptedNumber, &r.waitingNumber, &r.lastNumber,
+		&a.Seq, &a.ID, &a.Identity, (*string)(&a.Kind), &a.URL, &a.Entry, &a.Domain, &a.Site, &a.Credentials, &a.PrivateNetwork,
+		&a.Manifest, &a.Dropped, &a.Identifier, &a.Queries,
+		(*string)(&a.Status), &a.StatusReason, &a.Queued, &a.PendingSince, &a.Revision, &a.LastChange, &numbers.accepted, &numbers.candidate, &a.LastVersion,
+		&a.Suspension, &a.Rejections, &a.RejectedFor, &a.Gone, &a.Featured, &a.CuratorTags, &a.CuratorNote,
+		&a.Private, &a.Groups, &a.RegisteredBy, &a.Probe, &a.CreatedAt,
+	}
+}
+
+// versionNumbers are 0 where an agent has no such version.
+type versionNumbers struct{ accepted, candidate int }
+
+func numbersOf(a agent.Agent) (numbers versionNumbers) {
+	if a.Accepted != nil {
+		numbers.accepted = a.Accepted.Number
+	}
+	if a.Candidate != nil {
+		numbers.candidate = a.Candidate.Number
+	}
+	return numbers
+}
+
+// The schema calls a fencing token a ticket.
+var crawlColumns = []string{
+	"next_at", "ticket", "checked_at", "good_at", "newer_tried_at", "settled_revision", "failures", "failing_for", "no_answer", "refused",
+	"live_sha256", "etag", "last_modified", "lifetime", "churn", "key_sets", "problem", "recent",
+}
+
+func crawlFields(c *agent.Crawl) []any {
+	return []any{
+		&c.NextAt, &c.Fence, &c.CheckedAt, &c.GoodAt, &c.NewerTriedAt, &c.SettledRevision, &c.Failures, &c.FailingFor, &c.NoAnswer, &c.Refused,
+		&c.SHA256, &c.ETag, &c.LastModified, &c.Lifetime, &c.Churn, &c.KeySets, &c.Problem, (*[]byte)(&c.Recent),
+	}
+}
+
+var versionColumns = []string{
+	"number", "sha256", "content_hash", "latest_sha256", "url", "final_host", "state", "reasons", "decision", "minor", "seen_at", "accepted_at",
+	"revision", "reading", "proven", "key_sets", "keys_lost_at",
+}
+
+func versionFields(v *agent.Version) []any {
+	return []any{
+		&v.Number, &v.SHA256, &v.ContentHash, &v.LatestSHA256, &v.URL, &v.FinalHost, (*string)(&v.State), &v.Reasons, &v.Decision, &v.Minor, &v.SeenAt, &v.AcceptedAt,
+		&v.ReaderRevision, &v.Reading, &v.Proven, &v.KeySets, &v.KeysLostAt,
 	}
 }

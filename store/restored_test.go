@@ -31,8 +31,8 @@ func TestRestoreOutdatesWhatAPausedWorkerHolds(t *testing.T) {
 
 	ok(t, s.exec(t.Context(), `SELECT setval('tickets', 1), setval('agent_seq', 1); UPDATE feed SET home = 'elsewhere'`))
 	must(s.Feed(t.Context()))
-	record := must(s.Record(t.Context(), BySeq(seq), ToShow))
-	same(t, "the ticket is outdated, a new agent's number is new", []bool{held.Ticket < record.Crawl.Ticket, must(s.NextSeq(t.Context())) > 5000}, []bool{true, true})
+	record := must(s.Record(t.Context(), BySeq(seq), WithoutBytes))
+	same(t, "the ticket is outdated, a new agent's number is new", []bool{held.Fence < record.Crawl.Fence, must(s.NextSeq(t.Context())) > 5000}, []bool{true, true})
 }
 
 // A copy of the data folder is the same cluster, so nothing marks it as restored.

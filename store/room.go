@@ -18,12 +18,12 @@ const countUsage = `SELECT count(*), count(*) FILTER (WHERE identity LIKE '%/.we
 
 // SiteUsage counts the public agents of a site. Rejected and delisted ones take no room.
 func (q queries) SiteUsage(ctx context.Context, site string) (Usage, error) {
-	return one[Usage](ctx, q, countUsage+`site = $1 AND NOT private AND status <> 'rejected' AND NOT `+isDelisted, site)
+	return one[Usage](ctx, q, countUsage+`site = $1 AND NOT private AND status NOT IN ('rejected', 'delisted')`, site)
 }
 
 // CountDelisted counts the agents of a site that their owners have delisted.
 func (q queries) CountDelisted(ctx context.Context, site string) (int, error) {
-	return scalar[int](ctx, q, `SELECT count(*) FROM agents w WHERE site = $1 AND `+isDelisted, site)
+	return scalar[int](ctx, q, `SELECT count(*) FROM agents WHERE site = $1 AND status = 'delisted'`, site)
 }
 
 // CountPrivate counts the private agents of a site that one subject has registered, apart from the rejected ones.
@@ -32,7 +32,7 @@ func (q queries) CountPrivate(ctx context.Context, site, subject string) (int, e
 }
 
 // A stranger has no role: it is anonymous, a domain's owner, or the registry following a catalogue.
-const isQueuedByStranger = `status = 'pending' AND NOT private AND (registered_by IN ('', 'registry') OR registered_by LIKE 'owner:%')`
+const isQueuedByStranger = `pending_since IS NOT NULL AND NOT private AND (registered_by IN ('', 'registry') OR registered_by LIKE 'owner:%')`
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
 func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
@@ -49,13 +49,7 @@ func (q queries) HoldsAgents(ctx context.Context, count int) (bool, error) {
 		count, int64(count)*leastRowBytes)
 }
 
-// ExpiredPending starts the clock of each stranger's agent that has become pending, and
-// returns up to limit of those that have been pending for a time.
+// ExpiredPending returns up to limit of the strangers' agents that have been pending for a time.
 func (s *Store) ExpiredPending(ctx context.Context, after time.Duration, limit int) ([]int64, error) {
-	err := s.exec(ctx, `UPDATE agents SET pending_since = CASE WHEN status = 'pending' THEN now() END
-		WHERE seq IN (SELECT seq FROM agents WHERE (status = 'pending') = (pending_since IS NULL) FOR UPDATE SKIP LOCKED)`)
-	if err != nil {
-		return nil, err
-	}
 	return scalar[[]int64](ctx, s.queries, `SELECT ARRAY (SELECT seq FROM agents WHERE `+isQueuedByStranger+` AND pending_since <= now() - $1::interval LIMIT $2)`, after, limit)
 }

@@ -1,24 +1,28 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"reflect"
-	"slices"
 	"strings"
+	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/search"
 )
 
-// KeptVersions is how many of an agent's latest versions stay, beside the accepted, waiting and live ones.
-const KeptVersions = 50
-
-// keptUnlisted is how many of its latest versions an agent keeps while it has never been listed, beside the rejected ones.
-const keptUnlisted = 3
+const (
+	// KeptVersions is how many of an agent's versions stay, beside the accepted one and the candidate.
+	KeptVersions = 50
+	// keptMinor is how many of the latest are sure to be among them. Of the others, real accepted changes stay longest.
+	keptMinor = 10
+	// keptUnlisted is how many of its latest versions an agent keeps while it has never been listed, beside the rejected ones.
+	keptUnlisted = 3
+)
 
 var (
 	upsertAgent   = upsert("agents", agentColumns)
-	upsertCrawl   = upsert("crawls", append([]string{"agent"}, crawlColumns...))
+	upsertCrawl   = upsert("crawls", append([]string{"agent", "host"}, crawlColumns...))
 	insertVersion = insert("versions", append([]string{"agent", "body"}, versionColumns...))
 	updateVersion = `UPDATE versions SET (agent, ` + strings.Join(versionColumns, ", ") + `) = (` + placeholders(len(versionColumns)+1) + `)
 		WHERE agent = $1 AND number = $2`
@@ -29,121 +33,85 @@ func (q queries) NextSeq(ctx context.Context) (int64, error) {
 	return scalar[int64](ctx, q, `SELECT nextval('agent_seq')`)
 }
 
-// Save writes a new or locked record. listing is how it is on show, or nil where it is not.
-// It reports whether that changes what is on show.
-func (tx *Tx) Save(r *Record, listing *search.Listing) bool {
-	r.acceptedNumber, r.waitingNumber = r.Accepted.number(), r.Waiting.number()
-	tx.writes.Queue(upsertAgent, r.fields()...)
-	tx.writes.Queue(upsertCrawl, append([]any{r.Seq}, r.Crawl.fields()...)...)
-	for _, version := range r.Versions {
-		tx.saveVersion(r, version)
-	}
-	return tx.publish(r, listing)
-}
-
-// Delete removes a locked record, with its history.
-func (tx *Tx) Delete(r *Record) {
-	tx.writes.Queue(`DELETE FROM agents WHERE seq = $1`, r.Seq)
-	tx.publish(r, nil)
-}
-
-func (tx *Tx) saveVersion(r *Record, version *Version) {
-	current := *version
-	current.saved = nil
-	switch {
-	case version.saved == nil:
-		tx.writes.Queue(insertVersion, append([]any{r.Seq, version.Body}, version.fields()...)...)
-		if version.Number > KeptVersions {
-			tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND number <= $2 AND number <> ALL ($3)`,
-				r.Seq, version.Number-KeptVersions, []int{r.acceptedNumber, r.waitingNumber, r.Crawl.LiveVersion})
-		}
-		if r.Accepted == nil && version.Number > keptUnlisted {
-			tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND state = 'superseded' AND number <= $2`, r.Seq, version.Number-keptUnlisted)
-		}
-	case !reflect.DeepEqual(&current, version.saved):
-		tx.writes.Queue(updateVersion, append([]any{r.Seq}, version.fields()...)...)
-	}
-}
-
-// publish brings the listing, its index rows and the feed into line with a record.
-func (tx *Tx) publish(r *Record, next *search.Listing) bool {
-	last := r.published
-	if sameListing(last, next) {
-		return false
-	}
-	change := Change{Seq: r.Seq, AgentID: r.ID}
-	if last != nil {
-		change.Before = last.Terms
-	}
-	if next == nil {
-		tx.writes.Queue(`DELETE FROM listings WHERE agent = $1`, r.Seq)
+// Save replaces a new or locked record with next. listing is nil where next is unlisted.
+// A key set that nobody follows yet is first due at keyCheck.
+func (tx *Tx) Save(r *Record, next agent.Agent, listing *search.Listing, keyCheck time.Time) {
+	if next.Deleted {
+		tx.writes.Queue(`DELETE FROM agents WHERE seq = $1`, r.Seq)
+		listing = nil
 	} else {
-		change.After, change.SHA256 = next.Terms, r.Accepted.SHA256
-		tx.writes.Queue(upsertListing, r.Seq, r.Private, next.UpdatedAt, next.Summary, termStrings(next.Terms), next.Text)
+		tx.writes.Queue(upsertAgent, agentFields(&next, new(numbersOf(next)))...)
+		tx.writes.Queue(upsertCrawl, append([]any{next.Seq, next.Server()}, crawlFields(&next.Crawl)...)...)
+		tx.saveVersions(r.Agent, next)
+		tx.followKeySets(r.Agent, next, keyCheck)
 	}
-	tx.reindex(r.Seq, change.Before, change.After)
-	tx.changes = append(tx.changes, change)
-	r.published = next
-	return true
+	tx.saveDelisting(r.Agent, next)
+	tx.publish(r, next, listing)
+	r.Agent = next
 }
 
-var upsertListing = upsert("listings", []string{"agent", "private", "updated_at", "summary", "terms", "text"})
-
-func sameListing(a, b *search.Listing) bool {
-	if a == nil || b == nil {
-		return a == b
+func (tx *Tx) saveVersions(last, next agent.Agent) {
+	stored := map[int]*agent.Version{}
+	for _, version := range last.Versions() {
+		stored[version.Number] = version
 	}
-	return bytes.Equal(a.Summary, b.Summary) && slices.Equal(a.Terms, b.Terms) && sameText(a.Text, b.Text)
-}
-
-// sameText compares texts as they are stored, where an empty list is the same as none.
-func sameText(a, b search.Text) bool {
-	storedA, errA := marshalJSON(a)
-	storedB, errB := marshalJSON(b)
-	return errA == nil && errB == nil && bytes.Equal(storedA, storedB)
-}
-
-func (tx *Tx) reindex(seq int64, before, after []search.Term) {
-	wasPublic, isPublic := slices.Contains(before, search.Public), slices.Contains(after, search.Public)
-	removed, added := before, after
-	if wasPublic == isPublic {
-		removed, added = without(before, after), without(after, before)
+	for _, version := range next.Versions() {
+		tx.saveVersion(next.Seq, stored[version.Number], version)
+		delete(stored, version.Number)
 	}
-	if len(removed) > 0 {
-		tx.writes.Queue(`DELETE FROM listing_terms WHERE term = ANY ($2) AND agent = $1`, seq, termStrings(removed))
+	for _, left := range stored {
+		if left.State == agent.VersionWaiting {
+			tx.writes.Queue(`UPDATE versions SET state = 'superseded' WHERE agent = $1 AND number = $2`, next.Seq, left.Number)
+		}
 	}
-	if len(added) > 0 {
-		tx.writes.Queue(`INSERT INTO listing_terms (agent, private, term) SELECT $1, $2, unnest($3::text[])`, seq, !isPublic, termStrings(added))
+	if next.LastVersion > last.LastVersion {
+		tx.pruneVersions(next)
 	}
-	if wasPublic {
-		tx.count(removed, -1)
-	}
-	if isPublic {
-		tx.count(added, +1)
+	if last.Private && !next.Private {
+		// Making an agent public publishes its current card alone.
+		tx.writes.Queue(`UPDATE versions SET withheld = true WHERE agent = $1 AND state = 'accepted' AND number <> $2`, next.Seq, numbersOf(next).accepted)
 	}
 }
 
-func (tx *Tx) count(terms []search.Term, step int32) {
-	for _, term := range terms {
-		tx.termCounts[term] += step
+func (tx *Tx) saveVersion(seq int64, stored, version *agent.Version) {
+	switch {
+	case stored == nil:
+		tx.writes.Queue(insertVersion, append([]any{seq, version.Body}, versionFields(version)...)...)
+		return
+	case !reflect.DeepEqual(stored, version):
+		tx.writes.Queue(updateVersion, append([]any{seq}, versionFields(version)...)...)
+	}
+	if stored.LatestSHA256 != version.LatestSHA256 {
+		tx.writes.Queue(`UPDATE versions SET latest_body = $3 WHERE agent = $1 AND number = $2`, seq, version.Number, version.LatestBody)
 	}
 }
 
-// without returns the terms that the sorted list others lacks.
-func without(terms, others []search.Term) []search.Term {
-	return slices.DeleteFunc(slices.Clone(terms), func(term search.Term) bool { return hasTerm(others, term) })
+func (tx *Tx) pruneVersions(a agent.Agent) {
+	if a.Accepted == nil && a.LastVersion > keptUnlisted {
+		tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND state = 'superseded' AND number <= $2`, a.Seq, a.LastVersion-keptUnlisted)
+	}
+	if a.LastVersion > KeptVersions {
+		held := numbersOf(a)
+		tx.writes.Queue(`DELETE FROM versions WHERE agent = $1 AND number NOT IN ($2, $3) AND number IN (
+				SELECT number FROM versions WHERE agent = $1 ORDER BY (minor OR state <> 'accepted') AND number <= $4, number DESC OFFSET $5)`,
+			a.Seq, held.accepted, held.candidate, a.LastVersion-keptMinor, KeptVersions)
+	}
 }
 
-// termStrings spares pgx its reflection over a slice of a named type.
-func termStrings(terms []search.Term) []string {
-	if terms == nil {
-		return nil
+// saveDelisting keeps an owner's wish apart from the agent, so that it outlives a deletion or a move.
+func (tx *Tx) saveDelisting(last, next agent.Agent) {
+	const forget = `DELETE FROM delistings WHERE identity = $1`
+	hasMoved := next.Identity != last.Identity
+	if (hasMoved || next.Deleted) && card.AddressHoldsSecret(last.Identity) {
+		tx.writes.Queue(forget, last.Identity) // nobody can register that address again
 	}
-	texts := make([]string, len(terms))
-	for i, term := range terms {
-		texts[i] = string(term)
+	switch {
+	case next.Private || (!hasMoved && next.Delisted == last.Delisted):
+	case next.Delisted:
+		tx.writes.Queue(`INSERT INTO delistings VALUES ($1) ON CONFLICT DO NOTHING`, next.Identity)
+	default:
+		tx.writes.Queue(forget, next.Identity)
 	}
-	return texts
 }
 
 func insert(table string, columns []string) string {

@@ -23,7 +23,7 @@ const (
 
 const deadlockRetries = 3
 
-// Tx is one transaction. Save, Delete and Audit are held back and sent with the commit,
+// Tx is one transaction. Save and Audit are held back and sent with the commit,
 // so the transaction's own reads do not see them.
 type Tx struct {
 	queries
@@ -61,6 +61,16 @@ func (s *Store) transactOnce(ctx context.Context, work func(*Tx) error) error {
 		_, _ = conn.Exec(ctx, `ROLLBACK`) // where this fails, Release discards the connection
 	}
 	return err
+}
+
+// Flush sends the writes that are held back, so that the transaction's next reads see them.
+func (tx *Tx) Flush(ctx context.Context) error {
+	if tx.writes.Len() == 0 {
+		return nil
+	}
+	writes := tx.writes
+	tx.writes = pgx.Batch{}
+	return tx.db.SendBatch(ctx, &writes).Close()
 }
 
 // LockSite makes the transaction the only one that adds agents to a registrable domain, or changes the rules for it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
@@ -55,17 +56,30 @@ func (s *Store) EachOldVersion(ctx context.Context, visit func(OldVersion)) erro
 		FROM versions v JOIN agents a ON a.seq = v.agent WHERE v.revision < $1`, card.Revision)
 }
 
-// RewriteOldVersion lets change work on a version's reading and reasons, unless today's reader has read it meanwhile.
-func (s *Store) RewriteOldVersion(ctx context.Context, seq int64, number int, change func(*Version)) error {
-	var version Version
-	err := s.db.QueryRow(ctx, `SELECT v.body, `+prefixed("v", versionColumns)+` FROM versions v WHERE agent = $1 AND number = $2`, seq, number).
-		Scan(append([]any{&version.Body}, version.fields()...)...)
-	if err != nil {
-		return err
-	}
-	change(&version)
+// Version reads one version of an agent, with its bytes.
+func (q queries) Version(ctx context.Context, seq int64, number int) (*agent.Version, error) {
+	var version agent.Version
+	err := q.db.QueryRow(ctx, `SELECT v.body, `+prefixed("v", versionColumns)+` FROM versions v WHERE agent = $1 AND number = $2`, seq, number).
+		Scan(append([]any{&version.Body}, versionFields(&version)...)...)
+	return &version, err
+}
+
+// RewriteOldVersion stores a version's reading and reasons, unless today's reader has read it meanwhile.
+func (s *Store) RewriteOldVersion(ctx context.Context, seq int64, version *agent.Version) error {
 	return s.exec(ctx, `UPDATE versions SET reading = $3, reasons = $4 WHERE agent = $1 AND number = $2 AND revision < $5`,
-		seq, number, version.Reading, version.Reasons, card.Revision)
+		seq, version.Number, version.Reading, version.Reasons, card.Revision)
+}
+
+// AgentToUpgrade is an agent that a migration has left to the program, with the numbers of its rejected versions.
+type AgentToUpgrade struct {
+	Seq      int64
+	Rejected []int
+}
+
+// AgentsToUpgrade reads up to limit of them.
+func (s *Store) AgentsToUpgrade(ctx context.Context, limit int) ([]AgentToUpgrade, error) {
+	return all[AgentToUpgrade](ctx, s.queries, `SELECT seq, ARRAY (SELECT number FROM versions WHERE agent = seq AND state = 'rejected' ORDER BY number)
+		FROM agents WHERE revision = 0 ORDER BY seq LIMIT $1`, limit)
 }
 
 // MaskAudit takes the secrets out of the stored audit log.
@@ -103,11 +117,4 @@ func (s *Store) ForgetSecretDelistings(ctx context.Context) error {
 		return err
 	}
 	return s.exec(ctx, `DELETE FROM delistings WHERE identity = ANY ($1)`, identities)
-}
-
-// ForgetSecretDelisting does the same for the address that a record is about to leave.
-func (tx *Tx) ForgetSecretDelisting(r *Record) {
-	if r.Delisted && card.AddressHoldsSecret(r.Identity) {
-		tx.writes.Queue(`DELETE FROM delistings WHERE identity = $1`, r.Identity)
-	}
 }

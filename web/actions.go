@@ -2,7 +2,6 @@ package web
 
 import (
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
 // confirmations are named in the address that a form leads to, so no link can make a page say anything else.
@@ -38,25 +37,11 @@ func (r *request) finish(action string, err error) error {
 // act does what a button on an agent says. The registry decides whether the caller may.
 func (s *site) act(r *request) (err error) {
 	ctx, id, action, reason := r.ctx(), r.Param("id"), r.field("action"), r.field("reason")
-	switch action {
-	case "approve":
-		_, err = s.Registry.Approve(ctx, r.caller, id, r.field("sha256"), reason)
-	case "reject":
-		_, err = s.Registry.Reject(ctx, r.caller, id, r.field("sha256"), reason)
-	case "suspend":
-		_, err = s.Registry.Suspend(ctx, r.caller, id, reason)
-	case "restore":
-		_, err = s.Registry.Restore(ctx, r.caller, id, reason)
-	case "delist":
-		_, err = s.Registry.Delist(ctx, r.caller, id, reason)
-	case "delete":
-		err = s.Registry.Delete(ctx, r.caller, id, reason)
-	case "curate":
-		change := wire.Curation{Featured: new(r.field("featured") != ""), Tags: new(r.listField("tags")), Note: new(r.field("note"))}
-		_, err = s.Registry.Curate(ctx, r.caller, id, change)
-	default:
-		err = fault.Errorf(fault.Invalid, "the form names no action: press one of its buttons")
+	decision := wire.Decision{Action: wire.Action(action), SHA256: r.field("sha256"), Reason: reason}
+	if decision.Action == wire.ActionCurate {
+		decision.Curation = wire.Curation{Featured: new(r.field("featured") != ""), Tags: new(r.listField("tags")), Note: new(r.field("note"))}
 	}
+	_, err = s.Registry.Decide(ctx, r.caller, id, decision)
 	return r.finish(action, err)
 }
 

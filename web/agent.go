@@ -65,8 +65,12 @@ func (s *site) agent(r *request) error {
 	if page.Examples, err = newExamples(agent, r.QueryParam("interface")); err != nil {
 		return err
 	}
-	if page.Change, err = s.Registry.WaitingVersion(r.ctx(), r.caller, agent); err != nil {
+	detail, err := s.Registry.Detail(r.ctx(), r.caller, agent.ID, registry.Page{Limit: 1})
+	if err != nil {
 		return err
+	}
+	if review := detail.Review; review != nil {
+		page.Change = &wire.Version{Number: review.Number, SHA256: review.SHA256, Reasons: review.Reasons, Diff: review.Diff}
 	}
 	page.Chart = newChart(agent.Crawl.Recent)
 	page.IsOwner = r.caller.Domain == agent.Domain

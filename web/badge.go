@@ -6,8 +6,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // badgeTemplate is filled with constants and numbers alone. textLength makes any font fit.
@@ -22,7 +22,7 @@ func (s *site) badge(r *request) error {
 	agent, err := s.Registry.Agent(r.ctx(), auth.Caller{}, r.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
-	case err != nil && registry.Explain(err).Kind != fault.NotFound:
+	case err != nil && explain.Error(err).Kind != fault.NotFound:
 		return err
 	case err != nil:
 		label, colour = "not listed", "#69717d"

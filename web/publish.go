@@ -6,6 +6,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
@@ -123,7 +124,7 @@ type statusView struct {
 }
 
 func (s *site) status(r *request) error {
-	status, err := s.Registry.Standing(r.ctx(), r.caller, r.Param("id"))
+	status, err := s.Registry.Status(r.ctx(), r.caller, r.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (s *site) status(r *request) error {
 		if s.isPublic(agent) {
 			page.Badge = s.badgeSnippet(agent.ID)
 		}
-	case registry.Explain(err).Kind != fault.NotFound:
+	case explain.Error(err).Kind != fault.NotFound:
 		return err
 	}
 	return s.show(r, "status", page)

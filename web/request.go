@@ -10,8 +10,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 // The only images are the catalogue's own, and the icons inside its style sheet.
@@ -76,7 +76,7 @@ func (s *site) prepare(r *request, route route) error {
 		defer cancel()
 	}
 	if err := s.identify(ctx, r); err != nil {
-		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || registry.Explain(err).Kind == fault.Unavailable
+		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || explain.Error(err).Kind == fault.Unavailable
 		if !route.fromMemory || !databaseIsDown || s.Registry.IsPrivate() {
 			return err
 		}
@@ -103,7 +103,7 @@ func (s *site) identify(ctx context.Context, r *request) error {
 			return nil
 		}
 		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
-		if kind := registry.Explain(err).Kind; kind != fault.Unauthenticated && kind != fault.TooMany {
+		if kind := explain.Error(err).Kind; kind != fault.Unauthenticated && kind != fault.TooMany {
 			return err
 		}
 		s.clearCookie(r, sessionCookie)

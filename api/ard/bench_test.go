@@ -2,7 +2,6 @@ package ard
 
 import (
 	"context"
-	"crypto/sha256"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -14,13 +13,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/synth"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 var benchAgents = flag.Int("agents", 100_000, "the number of agents in benchmarks")
@@ -34,14 +33,12 @@ func (f synthFeed) EachListing(_ context.Context, visit func(search.Listing) err
 		if err != nil {
 			return 0, err
 		}
-		a := wire.Agent{
-			ID: fmt.Sprintf("%020d", i), Status: wire.Listed, Domain: cardURL.Host, CardURL: cardURL.String(), Health: wire.HealthUnknown,
-			SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Signature: card.Signature{Status: card.Unsigned}, UpdatedAt: time.Unix(1e9, 0).UTC(),
-		}
-		a.Card = document.Read(card.Origin{CardURL: cardURL}, a.Signature).Card
-		var record store.Record
-		record.Seq = int64(i + 1)
-		listing, err := registry.NewListing(&record, a)
+		version := &agent.Version{SHA256: card.Hash(body), SeenAt: time.Unix(1e9, 0).UTC()}
+		version.Reading = document.Read(card.Origin{CardURL: cardURL}, card.Signature{Status: card.Unsigned})
+		listing, err := registry.NewListing(agent.Agent{
+			Seq: int64(i + 1), ID: fmt.Sprintf("%020d", i), Status: wire.Listed, Accepted: version,
+			Source: agent.Source{Domain: cardURL.Host, URL: cardURL.String()},
+		})
 		if err == nil {
 			err = visit(*listing)
 		}

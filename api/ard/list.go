@@ -12,8 +12,8 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -152,7 +152,7 @@ func (s *server) retrieve(c echo.Context, caller auth.Caller) error {
 		return answerCacheable(c, caller, &s.own[i])
 	}
 	agent, err := s.Registry.Agent(c.Request().Context(), caller, id)
-	if err != nil && registry.Explain(err).Kind != fault.NotFound {
+	if err != nil && explain.Error(err).Kind != fault.NotFound {
 		return err
 	}
 	// A curator can read unlisted agents, but those are no entries.

@@ -13,6 +13,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/search"
@@ -132,7 +133,7 @@ type Detail struct {
 func (f Finder) Get(ctx context.Context, caller auth.Caller, name string) (Detail, error) {
 	identifier, id, isURN := ard.ParseIdentifier(name)
 	agent, err := f.Registry.Agent(ctx, caller, id)
-	if err != nil && registry.Explain(err).Kind != fault.NotFound {
+	if err != nil && explain.Error(err).Kind != fault.NotFound {
 		return Detail{}, err
 	}
 	if agent.Status != wire.Listed || isURN && identifier != ard.Identifier(agent.Domain, agent.ID) {

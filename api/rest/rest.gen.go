@@ -19,6 +19,9 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Action Something that a caller can do to an agent.
+type Action = wire.Action
+
 // Agent A card with what the registry knows of it. Lists give a summary, which cuts long text and leaves out the detail.
 type Agent = wire.Agent
 
@@ -28,7 +31,10 @@ type AgentPage = wire.AgentPage
 // Approval The version that was seen and is approved.
 type Approval struct {
 	Reason string `json:"reason,omitempty"`
-	SHA256 string `json:"sha256"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+	SHA256   string        `json:"sha256"`
 }
 
 // AuditEntry One act.
@@ -135,6 +141,9 @@ type Interface = card.Interface
 
 // MoveRequest Where an agent goes.
 type MoveRequest struct {
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+
 	// URL A domain, or the URL of the card.
 	URL string `json:"url"`
 }
@@ -142,12 +151,18 @@ type MoveRequest struct {
 // NewToken A token with its secret.
 type NewToken = wire.NewToken
 
+// Note Says that a registration did less for an agent than you may expect.
+type Note = wire.Note
+
 // OAuthCredential A client of the OAuth client credentials grant.
 type OAuthCredential = wire.OAuthCredential
 
 // OptionalReason Why this is done, for the audit log.
 type OptionalReason struct {
 	Reason string `json:"reason,omitempty"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
 }
 
 // Ownership A proven domain and the token for it.
@@ -202,7 +217,10 @@ type Registration = wire.Registration
 type Rejection struct {
 	// Reason The publisher can read it.
 	Reason string `json:"reason"`
-	SHA256 string `json:"sha256"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+	SHA256   string        `json:"sha256"`
 }
 
 // Report What the registry would make of a card.
@@ -251,6 +269,9 @@ type SearchResult struct {
 	Total int `json:"total"`
 }
 
+// SeenRevision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+type SeenRevision = int
+
 // Serving How a live card is served.
 type Serving = wire.Serving
 
@@ -263,11 +284,19 @@ type Skill = card.Skill
 // Skipped A card of the domain that was not registered, where others were.
 type Skipped = wire.Skipped
 
-// Standing Where a registration stands.
+// Standing An agent's status, and what explains it.
 type Standing = wire.AgentStatus
 
 // Status Where an agent stands. Only a listed one is on show. It is empty in a check.
 type Status = wire.Status
+
+// Suspension Why an agent is suspended. The publisher can read it.
+type Suspension struct {
+	Reason string `json:"reason"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409, unless it repeats the last one.
+	Revision *SeenRevision `json:"revision,omitempty"`
+}
 
 // TagPage One page of tags.
 type TagPage = wire.TagPage
@@ -301,7 +330,7 @@ type TrustedKeysList = wire.TrustedKeysPage
 // Verdict What a card's signatures establish.
 type Verdict = card.Verdict
 
-// Version One distinct card of an agent.
+// Version One card of an agent that differs in substance from the one before it.
 type Version = wire.Version
 
 // VersionList One page of an agent's history.
@@ -454,6 +483,9 @@ type ListAgentsParams struct {
 type DeleteAgentParams struct {
 	// Reason Why, for the audit log.
 	Reason *string `form:"reason,omitempty" json:"reason,omitempty"`
+
+	// Revision The agent's `revision` when you looked at it. At any other the request gets 409.
+	Revision *int `form:"revision,omitempty" json:"revision,omitempty"`
 }
 
 // GetCardParams defines parameters for GetCard.
@@ -732,11 +764,14 @@ type MoveAgentJSONRequestBody = MoveRequest
 // RejectAgentJSONRequestBody defines body for RejectAgent for application/json ContentType.
 type RejectAgentJSONRequestBody = Rejection
 
+// RelistAgentJSONRequestBody defines body for RelistAgent for application/json ContentType.
+type RelistAgentJSONRequestBody = OptionalReason
+
 // RestoreAgentJSONRequestBody defines body for RestoreAgent for application/json ContentType.
 type RestoreAgentJSONRequestBody = OptionalReason
 
 // SuspendAgentJSONRequestBody defines body for SuspendAgent for application/json ContentType.
-type SuspendAgentJSONRequestBody = RequiredReason
+type SuspendAgentJSONRequestBody = Suspension
 
 // BlockDomainJSONRequestBody defines body for BlockDomain for application/json ContentType.
 type BlockDomainJSONRequestBody = RequiredReason
@@ -794,6 +829,9 @@ type ServerInterface interface {
 	// RejectAgent Reject a version
 	// (POST /v1/agents/{id}/reject)
 	RejectAgent(ctx echo.Context, id ID) error
+	// RelistAgent List a delisted agent again
+	// (POST /v1/agents/{id}/relist)
+	RelistAgent(ctx echo.Context, id ID) error
 	// RestoreAgent Restore an agent
 	// (POST /v1/agents/{id}/restore)
 	RestoreAgent(ctx echo.Context, id ID) error
@@ -1048,6 +1086,13 @@ func (w *ServerInterfaceWrapper) DeleteAgent(ctx echo.Context) error {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter reason: %s", err))
 	}
 
+	// ------------- Optional query parameter "revision" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "revision", ctx.QueryParams(), &params.Revision, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter revision: %s", err))
+	}
+
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.DeleteAgent(ctx, id, params)
 	return err
@@ -1207,6 +1252,22 @@ func (w *ServerInterfaceWrapper) RejectAgent(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.RejectAgent(ctx, id)
+	return err
+}
+
+// RelistAgent converts echo context to params.
+func (w *ServerInterfaceWrapper) RelistAgent(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.RelistAgent(ctx, id)
 	return err
 }
 
@@ -2174,6 +2235,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/proofs", wrapper.StartProof, options.OperationMiddlewares["startProof"]...)
 	router.POST(options.BaseURL+"/v1/proofs/verify", wrapper.VerifyProof, options.OperationMiddlewares["verifyProof"]...)
 	router.POST(options.BaseURL+"/v1/agents/:id/delist", wrapper.DelistAgent, options.OperationMiddlewares["delistAgent"]...)
+	router.POST(options.BaseURL+"/v1/agents/:id/relist", wrapper.RelistAgent, options.OperationMiddlewares["relistAgent"]...)
 	router.POST(options.BaseURL+"/v1/agents/:id/move", wrapper.MoveAgent, options.OperationMiddlewares["moveAgent"]...)
 	router.GET(options.BaseURL+"/v1/reviews", wrapper.ListReviews, options.OperationMiddlewares["listReviews"]...)
 	router.POST(options.BaseURL+"/v1/agents/:id/approve", wrapper.ApproveAgent, options.OperationMiddlewares["approveAgent"]...)
@@ -2696,6 +2758,46 @@ type RejectAgentdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response RejectAgentdefaultApplicationProblemPlusJSONResponse) VisitRejectAgentResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RelistAgentRequestObject struct {
+	ID   ID `json:"id"`
+	Body *RelistAgentJSONRequestBody
+}
+
+type RelistAgentResponseObject interface {
+	VisitRelistAgentResponse(w http.ResponseWriter) error
+}
+
+type RelistAgent200JSONResponse Agent
+
+func (response RelistAgent200JSONResponse) VisitRelistAgentResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RelistAgentdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RelistAgentdefaultApplicationProblemPlusJSONResponse) VisitRelistAgentResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -4098,6 +4200,9 @@ type StrictServerInterface interface {
 	// RejectAgent Reject a version
 	// (POST /v1/agents/{id}/reject)
 	RejectAgent(ctx context.Context, request RejectAgentRequestObject) (RejectAgentResponseObject, error)
+	// RelistAgent List a delisted agent again
+	// (POST /v1/agents/{id}/relist)
+	RelistAgent(ctx context.Context, request RelistAgentRequestObject) (RelistAgentResponseObject, error)
 	// RestoreAgent Restore an agent
 	// (POST /v1/agents/{id}/restore)
 	RestoreAgent(ctx context.Context, request RestoreAgentRequestObject) (RestoreAgentResponseObject, error)
@@ -4570,6 +4675,57 @@ func (sh *strictHandler) RejectAgent(ctx echo.Context, id ID) error {
 		return err
 	} else if validResponse, ok := response.(RejectAgentResponseObject); ok {
 		return validResponse.VisitRejectAgentResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// RelistAgent operation middleware
+func (sh *strictHandler) RelistAgent(ctx echo.Context, id ID) error {
+	var request RelistAgentRequestObject
+
+	request.ID = id
+
+	var body RelistAgentJSONRequestBody
+	var err error
+	if binder, ok := ctx.Echo().Binder.(*echo.DefaultBinder); ok {
+		// A request validator built on kin-openapi's openapi3filter with
+		// KeepValidatedValue leaves the value it validated on the body. Bind
+		// that value, matching member names exactly, so the handler receives
+		// what was validated instead of a second, case-insensitive decode.
+		// Otherwise bind only the request body, so that path and query
+		// parameters are not also bound into the body struct.
+		if vb, ok := ctx.Request().Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+			err = binder.BindBody(ctx, &body)
+		}
+	} else {
+		// A custom binder is installed on the Echo instance; defer to it
+		// entirely, since echo.Binder does not expose body-only binding and
+		// the binder may do more than decode (for example call ctx.Validate).
+		err = ctx.Bind(&body)
+	}
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.RelistAgent(ctx.Request().Context(), request.(RelistAgentRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RelistAgent")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(RelistAgentResponseObject); ok {
+		return validResponse.VisitRelistAgentResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}

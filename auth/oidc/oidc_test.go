@@ -8,8 +8,8 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
 	"github.com/agentdex-project/agentdex/auth/oidc/oidctest"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/registry"
 )
 
 const callback = "https://registry.test/callback"
@@ -26,7 +26,7 @@ func issuerOf(t *testing.T, config oidc.Config) *oidc.Issuer {
 }
 
 func isKind(err error, kind fault.Kind) bool {
-	return err != nil && registry.Explain(err).Kind == kind
+	return err != nil && explain.Error(err).Kind == kind
 }
 
 func TestGroupsOfABearerTokenGiveItsHighestRole(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 )
 
-// Status is where an agent stands in the registry.
+// Status says whether an agent is listed, and if not, why.
 type Status string
 
-// The statuses. Only a listed agent is on show.
+// The statuses.
 const (
 	Pending   Status = "pending"
 	Listed    Status = "listed"
@@ -41,7 +41,9 @@ type Agent struct {
 	// Domain is the card's host, in lower-case ASCII and without a port.
 	Domain  string `json:"domain"`
 	CardURL string `json:"cardUrl"`
-	SHA256  string `json:"sha256"`
+	// Identifier is the one that its publisher's ARD manifest gives it.
+	Identifier string `json:"identifier,omitempty"`
+	SHA256     string `json:"sha256"`
 	card.Card
 	Signature      card.Signature `json:"signature"`
 	DomainVerified bool           `json:"domainVerified"`
@@ -58,6 +60,10 @@ type Agent struct {
 
 	// The rest is in the detail alone; Summary drops it.
 
+	// Revision rises with every change that a decision could depend on.
+	Revision int `json:"revision,omitzero"`
+	// Actions are what the caller can do to it now.
+	Actions     []Action `json:"actions,omitzero"`
 	Groups      []string `json:"groups,omitempty"`
 	CuratorNote string   `json:"curatorNote,omitempty"`
 	// Queries are the representative queries from the publisher's catalogue.
@@ -123,7 +129,7 @@ type Probe struct {
 func (a Agent) Summary() Agent {
 	return Agent{
 		ID: a.ID, Status: a.Status, StatusReason: card.Cut(a.StatusReason, card.SummaryTextLength),
-		Domain: a.Domain, CardURL: a.CardURL, SHA256: a.SHA256, Card: a.Card.Summary(), Signature: a.Signature.Summary(),
+		Domain: a.Domain, CardURL: a.CardURL, Identifier: a.Identifier, SHA256: a.SHA256, Card: a.Card.Summary(), Signature: a.Signature.Summary(),
 		DomainVerified: a.DomainVerified, Health: a.Health, ChangeWaiting: a.ChangeWaiting, Behind: a.Behind,
 		Featured: a.Featured, CuratorTags: card.SummarizeLabels(a.CuratorTags), Private: a.Private, UpdatedAt: a.UpdatedAt,
 	}

@@ -13,6 +13,9 @@ type Report struct {
 	// Agent is nil for what is no card. It has no id and no status.
 	Agent    *Agent         `json:"agent"`
 	Findings []card.Finding `json:"findings"`
+	// Digest names the card in a registration's Previewed. A registry sets it.
+	Digest  string       `json:"digest,omitempty"`
+	Reading card.Reading `json:"-"`
 	// Serving is set for a live card.
 	Serving *Serving `json:"serving,omitempty"`
 }

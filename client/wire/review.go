@@ -13,7 +13,7 @@ type AgentPage struct {
 	NextCursor string  `json:"nextCursor,omitempty"`
 }
 
-// ReviewItem is a version that waits: the agent as it stands, and what would change.
+// ReviewItem is a version that waits: the agent as it is, and what would change.
 type ReviewItem struct {
 	Agent Agent `json:"agent"`
 	Waiting
@@ -22,7 +22,20 @@ type ReviewItem struct {
 	// Number is the waiting version's, in the agent's history.
 	Number int `json:"number"`
 	Diff
-	Findings []card.Finding `json:"findings"`
+	// Findings and Signature are the waiting card's.
+	Findings  []card.Finding `json:"findings"`
+	Signature card.Signature `json:"signature"`
+	// SubmittedBy is for curators. Catalog is the origin whose ARD manifest named the agent.
+	SubmittedBy string `json:"submittedBy,omitempty"`
+	Catalog     string `json:"catalog,omitempty"`
+	// Rejections are the agent's latest, newest first.
+	Rejections []Rejection `json:"rejections,omitempty"`
+}
+
+// Rejection is a curator's refusal of an earlier card.
+type Rejection struct {
+	Reason string    `json:"reason"`
+	At     time.Time `json:"at"`
 }
 
 // ReviewPage is one page of the review queue.
@@ -38,7 +51,7 @@ type Version struct {
 	SHA256 string `json:"sha256"`
 	// State is accepted, waiting, rejected or superseded.
 	State string `json:"state"`
-	// Current is set on the accepted version that is on show.
+	// Current is set on the accepted version that clients get.
 	Current    bool         `json:"current"`
 	Version    string       `json:"version"`
 	Signature  card.Verdict `json:"signatureStatus"`
@@ -62,16 +75,6 @@ type VersionPage struct {
 	Versions   []Version `json:"versions"`
 	Total      int       `json:"total"`
 	NextCursor string    `json:"nextCursor,omitempty"`
-}
-
-// Curation changes what curators say of an agent. A nil field stays as it is.
-type Curation struct {
-	Featured *bool     `json:"featured,omitempty"`
-	Tags     *[]string `json:"curatorTags,omitempty"`
-	Note     *string   `json:"curatorNote,omitempty"`
-	// Private is true by default where Groups names any.
-	Private *bool     `json:"private,omitempty"`
-	Groups  *[]string `json:"groups,omitempty"`
 }
 
 // Abridged returns the diff as a list has it.

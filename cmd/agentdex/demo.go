@@ -39,7 +39,7 @@ func loadDemo(ctx context.Context, r *registry.Registry, samples *demo.Demo) err
 			result, err := r.Register(ctx, step.caller, wire.Registration{URL: target})
 			if err == nil && featured < featuredSamples && result.Agents[0].Signature.Status == card.Verified {
 				featured++
-				_, err = r.Curate(ctx, curator, result.Agents[0].ID, wire.Curation{Featured: new(true)})
+				_, err = r.Decide(ctx, curator, result.Agents[0].ID, wire.Decision{Action: wire.ActionCurate, Curation: wire.Curation{Featured: new(true)}})
 			}
 			// A refusal is the operator's own rule at work, such as --require-signature.
 			if err != nil && explain.Error(err).Kind != fault.Refused {

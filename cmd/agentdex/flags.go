@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/cli"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/internal/validate"
@@ -122,12 +123,12 @@ func (s *serveCommand) publicURL(listening net.Addr) (*url.URL, error) {
 
 func (p *process) registryConfig() registry.Config {
 	config := registry.Config{
-		Review: registry.Review(p.Review), ListProven: p.ListProven, RequireSignature: p.RequireSignature,
+		Review: agent.ReviewMode(p.Review), ListProven: p.ListProven, RequireSignature: p.RequireSignature,
 		Quota: p.Quota, QueueLimit: p.QueueLimit, PendingExpiry: p.PendingExpiry,
 		Private: p.PrivateRegistry, AdminToken: p.AdminToken,
 		CredentialsKey: p.CredentialsKey, OldCredentialsKey: p.OldCredentialsKey, LostCredentialsKey: p.LostCredentialsKey,
 		Poll: p.pollPolicy(), CrawlWorkers: p.CrawlWorkers, NoProbe: p.NoProbe, FeedRetention: p.FeedRetention,
-		OnCheck: p.metrics.OnCheck, OnPrivateCheck: p.metrics.OnPrivateCheck,
+		OnCheck: p.metrics.OnCheck,
 	}
 	if p.issuer != nil {
 		config.Identify = p.issuer.Identify

@@ -84,7 +84,7 @@ func (c *crawling) rest(ctx context.Context) error {
 }
 
 // registrationPaths are what registering a domain with a signed card asks for.
-var registrationPaths = []string{card.WellKnownPath, "/.well-known/jwks.json", "/.well-known/ard.json", "/.well-known/ai-catalog.json", "/"}
+var registrationPaths = []string{card.WellKnownPath, "/.well-known/jwks.json", "/.well-known/ard.json", "/.well-known/ai-catalog.json", "/", "/robots.txt"}
 
 // bareLoop asks each host for some paths over one new connection, with net/http alone, and stores nothing.
 // The card is answered 304, so the hosts spend no time on making it.

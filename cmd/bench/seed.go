@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -68,30 +68,26 @@ func (b *bench) storeAgents(tx *store.Tx, first, end int) error {
 		if err != nil {
 			return err
 		}
-		now := store.Now()
-		version := &store.Version{
-			SHA256: card.Hash(body), ContentHash: document.ContentHash(), Body: body, URL: target.URL.String(),
-			State: store.VersionAccepted, SeenAt: now, AcceptedAt: &now,
-			Derived: store.Derived{Revision: card.Revision, Reading: document.Read(card.Origin{CardURL: target.URL}, card.Signature{Status: card.Unsigned})},
-		}
-		record := &store.Record{
-			Seq: int64(i + 1), ID: agentID(i), Identity: target.Identity(), CardURL: version.URL, Domain: target.Host, Site: card.Site(target.Host),
-			Status: wire.Listed, CreatedAt: now, Accepted: version,
-			Crawl: store.Crawl{
-				NextAt: now.Add(never), Ticket: 1, CheckedAt: now, GoodAt: now, NewerTriedAt: now, LiveVersion: 1, SettledRevision: card.Revision,
-				Host: target.Host, Served: store.Served{SHA256: version.SHA256, ETag: etag(i, 0)},
-				Recent: store.Recent(nil).With(wire.Check{At: now, Outcome: wire.OutcomeChanged}),
+		now, at := store.Now(), agent.SourceAt(target)
+		reading := document.Read(card.Origin{CardURL: target.URL}, card.Signature{Status: card.Unsigned})
+		seen := agent.Observation{
+			Fence: 1, Identity: at.Identity, At: now, TriedNewer: true, URL: at.URL, Served: agent.Served{SHA256: card.Hash(body), ETag: etag(i, 0)},
+			Card: &agent.Version{
+				SHA256: card.Hash(body), ContentHash: document.ContentHash(), Body: body, URL: at.URL, SeenAt: now,
+				Derived: agent.Derived{ReaderRevision: card.Revision, Reading: reading},
 			},
 		}
-		record.Add(version)
-		listing, err := registry.NewListing(record, wire.Agent{
-			ID: record.ID, Status: wire.Listed, Domain: record.Domain, CardURL: record.CardURL, SHA256: version.SHA256,
-			Card: version.Reading.Card, Signature: version.Reading.Signature, Health: wire.HealthUnknown, UpdatedAt: now,
-		})
+		record := &store.Record{Agent: agent.Agent{Seq: int64(i + 1), ID: agentID(i), Source: at}}
+		listed, _, err := agent.Apply(record.Agent, agent.Registered{Seen: &seen, Approves: true}, agent.Policy{}, now)
 		if err != nil {
 			return err
 		}
-		tx.Save(record, listing)
+		listed.Crawl.NextAt = now.Add(never)
+		listing, err := registry.NewListing(listed)
+		if err != nil {
+			return err
+		}
+		tx.Save(record, listed, listing, now)
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func (p Place) report(ctx context.Context, document *card.Document, sha string) 
 		agent.Domain = p.URL.Hostname()
 		agent.CardURL = p.URL.String()
 	}
-	report := wire.Report{IsCard: true, Agent: agent}
+	report := wire.Report{IsCard: true, Agent: agent, Reading: reading}
 	report.Add(slices.Concat(SecretKeyURL(document), reading.Findings)...)
 	return report
 }

@@ -67,15 +67,12 @@ func newCounts() *counts {
 	return c
 }
 
-// OnCheck counts one check of a public agent's card. It fits registry.Config.OnCheck.
-func (m *Metrics) OnCheck(outcome wire.Outcome) {
-	m.public.checks.WithLabelValues(string(outcome)).Inc()
+// OnCheck counts one check of an agent's card. It fits registry.Config.OnCheck.
+func (m *Metrics) OnCheck(outcome wire.Outcome, private bool) {
 	m.full.checks.WithLabelValues(string(outcome)).Inc()
-}
-
-// OnPrivateCheck is OnCheck for a private agent.
-func (m *Metrics) OnPrivateCheck(outcome wire.Outcome) {
-	m.full.checks.WithLabelValues(string(outcome)).Inc()
+	if !private {
+		m.public.checks.WithLabelValues(string(outcome)).Inc()
+	}
 }
 
 // Request is one answered request. The method and the route must come from a fixed set.

@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"slices"
+
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/fault"
+)
+
+// Moved gives an agent another source, and keeps its id and history.
+type Moved struct {
+	By Actor
+	// TargetOwner speaks for the new domain, where an owner moves the agent off their own.
+	TargetOwner Actor
+	Revision    *int
+	To          Source
+	Address     Address
+	// Rejections are those of a registration that made way at the new address.
+	Rejections []Rejection
+	Seen       Observation
+}
+
+// Check refuses a move that no card could make good.
+func (m Moved) Check(a Agent, p Policy) error {
+	if err := Check(a, wire.ActionMove, m.By, p); err != nil {
+		return err
+	}
+	if err := a.checkRevision(m.By, m.Revision); err != nil {
+		return err
+	}
+	speaksForTarget := m.To.Domain == m.By.Domain || m.To.Domain == m.TargetOwner.Domain
+	switch {
+	case !m.By.IsCurator && !speaksForTarget:
+		return fault.Errorf(fault.Forbidden, "prove %s too, and show its token as the target's", m.To.Domain)
+	case m.To.Identity == a.Identity:
+		return fault.Errorf(fault.Conflict, "the agent is at this URL already")
+	}
+	arrival := Registered{Access: &Access{Private: a.Private}}
+	if !m.By.IsCurator {
+		arrival.By.Domain = m.To.Domain
+	}
+	return arrival.Check(Agent{Source: m.To, Address: m.Address})
+}
+
+func (m Moved) applyTo(c *change) error {
+	if err := m.Check(c.Agent, c.policy); err != nil {
+		return err
+	}
+	from := c.CardURL()
+	c.Source, c.Address = m.To, m.Address
+	if err := c.policy.Refusal(c.Agent, m.Seen); err != nil {
+		return err
+	}
+	c.Rejections = slices.Concat(c.Rejections, m.Rejections)
+	if !c.Private {
+		c.Delisted = false
+		c.RegisteredBy = m.By.Subject
+		if !m.By.IsCurator {
+			c.RegisteredBy = OwnerSubject(c.Domain)
+		}
+	}
+	// Polls of the old address may have been applied since the new one was fetched, and others may be under way.
+	m.Seen.Fence = max(m.Seen.Fence, c.Crawl.Fence+1)
+	c.observe(m.Seen)
+	c.Crawl.SettledRevision = 0
+	c.cause.By = m.By.Subject
+	c.report("move", "it was moved", from+" to "+c.CardURL(), "")
+	return nil
+}
+
+// Displaced deletes a registration whose address another agent moves to. One that was ever listed stays.
+type Displaced struct{}
+
+func (Displaced) applyTo(c *change) error {
+	if c.Accepted != nil {
+		return fault.Errorf(fault.Conflict, "the agent %s is at that URL already; a curator can delete it", c.ID)
+	}
+	c.Deleted = true
+	c.record("delete", c.CardURL(), "another agent moved to its URL")
+	return nil
+}
