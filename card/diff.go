@@ -34,18 +34,19 @@ var (
 // it lists the new card. Where one reading is of an older Revision, it compares what both hold.
 func Diff(before, after Reading) []Difference {
 	isNew := before.Card.Name == ""
-	d := differ{rows: []Difference{}, isExact: after.Substance != "" && (before.Substance != "" || isNew)}
+	hasBaseline := isNew || before.Substance != ""
+	d := differ{rows: []Difference{}, isExact: hasBaseline && after.Substance != ""}
 	switch {
 	case !d.isExact:
 		d.cards(before.Card, after.Card, nil, nil)
 	case isNew:
 		d.cards(before.Card, after.Card, nil, after.OwnModes)
-		d.compare("", nil, outlineExtras(after.Dropped))
+		d.extras(nil, after.Dropped)
 	case before.Substance != after.Substance:
 		d.substance(before, after)
 	}
 	if d.isExact {
-		d.compare("", outlineExtras(before.Extras), outlineExtras(after.Extras))
+		d.extras(before.Extras, after.Extras)
 	}
 	d.compare("", outlineSignature(before.Signature), outlineSignature(after.Signature))
 	return d.rows
@@ -138,6 +139,7 @@ func (d *differ) compare(prefix string, before, after []entry) {
 
 func (d *differ) comparePair(path string, before, after entry) {
 	switch {
+	case before.equals(after):
 	case after.children != nil:
 		d.compare(path+".", before.children, after.children)
 	case before.isDefault && after.isDefault: // the card's own row says it
@@ -166,6 +168,9 @@ func pair(before, after []entry) []int {
 	partners := slices.Repeat([]int{noPartner}, len(after))
 	taken := make([]bool, len(before))
 	for _, likeness := range []func(entry) string{entry.String, firstField, func(entry) string { return "" }} {
+		if !slices.Contains(partners, noPartner) {
+			break
+		}
 		keyOf := func(e entry) [2]string {
 			if counts[e.name] <= 2 {
 				return [2]string{e.name}
@@ -193,10 +198,14 @@ func pair(before, after []entry) []int {
 	return partners
 }
 
+func (d *differ) extras(before, after []Extra) {
+	d.compare("", outlineExtras(before, after), outlineExtras(after, before))
+}
+
 // dropped joins two rows where a value that was read gives way to one that is not, or the reverse.
 func (d *differ) dropped(before, after []Extra) {
 	var unread differ
-	unread.compare("", outlineExtras(before), outlineExtras(after))
+	unread.extras(before, after)
 	for _, row := range unread.rows {
 		i := slices.IndexFunc(d.rows, func(read Difference) bool { return read.Path == row.Path })
 		if i < 0 {
@@ -211,8 +220,10 @@ func (d *differ) dropped(before, after []Extra) {
 // respellings adds a row for each value that reads as it did, and is written another way.
 func (d *differ) respellings(before, after []Respelling) {
 	ofMeaning := d.rows
-	isShown := func(r Respelling, side func(Difference) string) bool {
-		return slices.ContainsFunc(ofMeaning, func(row Difference) bool {
+	// Past the bound, a respelling that one side lacks may only have been left out.
+	isCut := max(len(before), len(after)) == maxRespellings
+	needsNoRow := func(r Respelling, side func(Difference) string) bool {
+		return isCut || slices.ContainsFunc(ofMeaning, func(row Difference) bool {
 			return skillOf(row.Path) == skillOf(r.Path) && strings.Contains(side(row), strings.TrimSuffix(r.Read, "…"))
 		})
 	}
@@ -221,12 +232,12 @@ func (d *differ) respellings(before, after []Respelling) {
 		if i := slices.IndexFunc(gone, func(old Respelling) bool { return old.place() == r.place() && old.Read == r.Read }); i >= 0 {
 			d.add(r.Path, gone[i].Written, r.Written)
 			gone = slices.Delete(gone, i, i+1)
-		} else if !isShown(r, func(row Difference) string { return row.After }) {
+		} else if !needsNoRow(r, func(row Difference) string { return row.After }) {
 			d.add(r.Path, r.Read, r.Written)
 		}
 	}
 	for _, r := range gone {
-		if !isShown(r, func(row Difference) string { return row.Before }) {
+		if !needsNoRow(r, func(row Difference) string { return row.Before }) {
 			d.add(r.Path, r.Written, r.Read)
 		}
 	}

@@ -31,6 +31,13 @@ func group(collection, key string, children ...entry) entry {
 
 func (e entry) isEmpty() bool { return e.value == "" && e.children == nil && !e.isDefault }
 
+func (e entry) equals(other entry) bool {
+	if e.name != other.name || e.value != other.value || e.hash != other.hash || e.isDefault != other.isDefault {
+		return false
+	}
+	return slices.EqualFunc(e.children, other.children, entry.equals)
+}
+
 func (e entry) String() string {
 	if e.isDefault {
 		return withRemark(cmp.Or(e.value, "none"), "the default")
@@ -105,8 +112,14 @@ func outlineExtensions(c Card) (entries []entry) {
 	return entries
 }
 
-func outlineExtras(extras []Extra) (entries []entry) {
+// outlineExtras leaves out those that the other side may have folded.
+func outlineExtras(extras, others []Extra) (entries []entry) {
+	last := len(others) - 1
+	isCut := last > 0 && others[last].Path == foldedExtraPath
 	for _, extra := range extras {
+		if isCut && extra.Path != foldedExtraPath && extra.Path > others[last-1].Path {
+			continue
+		}
 		entries = append(entries, entry{name: extra.Path, value: extra.Value, hash: extra.Hash})
 	}
 	return entries

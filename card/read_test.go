@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -122,6 +123,8 @@ func TestUsableEndpoints(t *testing.T) {
 			http://10.0.0.1 http://100.64.0.1 http://[fd00::1] http://[fe80::1] http://backend http://a.svc.cluster.local https://a.example.com https://a.example
 			https://192.0.2.1 ftp://acme.com wss://acme.com acme.com/a2a localhost:80 ${URL} https:acme.com https://acme.com\@other.org https://{host}/a`, false},
 		{open, "http://10.0.0.1 http://backend:8080 https://a.corp.internal", true},
+		{Origin{CardURL: &url.URL{Scheme: "http", Host: "127.0.0.1:8000"}}, "http://localhost:8000/ http://[::1]:8000", true},
+		{Origin{CardURL: &url.URL{Scheme: "http", Host: "localhost:8000"}}, "http://0.0.0.0:8000", false},
 		{open, "http://localhost:8000 https://example.org", false},
 		{Origin{CardURL: local.URL}, "http://127.0.0.1:9001/a2a /a2a", true},
 		{Origin{}, "/a2a", false},

@@ -59,6 +59,24 @@ func TestExtrasAreBoundedAndAChangePastTheBoundShows(t *testing.T) {
 	}
 }
 
+func TestValuesPushedPastABoundAreNotShownAsChanged(t *testing.T) {
+	skills := func(first string) string {
+		all := []string{first}
+		for i := range maxExtras + 10 {
+			all = append(all, fmt.Sprintf(`{"id": "s%03d", "inputModes": ["text"], "cost": 1}`, i))
+		}
+		return `"skills": [` + strings.Join(all, ",") + `]`
+	}
+	before, after := readEdited(t, skills(`"a"`)), readEdited(t, skills(`{"id": "a", "inputModes": ["json"], "cost": 2}`))
+	for _, rows := range [][]Difference{Diff(before, after), Diff(after, before)} {
+		var paths []string
+		for _, row := range rows {
+			paths = append(paths, row.Path)
+		}
+		wantEqual(t, sortedSet(paths), []string{foldedExtraPath, "skills[a].cost", "skills[a].inputModes"})
+	}
+}
+
 func shuffleSkillsAndTags(random *rand.Rand, root *jsontree.Value) {
 	shuffle := func(list *jsontree.Value) {
 		if list != nil {
