@@ -120,7 +120,8 @@ func (r *reader) endpoint(n *node, binding string) (usable, fault string) {
 		fault = "is relative, while the card's own address is not known"
 	case !ok:
 		fault = "is not an absolute http or https URL"
-	case a.host != r.host && !(isLoopback(a.host) && isLoopback(r.host)):
+	case a.host == r.host, isLoopback(a.host) && isLoopback(r.host):
+	default:
 		fault = r.origin.hostFault(a.host)
 	}
 	if fault != "" {
@@ -143,7 +144,8 @@ func (r *reader) parseEndpoint(n *node, text, binding string) (address, bool) {
 	}
 	a, ok := r.parseURL(n, text)
 	needsHTTP := binding == "" || binding == BindingJSONRPC || binding == BindingHTTPJSON
-	return a, ok && (a.isWeb() || !needsHTTP && slices.Contains(customSchemes, a.scheme))
+	isCustom := !needsHTTP && slices.Contains(customSchemes, a.scheme)
+	return a, ok && (a.isWeb() || isCustom)
 }
 
 func isLoopback(host string) bool {

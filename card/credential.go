@@ -129,8 +129,11 @@ var placeholderWords = []string{
 func isPlaceholder(secret string) bool {
 	lower := strings.ToLower(secret)
 	for _, word := range placeholderWords {
+		if !strings.Contains(lower, word) {
+			continue
+		}
 		// A long random token holds a short word by chance, but seldom in one case throughout.
-		if strings.Contains(lower, word) && (len(secret) < 48 || strings.Contains(secret, word) || strings.Contains(secret, strings.ToUpper(word))) {
+		if len(secret) < 48 || strings.Contains(secret, word) || strings.Contains(secret, strings.ToUpper(word)) {
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package card
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -58,7 +57,10 @@ func ParseStored(body []byte) (*Document, error) {
 	if err != nil {
 		return nil, explainSyntax(body, err)
 	}
-	if refusal := cmp.Or(checkIsCard(tree.Root), checkCounts(tree.Root)); refusal != nil {
+	if refusal := checkIsCard(tree.Root); refusal != nil {
+		return nil, refusal
+	}
+	if refusal := checkCounts(tree.Root); refusal != nil {
 		return nil, refusal
 	}
 	return &Document{tree}, nil
@@ -77,10 +79,12 @@ func explainSyntax(body []byte, err error) *Refusal {
 	case isUTF16(body):
 		return refuse(codeNotUTF8, "", "The document is encoded as UTF-16, and JSON must be UTF-8.")
 	}
-	offset, cause := len(body), "the text ends too soon"
+	offset := len(body)
+	cause := "the text ends too soon"
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
 		// The outer error names the members on the way, which are the publisher's text.
-		offset, cause = min(int(syntax.ByteOffset), offset), Plain(syntax.Err.Error())
+		offset = min(int(syntax.ByteOffset), offset)
+		cause = Plain(syntax.Err.Error())
 	}
 	before := body[:offset]
 	line := 1 + bytes.Count(before, []byte("\n"))

@@ -98,7 +98,8 @@ func firstByPurpose(uses []addressUse) map[string]string {
 
 // addedPlaintext returns the new plaintext addresses, unless all were plaintext and there was nothing to lose.
 func addedPlaintext(before, after []addressUse) (addresses []string) {
-	known, allPlaintext := map[string]bool{}, len(before) > 0
+	known := map[string]bool{}
+	allPlaintext := len(before) > 0
 	for _, use := range before {
 		known[use.address] = true
 		allPlaintext = allPlaintext && protectionOf(use.address) == plaintext

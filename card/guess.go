@@ -54,7 +54,8 @@ func endsWithAny(name string, ends ...string) bool {
 // isPublicValue knows the random-looking values that are there to be read.
 func isPublicValue(name, value string) bool {
 	isPlainToken := strings.HasSuffix(name, "token") && !endsWithAny(name, "accesstoken", "authtoken", "apitoken", "bearertoken", "refreshtoken")
-	return endsWithAny(name, publicNameEnds...) || strings.Contains(value, "://") || isPlainToken && coinPattern.MatchString(value)
+	isCoin := isPlainToken && coinPattern.MatchString(value)
+	return isCoin || endsWithAny(name, publicNameEnds...) || strings.Contains(value, "://")
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
@@ -88,7 +89,10 @@ func isSecretMember(member, value string) bool {
 		return false
 	}
 	isSuspect := slices.ContainsFunc(secretMembers, func(secret string) bool { return SameName(member, secret) })
-	return isSuspect && looksGenerated(value) || len(value) >= shortestInProse && isNoise(value)
+	if isSuspect && looksGenerated(value) {
+		return true
+	}
+	return len(value) >= shortestInProse && isNoise(value)
 }
 
 // isSecretParameter judges a parameter of an address, decoded.
@@ -140,7 +144,8 @@ func guessSecrets(text string, where setting) []string {
 
 // revealsSecret reports whether decoding a piece of an address has brought a secret to light.
 func revealsSecret(decoded, piece string, where setting) bool {
-	return HoldsCredential(decoded) && !HoldsCredential(piece) || guessByLeadIn(decoded) != nil || guessParameters(decoded, where) != nil
+	isNewCredential := HoldsCredential(decoded) && !HoldsCredential(piece)
+	return isNewCredential || guessByLeadIn(decoded) != nil || guessParameters(decoded, where) != nil
 }
 
 // percentDecoded also undoes the repeated encoding of an address inside another.

@@ -60,7 +60,8 @@ func asciiName(name string) (string, bool) {
 	}
 	// Some resolvers read 127.1, 0x7f000001 and the like as addresses.
 	last := name[strings.LastIndexByte(name, '.')+1:]
-	if isDigits(last) || strings.HasPrefix(last, "0x") && strings.Trim(last[2:], "0123456789abcdef") == "" {
+	isHex := strings.HasPrefix(last, "0x") && strings.Trim(last[2:], "0123456789abcdef") == ""
+	if isHex || isDigits(last) {
 		return name, isIP(name)
 	}
 	return name, !strings.HasPrefix(name, "-")

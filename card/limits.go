@@ -2,7 +2,6 @@ package card
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
@@ -90,9 +89,11 @@ func checkLists(root *jsontree.Value) *Refusal {
 	if countValues(membersNamed(owners, "securitySchemes", "securityRequirements", "security", "authentication", "auth")...) > MaxAuthValues {
 		return refuse(codeTooManyValues, "", "The card's security schemes and requirements have more than the limit of 10,000 values.")
 	}
-	tags := membersNamed(owners, "tags")
+	if refusal := checkWords("tags", membersNamed(owners, "tags"), MaxTags); refusal != nil {
+		return refusal
+	}
 	modes := membersNamed(owners, "inputModes", "outputModes", "defaultInputModes", "defaultOutputModes")
-	return cmp.Or(checkWords("tags", tags, MaxTags), checkWords("modes", modes, MaxModes))
+	return checkWords("modes", modes, MaxModes)
 }
 
 // countValues takes each comma in a string for a value too, as scopes can be written so.
@@ -108,11 +109,13 @@ func countValues(values ...*jsontree.Value) (count int) {
 
 // checkWords counts the words of lists, which may also be written as strings with commas.
 func checkWords(what string, lists []*jsontree.Value, limit int) *Refusal {
-	different, written, length := map[string]bool{}, 0, 0
+	different := map[string]bool{}
+	var written, length int
 	for _, list := range lists {
 		for _, word := range wordsOf(list) {
 			different[word] = true
-			written, length = written+1, length+len(word)
+			written++
+			length += len(word)
 		}
 		if len(different) > limit {
 			return refuse(codeTooManyValues, "", "The card has more than the limit of %d different %s.", limit, what)

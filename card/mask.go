@@ -101,7 +101,8 @@ func HoldsSecret(text string) bool {
 			header := decodeSegment(value)
 			return privateParts(header.Get("jwk")) != nil || AddressHoldsSecret(header.Get("jku").Str())
 		}
-		return isSecretMember(name, value) || slices.Contains(privateKeyMembers, name) && isPrivatePart(value)
+		isKeyPart := slices.Contains(privateKeyMembers, name) && isPrivatePart(value)
+		return isKeyPart || isSecretMember(name, value)
 	})
 }
 

@@ -100,10 +100,12 @@ func (r *reader) legacyAuth(auth *Auth, n *node) (alternatives []Requirement) {
 
 	listed := n.extra("schemes", "methods", "types").or(n)
 	entries := []*node{listed}
+	namesNoScheme := listed == n && !n.extra("type", "scheme").present()
+	isByName := listed != n && listed.is(jsontree.Object)
 	switch {
-	case listed.isEmpty() && !isDemanded, isOptional && listed == n && !n.extra("type", "scheme").present():
+	case listed.isEmpty() && !isDemanded, isOptional && namesNoScheme:
 		return nil
-	case !listed.isEmpty() && (listed.is(jsontree.Array) || listed != n && listed.is(jsontree.Object)):
+	case !listed.isEmpty() && (listed.is(jsontree.Array) || isByName):
 		entries = slices.Collect(listed.children())
 	}
 	// Each scheme that shares the details beside the list holds a copy of them, so large ones go to the first alone.

@@ -227,7 +227,11 @@ func openSkills(c Card) map[string]bool {
 	cardIsOpen := allowsAnonymous(c.Auth.Requirements)
 	open := make(map[string]bool, len(c.Skills))
 	for _, skill := range c.Skills {
-		open[skill.ID] = open[skill.ID] || allowsAnonymous(skill.Requirements) && (len(skill.Requirements) > 0 || cardIsOpen)
+		isOpen := cardIsOpen
+		if len(skill.Requirements) > 0 {
+			isOpen = allowsAnonymous(skill.Requirements)
+		}
+		open[skill.ID] = open[skill.ID] || isOpen
 	}
 	return open
 }
@@ -247,7 +251,8 @@ func (r *reasons) checkProvider(accepted, next Provider, ownSite string) {
 	if accepted.URL != "" {
 		knownSite = siteOf(accepted.URL)
 	}
-	name, site := Fold(Plain(next.Organization)), siteOf(next.URL)
+	name := Fold(Plain(next.Organization))
+	site := siteOf(next.URL)
 	var newSite []string
 	if next.URL != "" && site != knownSite {
 		newSite = []string{site}

@@ -68,7 +68,8 @@ func (s *scrubber) inspect(n *node, name string) {
 	if v.Kind == jsontree.String && n.token == "protected" {
 		s.inspectHeader(n, decodeSegment(v.Text))
 	}
-	i, pairName := 0, nameOfPair(n)
+	i := 0
+	pairName := nameOfPair(n)
 	for child := range n.children() {
 		if v.Kind == jsontree.Object {
 			// Until the name is known to be harmless, a finding points at the object.
@@ -126,7 +127,8 @@ func nameOfValue(n *node, pairName string) string {
 }
 
 func (s *scrubber) maskGuesses(at *node, text string) string {
-	visible, where := visiblePart(text), inProse
+	visible := visiblePart(text)
+	where := inProse
 	if strings.Contains(visible, "/") && !strings.Contains(strings.TrimSpace(visible), " ") {
 		where = inAddress
 	}
@@ -183,7 +185,8 @@ func (s *scrubber) remember(secret string) {
 
 func (s *scrubber) redactRepeats(v *jsontree.Value) {
 	if text := s.withoutRepeats(v.Text); text != v.Text {
-		v.Kind, v.Text = jsontree.String, text
+		v.Kind = jsontree.String
+		v.Text = text
 	}
 	for _, item := range v.Items {
 		s.redactRepeats(item)

@@ -106,10 +106,16 @@ var trackingParameters = []string{
 	"twclid", "ttclid", "yclid", "li_fat_id", "mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "ref_src", "mtm_campaign", "pk_campaign",
 }
 
+// IsTrackingParameter reports whether a query parameter only says where a link was found.
+func IsTrackingParameter(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, "utm_") || slices.Contains(trackingParameters, name)
+}
+
 func withoutTracking(query string) string {
 	kept := slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
-		name, _, _ := strings.Cut(strings.ToLower(parameter), "=")
-		return parameter == "" || strings.HasPrefix(name, "utm_") || slices.Contains(trackingParameters, name)
+		name, _, _ := strings.Cut(parameter, "=")
+		return parameter == "" || IsTrackingParameter(name)
 	})
 	return strings.Join(kept, "&")
 }
@@ -130,7 +136,7 @@ func parseAddress(address string) (*url.URL, error) {
 	}
 	scheme := schemePrefix.FindStringSubmatch(address)
 	switch {
-	case scheme == nil || scheme[2] != "//" && mayHoldPassword:
+	case scheme == nil, scheme[2] != "//" && mayHoldPassword:
 		address = "https://" + strings.TrimPrefix(address, "//")
 	case scheme[2] != "//" || defaultPorts[strings.ToLower(scheme[1])] == 0:
 		return nil, fmt.Errorf("the address starts with %s: give a domain, or a URL that starts with https://", Quote(scheme[1]+":"))

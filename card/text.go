@@ -18,12 +18,13 @@ func Cut(text string, runes int) string {
 	if runes <= 0 {
 		return ""
 	}
-	count, end := 0, 0
+	var count, end int
 	for i := range text {
 		if count == runes {
 			return strings.TrimRightFunc(text[:end], unicode.IsSpace) + "…"
 		}
-		count, end = count+1, i
+		count++
+		end = i
 	}
 	return text
 }
@@ -58,7 +59,8 @@ func isDeceptive(r rune) bool {
 		return r != 0x85 && isInvisible(r)
 	}
 	const leftToRightOverride, rightToLeftOverride = 0x202d, 0x202e
-	return r == leftToRightOverride || r == rightToLeftOverride || 0xe0000 <= r && r < 0xe007f
+	isTag := 0xe0000 <= r && r < 0xe007f
+	return isTag || r == leftToRightOverride || r == rightToLeftOverride
 }
 
 // NormalizeTag returns the form in which tags and skill ids are compared: NFKC,

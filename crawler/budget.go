@@ -90,7 +90,8 @@ func Reserve(ctx context.Context, sizes ...int) error {
 	if err := chosen.Acquire(ctx, cost); err != nil {
 		return err
 	}
-	held.lane, held.bytes = chosen, cost
+	held.lane = chosen
+	held.bytes = cost
 	return nil
 }
 
@@ -110,7 +111,8 @@ func pause(ctx context.Context) (resume func(), err error) {
 	if !inTask || held.bytes == 0 || held.lane != held.budget.light {
 		return func() {}, nil
 	}
-	light, paused, counted := held.budget.light, held.budget.paused, int64(0)
+	light, paused := held.budget.light, held.budget.paused
+	var counted int64
 	if held.bytes > largestUncounted {
 		counted = held.bytes
 	}

@@ -44,14 +44,16 @@ type leased[Job any] struct {
 
 // Run leases and works until ctx ends, and returns when every worker has.
 func (s *Scheduler[Job]) Run(ctx context.Context) {
-	s.hosts, s.freed = map[string]*hostQueue[Job]{}, make(chan struct{}, 1)
+	s.hosts = map[string]*hostQueue[Job]{}
+	s.freed = make(chan struct{}, 1)
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	tick := time.NewTicker(idleWait)
 	defer tick.Stop()
 	// Waiting for room for a whole batch spares Postgres a lease for each job.
 	// At a tick any room will do, or stalled hosts would leave the last workers unused.
-	batch, failing, ticked := min(maxBatch, max(s.Workers/4, 1)), false, false
+	batch := min(maxBatch, max(s.Workers/4, 1))
+	var failing, ticked bool
 	for ctx.Err() == nil {
 		room, busy := s.load()
 		var freed <-chan struct{}

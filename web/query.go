@@ -7,15 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
-
-// trackingParameters, and utm_*, are added to a shared link on its way.
-var trackingParameters = []string{
-	"fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "twclid", "ttclid", "yclid", "igshid", "li_fat_id",
-	"mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi", "ref", "ref_src",
-}
 
 type parameter struct{ Name, Value string }
 
@@ -34,7 +29,7 @@ func readQuery(r *request) (url.Values, error) {
 	}
 	for name, list := range values {
 		values[name] = slices.DeleteFunc(list, func(value string) bool { return strings.TrimSpace(value) == "" })
-		if len(values[name]) == 0 || strings.HasPrefix(name, "utm_") || slices.Contains(trackingParameters, name) {
+		if len(values[name]) == 0 || name == "ref" || card.IsTrackingParameter(name) {
 			delete(values, name)
 		}
 	}

@@ -66,8 +66,8 @@ func bestTable(text string) table {
 			continue
 		}
 		t := splitBy(text, delimiter)
-		splitsMost := t.split > best.split && 2*t.split > t.withAddress
-		if t.withAddress > best.withAddress || t.withAddress == best.withAddress && splitsMost {
+		winsTie := t.withAddress == best.withAddress && t.split > best.split && 2*t.split > t.withAddress
+		if winsTie || t.withAddress > best.withAddress {
 			best = t
 		}
 	}

@@ -44,7 +44,7 @@ type List struct {
 	firstLines map[identity]int
 }
 
-// identity tells a domain from its card's URL, as only the domain's registration reads its catalogue.
+// identity tells a domain from its card's URL, as only the domain's registration reads its ARD manifest.
 type identity struct {
 	card     string
 	isDomain bool

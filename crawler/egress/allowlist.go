@@ -63,8 +63,10 @@ func (a Allowlist) allows(h host) bool {
 	if h.isLiteral() {
 		return a.allowsAddr(h.addr)
 	}
-	return a.allowsName(h.name) ||
-		h.isLocalhost() && (a.allowsAddr(netip.AddrFrom4([4]byte{127, 0, 0, 1})) || a.allowsAddr(netip.IPv6Loopback()))
+	if a.allowsName(h.name) {
+		return true
+	}
+	return h.isLocalhost() && (a.allowsAddr(netip.AddrFrom4([4]byte{127, 0, 0, 1})) || a.allowsAddr(netip.IPv6Loopback()))
 }
 
 func (a Allowlist) allowsName(name string) bool {

@@ -114,7 +114,8 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 			home = at
 		} else if at != home {
 			// For good: another origin must not steer an authenticated request back here.
-			id, request.Header = identity{}, withoutHeaders(request.Header, "Authorization", "Cookie")
+			id = identity{}
+			request.Header = withoutHeaders(request.Header, "Authorization", "Cookie")
 		}
 		response, failure := c.exchange(ctx, request, at, target, id, c.timeoutOf(request)-spent)
 		if failure != nil {
@@ -122,7 +123,8 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 		}
 		spent += response.Elapsed
 		if request.NoRedirects || !isRedirect(response.Status) {
-			response.Hops, response.Elapsed = hops, spent
+			response.Hops = hops
+			response.Elapsed = spent
 			return response, nil
 		}
 		next, failure := nextHop(response, hops)
@@ -132,7 +134,8 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 		hops = append(hops, Hop{URL: target.String(), Status: response.Status})
 		target = next
 		if response.Status < http.StatusTemporaryRedirect && request.Method != http.MethodHead {
-			request.Method, request.Body = http.MethodGet, nil
+			request.Method = http.MethodGet
+			request.Body = nil
 		}
 	}
 }
