@@ -47,6 +47,8 @@ func decodeBasic(a *wire.Agent, name string, value gjson.Result, parts Parts) {
 		a.Domain = value.Str
 	case "cardUrl":
 		a.CardURL = value.Str
+	case "identifier":
+		a.Identifier = value.Str
 	case "sha256":
 		a.SHA256 = value.Str
 	case "name":

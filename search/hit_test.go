@@ -12,7 +12,7 @@ import (
 
 func TestHitDecodesToTheAgentThatWasIndexed(t *testing.T) {
 	want := wire.Agent{
-		ID: "a1", Status: wire.Listed, Domain: "acme.com", CardURL: "https://acme.com/c?a=1&b=2", SHA256: "ab",
+		ID: "a1", Status: wire.Listed, Domain: "acme.com", CardURL: "https://acme.com/c?a=1&b=2", Identifier: "urn:air:acme.com:tides", SHA256: "ab",
 		Card: card.Card{
 			Name: `"Tides" <潮>`, Description: "one\\two", Version: "1", Provider: card.Provider{Organization: "Acme"},
 			Tags: []string{"sea", `a"b`}, Skills: []card.Skill{{ID: `{"id":`, Name: "High"}, {ID: "low"}},

@@ -9,6 +9,14 @@ import (
 // Term is "key:value", with the value normalised.
 type Term string
 
+// The keys that ARD looks agents up by. No request to the REST API can name them.
+const (
+	// KeyIdentifier is the identifier that a publisher gave its agent, compared exactly.
+	KeyIdentifier wire.Key = "identifier"
+	// KeyPublisher is the domain in that identifier, where it is not the agent's own.
+	KeyPublisher wire.Key = "publisher"
+)
+
 // Public is the term of every agent that is not private.
 const Public Term = "audience:public"
 

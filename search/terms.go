@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/card/manifest"
+
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
@@ -53,9 +55,9 @@ func normalizeValue(key wire.Key, value string) string {
 		return spacesAsPlus(card.Fold(value))
 	case wire.KeyExtension:
 		return spacesAsPlus(value)
-	case wire.KeyDomain:
+	case wire.KeyDomain, KeyPublisher:
 		return cmp.Or(card.HostOf(value), card.Fold(value))
-	case wire.KeyAudience:
+	case wire.KeyAudience, KeyIdentifier:
 		return value
 	}
 	for _, canonical := range enumerations[key] {
@@ -100,6 +102,12 @@ func Terms(a wire.Agent) []Term {
 	add(wire.KeyAuth, asStrings(a.Auth.Types...)...)
 	add(wire.KeyProvider, a.Provider.Organization)
 	add(wire.KeyDomain, a.Domain)
+	if a.Identifier != "" {
+		add(KeyIdentifier, a.Identifier)
+		if _, publisher := manifest.ParseIdentifier(a.Identifier); publisher != a.Domain {
+			add(KeyPublisher, publisher)
+		}
+	}
 	add(wire.KeyVersion, a.Version)
 	add(wire.KeySignature, string(cmp.Or(a.Signature.Status, card.Unsigned)))
 	add(wire.KeyHealth, string(cmp.Or(a.Health, wire.HealthUnknown)))

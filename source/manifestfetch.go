@@ -126,7 +126,7 @@ func (r *ManifestReading) documentOf(ctx context.Context, fetch *manifestFetch) 
 		}
 		document = r.documentFrom(fetch, parsed)
 	}
-	document.Internal = r.manifests.fetcher.Client.AllowsPrivate(response.URL.Hostname())
+	document.Internal = response.Internal
 	if r.Answer == nil && (fetch.kind.isManifest() || len(document.Entries) > 0) {
 		r.Answer = &crawler.Outcome{Header: response.Header, Status: response.Status}
 	}

@@ -53,7 +53,7 @@ func CopyURL(publicURL *url.URL, id string) string {
 
 func (s *server) entryOf(a *wire.Agent, skillIDs, queries []string) entry {
 	return entry{
-		Identifier: Identifier(a.Domain, a.ID), DisplayName: cmp.Or(a.Name, a.Domain), Type: AgentType, URL: CardURL(s.PublicURL, a),
+		Identifier: IdentifierOf(a), DisplayName: cmp.Or(a.Name, a.Domain), Type: AgentType, URL: CardURL(s.PublicURL, a),
 		Description: a.Description, Version: card.Plain(a.Version), Tags: a.Tags, Capabilities: skillIDs, Queries: queries,
 		UpdatedAt: a.UpdatedAt.Format(time.RFC3339Nano),
 	}

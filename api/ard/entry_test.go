@@ -52,7 +52,7 @@ func TestIdentifiersAreValidAndDistinctForAnyHost(t *testing.T) {
 	seen := map[string]bool{}
 	for _, host := range []string{"acme.com", "10.0.0.1", "2001:db8::1", "::1", "a_b.corp", "a-ub.corp", "a-_b.corp", "a_-b.corp", "xn--bcher-kva.de"} {
 		identifier := ard.Identifier(host, "abc")
-		if _, id, ok := ard.ParseIdentifier(identifier); !ok || id != "abc" || !urn.MatchString(identifier) || seen[identifier] {
+		if !urn.MatchString(identifier) || seen[identifier] {
 			t.Errorf("%s has the identifier %s", host, identifier)
 		}
 		seen[identifier] = true

@@ -1,32 +1,75 @@
 package ard
 
 import (
-	"regexp"
+	"context"
+	"errors"
 	"strings"
+
+	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/card/manifest"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
+	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/registry"
+	"github.com/agentdex-project/agentdex/search"
 )
 
-const (
-	prefix      = "urn:air:"
-	olderPrefix = "urn:ai:"
-	// escapedSuffix ends a publisher that stands for a host outside ARD's grammar. No real domain ends in it.
-	escapedSuffix = ".invalid"
-)
+// escapedSuffix ends a publisher that stands for a host outside ARD's grammar. No real domain ends in it.
+const escapedSuffix = ".invalid"
 
 var (
-	identifierPattern = regexp.MustCompile(`^urn:air:[a-zA-Z0-9.-]+(:[a-zA-Z0-9._-]+)+$`)
-	escapeHost        = strings.NewReplacer("-", "--", ":", "-c", "_", "-u")
-	unescapeHost      = strings.NewReplacer("--", "-", "-c", ":", "-u", "_")
+	escapeHost   = strings.NewReplacer("-", "--", ":", "-c", "_", "-u")
+	unescapeHost = strings.NewReplacer("--", "-", "-c", ":", "-u", "_")
 )
 
-// Identifier returns the URN of the agent with an id on a domain.
-func Identifier(domain, id string) string { return prefix + publisherOf(domain) + ":" + id }
+// Identifier returns the URN that the registry issues to the agent with an id on a domain.
+func Identifier(domain, id string) string { return "urn:air:" + publisherOf(domain) + ":" + id }
 
-// ParseIdentifier returns a URN in the urn:air: spelling, and its last part, which is the id if it is one of ours.
-func ParseIdentifier(text string) (identifier, id string, ok bool) {
-	if rest, older := strings.CutPrefix(text, olderPrefix); older {
-		text = prefix + rest
+// IdentifierOf returns the identifier that an agent's publisher gave it, or else the registry's.
+func IdentifierOf(a *wire.Agent) string {
+	if a.Identifier != "" {
+		return a.Identifier
 	}
-	return text, text[strings.LastIndexByte(text, ':')+1:], identifierPattern.MatchString(text)
+	return Identifier(a.Domain, a.ID)
+}
+
+// errNoEntry is for an agent that is unknown, unlisted or hidden from the caller.
+var errNoEntry = fault.Errorf(fault.NotFound, "there is no entry with this identifier or id; take one from a search")
+
+// Find returns the listed agent that has an id, an identifier that the registry issued, or one from its publisher.
+// The registry's come first, so that no publisher can take one over.
+func Find(ctx context.Context, r *registry.Registry, caller auth.Caller, name string) (wire.Agent, error) {
+	identifier, _ := manifest.ParseIdentifier(name)
+	id := identifier[strings.LastIndexByte(identifier, ':')+1:]
+	agent, err := listedAgent(ctx, r, caller, id)
+	switch {
+	case !manifest.IsIdentifier(identifier):
+		return agent, err
+	case err == nil && Identifier(agent.Domain, agent.ID) == identifier:
+		return agent, nil
+	case err != nil && !errors.Is(err, errNoEntry):
+		return wire.Agent{}, err
+	}
+	found, err := r.Search(caller, search.Query{Filter: search.Filter{{search.NewTerm(search.KeyIdentifier, identifier)}}, Limit: 1})
+	if err != nil {
+		return wire.Agent{}, err
+	}
+	if len(found.Hits) == 0 {
+		return wire.Agent{}, errNoEntry
+	}
+	return listedAgent(ctx, r, caller, found.Hits[0].Decode(search.Basics).ID)
+}
+
+func listedAgent(ctx context.Context, r *registry.Registry, caller auth.Caller, id string) (wire.Agent, error) {
+	agent, err := r.Agent(ctx, caller, id)
+	if err != nil && explain.Error(err).Kind != fault.NotFound {
+		return wire.Agent{}, err
+	}
+	// A curator can read unlisted agents, but those are no entries.
+	if agent.Status != wire.Listed {
+		return wire.Agent{}, errNoEntry
+	}
+	return agent, nil
 }
 
 // publisherOf escapes IPv6 addresses and names with underscores.

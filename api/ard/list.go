@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/card/manifest"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/explain"
-	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -144,20 +144,16 @@ func (s *server) retrieve(c echo.Context, caller auth.Caller) error {
 	if err := s.Registry.Authorize(caller); err != nil {
 		return err
 	}
-	identifier, id, ok := ParseIdentifier(strings.TrimPrefix(c.Request().URL.Path, "/ard/agents/"))
-	if !ok {
+	identifier, _ := manifest.ParseIdentifier(strings.TrimPrefix(c.Request().URL.Path, "/ard/agents/"))
+	if !manifest.IsIdentifier(identifier) {
 		return invalid("%.100q is not an ARD identifier, which has the form urn:air:PUBLISHER:NAME", identifier)
 	}
 	if i := slices.IndexFunc(s.own, func(e entry) bool { return e.Identifier == identifier }); i >= 0 {
 		return answerCacheable(c, caller, &s.own[i])
 	}
-	agent, err := s.Registry.Agent(c.Request().Context(), caller, id)
-	if err != nil && explain.Error(err).Kind != fault.NotFound {
+	agent, err := Find(c.Request().Context(), s.Registry, caller, identifier)
+	if err != nil {
 		return err
-	}
-	// A curator can read unlisted agents, but those are no entries.
-	if agent.Status != wire.Listed || Identifier(agent.Domain, agent.ID) != identifier {
-		return fault.Errorf(fault.NotFound, "there is no entry with this identifier")
 	}
 	return answerCacheable(c, caller, new(s.completeEntry(agent)))
 }

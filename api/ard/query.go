@@ -99,6 +99,7 @@ func clauseOf(key wire.Key, values Values) (clause search.Clause, narrows bool) 
 	}
 	for _, value := range values {
 		if key == wire.KeyDomain {
+			clause = append(clause, search.NewTerm(search.KeyPublisher, value))
 			value = domainOf(value)
 		}
 		clause = append(clause, search.NewTerm(key, value))

@@ -82,7 +82,7 @@ func (f Finder) describe(a *wire.Agent, most bounds) Agent {
 		cardURL = copyURL
 	}
 	return Agent{
-		ID: a.ID, Identifier: ard.Identifier(a.Domain, a.ID), DisplayName: cmp.Or(clean(a.Name, nameRunes), a.Domain), Type: ard.AgentType,
+		ID: a.ID, Identifier: ard.IdentifierOf(a), DisplayName: cmp.Or(clean(a.Name, nameRunes), a.Domain), Type: ard.AgentType,
 		URL: cardURL, RegistryURL: copyURL, Domain: a.Domain,
 		Description: clean(a.Description, most.descriptionRunes), Version: label(a.Version), Provider: label(a.Provider.Organization),
 		Tags: showFirst(a.Tags, most.tags, label),
