@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"encoding/json"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
 )
 
@@ -96,4 +99,20 @@ func TestSignNamesTheClientsThatWillNotVerify(t *testing.T) {
 	execute(t, string(open), "sign", "-").exits(0).omits("SDK")
 	execute(t, string(open), "sign", "-", "--key", "pss.jwk").exits(0, "The Go SDK will not verify it", "PS256").omits("JavaScript")
 	execute(t, string(guarded), "sign", "-").exits(0, "The JavaScript SDK will not verify it", `scheme "token"`).omits("Python")
+}
+
+func TestRegistryFetchesTheKeySetOfAPastedCard(t *testing.T) {
+	t.Chdir(t.TempDir())
+	execute(t, "", "keygen").exits(0)
+	signed := execute(t, string(simhost.Card("acme.com", "Tides")), "sign", "-", "--host", "acme.com").exits(0).out
+	w := newWorld(t)
+	w.Network.Host("acme.com").SetFile(keySetPath, []byte(contentOf(t, "jwks.json")))
+	response, err := http.Post(w.server+"/v1/checks", "application/json", strings.NewReader(`{"host":"acme.com","card":`+signed+`}`))
+	must(t, err)
+	defer response.Body.Close()
+	var report wire.Report
+	must(t, json.NewDecoder(response.Body).Decode(&report))
+	if !report.Listable || report.Agent.Signature.Status != card.Verified {
+		t.Errorf("got %+v", report)
+	}
 }
