@@ -22,11 +22,11 @@ func (s *server) ListBlocks(ctx context.Context, request rest.ListBlocksRequestO
 }
 
 func (s *server) BlockDomain(ctx context.Context, request rest.BlockDomainRequestObject) (rest.BlockDomainResponseObject, error) {
-	return rest.BlockDomain204Response{}, s.Registry.Block(ctx, callerOf(ctx), request.Domain, request.Body.Reason)
+	return rest.BlockDomain204Response{}, s.Registry.Block(ctx, callerOf(ctx), request.Domain, request.Body.Reason, nil)
 }
 
 func (s *server) UnblockDomain(ctx context.Context, request rest.UnblockDomainRequestObject) (rest.UnblockDomainResponseObject, error) {
-	return rest.UnblockDomain204Response{}, s.Registry.Unblock(ctx, callerOf(ctx), request.Domain)
+	return rest.UnblockDomain204Response{}, s.Registry.Unblock(ctx, callerOf(ctx), request.Domain, nil)
 }
 
 func (s *server) ListAudit(ctx context.Context, request rest.ListAuditRequestObject) (rest.ListAuditResponseObject, error) {

@@ -2,34 +2,72 @@ package registry
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/store"
 )
 
-// Block takes a domain's agents off show and refuses new ones. It is for curators.
-func (r *Registry) Block(ctx context.Context, caller auth.Caller, domain, reason string) error {
-	if err := caller.Need(auth.Curator); err != nil {
-		return err
+// BlockRevision names one state of a domain's own block. It is empty for the zero Block, which stands for none.
+func BlockRevision(block wire.Block) string {
+	if block.CreatedAt.IsZero() {
+		return ""
 	}
-	domain, err := parseDomain(domain)
-	if err != nil {
-		return err
-	}
-	if err := validate.Required("reason", reason, validate.MaxReason); err != nil {
-		return err
-	}
-	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
-		tx.audit("domain.block", domain, "", reason)
-		return tx.PutBlock(ctx, domain, reason)
-	}})
+	return card.Hash(fmt.Append(nil, block.CreatedAt.UnixMicro(), " ", block.Reason))[:16]
 }
 
-// Unblock lifts a block, and each agent stands as it did before. It is for curators.
-func (r *Registry) Unblock(ctx context.Context, caller auth.Caller, domain string) error {
+// BlockConflict refuses a decision that was made before the domain got its Current block.
+type BlockConflict struct{ Current wire.Block }
+
+func (c BlockConflict) Error() string { return c.Unwrap().Error() }
+
+func (c BlockConflict) Unwrap() error {
+	return fault.Errorf(fault.Conflict, "%s has a block that you have not seen, so nothing was done. Its reason is: %s", c.Current.Domain, c.Current.Reason)
+}
+
+// Block unlists a domain's agents and refuses new ones. It is for curators.
+// seen, unless it is nil, is the BlockRevision that the caller was shown, and no other block is overwritten.
+func (r *Registry) Block(ctx context.Context, caller auth.Caller, domain, reason string, seen *string) error {
+	return r.changeBlock(ctx, caller, domain, func(tx *txn, current wire.Block) error {
+		if err := validate.Required("reason", reason, validate.MaxReason); err != nil {
+			return err
+		}
+		if seen != nil && current.Reason == reason {
+			return nil // a double click
+		}
+		if isUnseen(current, seen) {
+			return BlockConflict{current}
+		}
+		tx.audit("domain.block", current.Domain, "", reason)
+		return tx.PutBlock(ctx, current.Domain, reason)
+	})
+}
+
+// Unblock lifts a block, and each agent has its earlier status again. It is for curators. seen is as for Block.
+func (r *Registry) Unblock(ctx context.Context, caller auth.Caller, domain string, seen *string) error {
+	return r.changeBlock(ctx, caller, domain, func(tx *txn, current wire.Block) error {
+		if seen != nil && current.CreatedAt.IsZero() {
+			return nil // a double click
+		}
+		if isUnseen(current, seen) {
+			return BlockConflict{current}
+		}
+		tx.audit("domain.unblock", current.Domain, "", "")
+		return store.OrNotFound(tx.DeleteBlock(ctx, current.Domain), fault.Errorf(fault.NotFound, "%s has no block of its own", current.Domain))
+	})
+}
+
+func isUnseen(block wire.Block, seen *string) bool {
+	return seen != nil && !block.CreatedAt.IsZero() && BlockRevision(block) != *seen
+}
+
+// changeBlock gives write the domain's own block, under the lock. Where there is none, it has only its Domain.
+func (r *Registry) changeBlock(ctx context.Context, caller auth.Caller, domain string, write func(*txn, wire.Block) error) error {
 	if err := caller.Need(auth.Curator); err != nil {
 		return err
 	}
@@ -38,8 +76,12 @@ func (r *Registry) Unblock(ctx context.Context, caller auth.Caller, domain strin
 		return err
 	}
 	return r.changeRules(ctx, caller, rulesChange{domain: domain, subdomains: true, write: func(tx *txn) error {
-		tx.audit("domain.unblock", domain, "", "")
-		return store.OrNotFound(tx.DeleteBlock(ctx, domain), fault.Errorf(fault.NotFound, "%s has no block of its own", domain))
+		current, err := tx.Block(ctx, domain)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		current.Domain = domain
+		return write(tx, current)
 	}})
 }
 

@@ -126,7 +126,7 @@ func TestRestoredKeyListsAgainWhereSignaturesAreRequired(t *testing.T) {
 
 func TestKeySetIsDroppedWithItsLastUser(t *testing.T) {
 	for name, leave := range map[string]func(*rig, wire.Agent){
-		"blocked": func(r *rig, _ wire.Agent) { r.ok(r.Block(r.t.Context(), r.Admin, acme, "abuse")) },
+		"blocked": func(r *rig, _ wire.Agent) { r.ok(r.Block(r.t.Context(), r.Admin, acme, "abuse", nil)) },
 		"deleted": func(r *rig, agent wire.Agent) { r.ok(r.Delete(r.t.Context(), r.Admin, agent.ID, "abuse")) },
 		"unsigned": func(r *rig, agent wire.Agent) {
 			must(r.Approve(r.t.Context(), r.Admin, agent.ID, r.Change(agent, simhost.Card(acme, "B")).Waiting.SHA256, ""))

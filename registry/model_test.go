@@ -97,9 +97,9 @@ func (l *life) moves() map[string]func() {
 			}
 		},
 		"suspend":  func() { _, _ = l.Suspend(ctx, l.Admin, l.id, "spam") },
-		"block":    func() { _ = l.Block(ctx, l.Admin, l.host, "spam") },
-		"unblock":  func() { _ = l.Unblock(ctx, l.Admin, l.host) },
-		"unblock2": func() { _ = l.Unblock(ctx, l.Admin, l.host) },
+		"block":    func() { _ = l.Block(ctx, l.Admin, l.host, "spam", nil) },
+		"unblock":  func() { _ = l.Unblock(ctx, l.Admin, l.host, nil) },
+		"unblock2": func() { _ = l.Unblock(ctx, l.Admin, l.host, nil) },
 		"delist":   func() { _, _ = l.Delist(ctx, l.owner, l.id, "") },
 		"register": func() { _, _ = l.register(l.owner, l.host) },
 	}

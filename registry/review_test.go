@@ -175,7 +175,7 @@ func TestBlockedDomainIsOffShowOutOfTheQueueAndNotContacted(t *testing.T) {
 	const sub = "sub.acme.test"
 	agent := publishMany(r, "sub.acme", "notacme")[0]
 	r.Submit(anonymous, acme, simhost.Card(acme, "pending"))
-	r.ok(r.Block(t.Context(), r.Admin, acme, "malware"))
+	r.ok(r.Block(t.Context(), r.Admin, acme, "malware", nil))
 	r.shows(anonymous, "", "notacme")
 	same(t, "waiting, suspended", [][]string{r.worklist(wire.WorklistWaiting), r.worklist(wire.WorklistSuspended)}, [][]string{nil, {"sub.acme", "pending"}})
 
@@ -187,8 +187,8 @@ func TestBlockedDomainIsOffShowOutOfTheQueueAndNotContacted(t *testing.T) {
 	r.work("catalogs")
 	same(t, "requests while blocked", len(r.Network.Host(sub).Requests()), before)
 
-	r.fails(r.Unblock(t.Context(), r.Admin, sub), fault.NotFound)
-	r.ok(r.Unblock(t.Context(), r.Admin, acme))
+	r.fails(r.Unblock(t.Context(), r.Admin, sub, nil), fault.NotFound)
+	r.ok(r.Unblock(t.Context(), r.Admin, acme, nil))
 	r.shows(anonymous, "", "notacme", "sub.acme")
 	same(t, "waiting", r.worklist(wire.WorklistWaiting), []string{"pending"})
 	same(t, "acts", r.acts(acme), []string{"domain.block by admin-token: malware", "domain.unblock by admin-token"})
@@ -206,7 +206,7 @@ func TestBlockOfAHostingServiceMissesNoRegistrationUnderWay(t *testing.T) {
 		for r.count("agents") == 0 {
 			continue
 		}
-		r.ok(r.Block(t.Context(), r.Admin, "github.io", "spam"))
+		r.ok(r.Block(t.Context(), r.Admin, "github.io", "spam", nil))
 		tasks.Wait()
 		r.shows(anonymous, "")
 		r.exec(`DELETE FROM agents; DELETE FROM blocks`)

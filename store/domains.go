@@ -16,6 +16,11 @@ func (q queries) DeleteBlock(ctx context.Context, domain string) error {
 	return q.execOne(ctx, `DELETE FROM blocks WHERE domain = $1`, domain)
 }
 
+// Block reads a domain's own block, or gives ErrNotFound.
+func (q queries) Block(ctx context.Context, domain string) (wire.Block, error) {
+	return one[wire.Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain = $1`, domain)
+}
+
 // Blocks reads up to limit blocks, in order of their domains, after one of those.
 func (q queries) Blocks(ctx context.Context, after string, limit int) ([]wire.Block, error) {
 	return all[wire.Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)

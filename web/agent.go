@@ -40,76 +40,80 @@ func newProfile(agent wire.Agent) profile {
 // OpenSkills is how many skills are shown unfolded.
 func (profile) OpenSkills() int { return openSkills }
 
-type agentView struct {
+// historyView is an agent with one page of its versions.
+type historyView struct {
 	frame
-	Agent    profile
+	Agent profile
+	wire.VersionPage
+	Pager pager
+}
+
+func newHistoryView(agent wire.Agent, versions wire.VersionPage) historyView {
+	profile := newProfile(agent)
+	title := card.Cut(profile.Name, 100) + " on " + agent.Domain
+	return historyView{frame: frame{Title: title, Description: profile.Description, Section: "agents"}, Agent: profile, VersionPage: versions}
+}
+
+func (s *site) history(r *request) error {
+	agent, err := s.Registry.Agent(r.ctx(), r.caller, r.Param("id"))
+	if err != nil {
+		return err
+	}
+	cursor := r.QueryParam("cursor")
+	versions, err := s.Registry.Versions(r.ctx(), r.caller, agent.ID, registry.Page{Limit: versionsOnHistoryPage, Cursor: cursor})
+	if err != nil {
+		return err
+	}
+	page := newHistoryView(agent, versions)
+	page.Title = "History of " + page.Title
+	page.Pager = newPager(agentURL(agent.ID)+"/history", cursor, page.NextCursor)
+	return s.show(r, "history", &page)
+}
+
+type agentView struct {
+	historyView
 	Chart    chart
 	Examples examples
-	// Versions are the latest of VersionCount.
-	Versions     []wire.Version
-	VersionCount int
-	Pager        pager
-	// Change is the version that waits, for those who may see it.
-	Change  *wire.Version
-	RawCard string
-	IsOwner bool
-	Badge   badgeSnippet
+	RawCard  string
+	Badge    badgeSnippet
+	Forms    forms
+	// Review is the card that waits, for those who manage the agent.
+	Review *review
 }
 
 func (s *site) agent(r *request) error {
-	page, err := s.agentWithVersions(r, registry.Page{Limit: versionsOnPage})
+	page, err := s.agentView(r, "")
 	if err != nil {
 		return err
-	}
-	agent := page.Agent.Agent
-	if page.Examples, err = newExamples(agent, r.QueryParam("interface")); err != nil {
-		return err
-	}
-	detail, err := s.Registry.Detail(r.ctx(), r.caller, agent.ID, registry.Page{Limit: 1})
-	if err != nil {
-		return err
-	}
-	if review := detail.Review; review != nil {
-		page.Change = &wire.Version{Number: review.Number, SHA256: review.SHA256, Reasons: review.Reasons, Diff: review.Diff}
-	}
-	page.Chart = newChart(agent.Crawl.Recent)
-	page.IsOwner = r.caller.Domain == agent.Domain
-	if !card.ReportsSecret(agent.Findings) {
-		raw, err := s.Registry.Card(r.ctx(), r.caller, agent.ID, agent.SHA256)
-		if err != nil {
-			return err
-		}
-		page.RawCard = indented(raw.Body)
-	}
-	page.Indexed = s.isPublic(agent)
-	page.Canonical = agentURL(agent.ID)
-	page.Done = r.confirmation()
-	if page.Indexed {
-		page.Badge = s.badgeSnippet(agent.ID)
 	}
 	return s.show(r, "agent", page)
 }
 
-func (s *site) history(r *request) error {
-	page, err := s.agentWithVersions(r, registry.Page{Limit: versionsOnHistoryPage, Cursor: r.QueryParam("cursor")})
-	if err != nil {
-		return err
-	}
-	page.Title = "History of " + page.Title
-	return s.show(r, "history", page)
-}
-
-func (s *site) agentWithVersions(r *request, versions registry.Page) (*agentView, error) {
-	agent, err := s.Registry.Agent(r.ctx(), r.caller, r.Param("id"))
+// agentView builds an agent's page. Where the request is a form that was refused, refused is its action.
+func (s *site) agentView(r *request, refused wire.Action) (*agentView, error) {
+	detail, err := s.Registry.Detail(r.ctx(), r.caller, r.Param("id"), registry.Page{Limit: versionsOnPage})
 	if err != nil {
 		return nil, err
 	}
-	page := &agentView{Agent: newProfile(agent)}
-	page.frame = frame{Title: card.Cut(page.Agent.Name, 100) + " on " + agent.Domain, Description: page.Agent.Description, Section: "agents"}
-	history, err := s.Registry.Versions(r.ctx(), r.caller, agent.ID, versions)
-	page.Versions = history.Versions
-	page.VersionCount = history.Total
-	page.Pager = newPager(agentURL(agent.ID)+"/history", versions.Cursor, history.NextCursor)
+	agent := detail.Agent
+	page := &agentView{
+		historyView: newHistoryView(agent, detail.Versions),
+		Chart:       newChart(agent.Crawl.Recent),
+		RawCard:     indented(detail.Card),
+		Forms:       newForms(r, agent, agentURL(agent.ID)),
+	}
+	if refused != "" {
+		page.Forms.keepTyped(r, refused)
+	}
+	if detail.Review != nil {
+		page.Review = new(newReview(*detail.Review, page.Forms))
+	}
+	page.Canonical = agentURL(agent.ID)
+	page.Indexed = s.isPublic(agent)
+	if page.Indexed {
+		page.Badge = s.badgeSnippet(agent.ID)
+	}
+	page.Examples, err = newExamples(page.Agent.Agent, r.QueryParam("interface"))
 	return page, err
 }
 
@@ -122,7 +126,7 @@ func (s *site) cardBytes(r *request) error {
 	return r.Blob(http.StatusOK, echo.MIMEApplicationJSON, raw.Body)
 }
 
-// indented returns a card laid out for reading, with its own order and escapes, or "" for one that is too large.
+// indented returns a card laid out for reading, with its own order and escapes, or "" for one that is absent or too large.
 func indented(body []byte) string {
 	if len(body) > maxShownCardBytes {
 		return ""

@@ -43,7 +43,8 @@ func (c *catalogue) browser() *browser {
 		case *runtime.EventConsoleAPICalled:
 			c.t.Errorf("console.%s was called", event.Type)
 		case *log.EventEntryAdded:
-			if event.Entry.Level == "error" && !strings.HasSuffix(event.Entry.URL, missingPage) {
+			isExpected := strings.HasSuffix(event.Entry.URL, missingPage) || strings.Contains(event.Entry.Text, "status of 409")
+			if event.Entry.Level == "error" && !isExpected {
 				c.t.Errorf("console error at %s: %s", event.Entry.URL, event.Entry.Text)
 			}
 		}
@@ -55,7 +56,7 @@ func (c *catalogue) browser() *browser {
 	return &browser{catalogue: c, ctx: ctx}
 }
 
-// missingPage is the one address whose status the console may complain of.
+// missingPage is the one address whose status the console may complain of, apart from a conflict.
 const missingPage = "/no-such-page"
 
 func run[T any](b *browser, action chromedp.Action[T]) T {
@@ -86,7 +87,12 @@ func (b *browser) load(action chromedp.Action[chromedp.Void]) {
 // press clicks the link or button whose text starts with a label.
 func (b *browser) press(label string) {
 	b.t.Helper()
-	b.load(chromedp.Click(chromedp.JSPath(fmt.Sprintf(`[...document.querySelectorAll("a, button")].find(e => e.textContent.startsWith(%q))`, label))))
+	b.load(chromedp.Click(chromedp.JSPath(startingWith("a, button", label))))
+}
+
+// startingWith is a script for the first element whose text starts with a label.
+func startingWith(selector, label string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].find(e => e.textContent.startsWith(%q))`, selector, label)
 }
 
 func (b *browser) fill(name, text string) {

@@ -10,6 +10,7 @@ import (
 const (
 	sessionCookie = gate.SessionCookie
 	loginCookie   = "agentdex-login"
+	noticeCookie  = "agentdex-notice"
 )
 
 func (s *site) isSecure() bool { return s.PublicURL.Scheme == "https" }

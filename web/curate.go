@@ -17,7 +17,7 @@ var curatorTabs = []link{
 	{Label: "Suspended", URL: "/curate/suspended"},
 	{Label: "Rejected", URL: "/curate/rejected"},
 	{Label: "Delisted", URL: "/curate/delisted"},
-	{Label: "Blocks", URL: "/curate/blocks"},
+	{Label: "Blocks", URL: blocksPath},
 	{Label: "Audit log", URL: "/curate/audit"},
 }
 
@@ -26,21 +26,22 @@ type curatorPage struct {
 	frame
 	Tabs  []link
 	Pager pager
-	// Here is where this page's forms come back to.
-	Here string
+	// Next is this page's address, which its forms lead back to.
+	Next string
 }
 
 func newCuratorPage(r *request, address, nextCursor string) curatorPage {
-	page := curatorPage{frame: frame{Title: "Curate", Section: "curate", Done: r.confirmation()}, Tabs: slices.Clone(curatorTabs), Here: address}
+	page := curatorPage{frame: frame{Title: "Curate", Section: "curate"}, Tabs: slices.Clone(curatorTabs), Next: address}
+	path, _, _ := strings.Cut(address, "?")
 	for i, tab := range page.Tabs {
-		if tab.URL == r.Request().URL.Path {
+		if tab.URL == path {
 			page.Tabs[i].Current = true
 			page.Title = tab.Label
 		}
 	}
 	cursor := r.QueryParam("cursor")
 	if cursor != "" {
-		page.Here = withParameter(address, "cursor", cursor)
+		page.Next = withParameter(address, "cursor", cursor)
 	}
 	page.Pager = newPager(address, cursor, nextCursor)
 	return page
@@ -52,11 +53,6 @@ type queueView struct {
 	Reviews []review
 }
 
-type review struct {
-	wire.ReviewItem
-	Profile profile
-}
-
 func (s *site) queue(r *request) error {
 	found, err := s.Registry.Reviews(r.ctx(), r.caller, registry.Page{Limit: reviewsOnPage, Cursor: r.QueryParam("cursor")})
 	if err != nil {
@@ -64,16 +60,21 @@ func (s *site) queue(r *request) error {
 	}
 	page := &queueView{curatorPage: newCuratorPage(r, "/curate", found.NextCursor), Total: found.Total}
 	for _, item := range found.Reviews {
-		page.Reviews = append(page.Reviews, review{ReviewItem: item, Profile: newProfile(item.Agent)})
+		page.Reviews = append(page.Reviews, newReview(item, newForms(r, item.Agent, page.Next)))
 	}
 	return s.show(r, "queue", page)
 }
 
 type worklistView struct {
 	curatorPage
-	List   wire.Worklist
-	Total  int
-	Agents []wire.Agent
+	List  wire.Worklist
+	Total int
+	Rows  []worklistRow
+}
+
+type worklistRow struct {
+	wire.Agent
+	Forms forms
 }
 
 func (s *site) worklist(r *request) error {
@@ -85,21 +86,11 @@ func (s *site) worklist(r *request) error {
 	if err != nil {
 		return err
 	}
-	page := newCuratorPage(r, "/curate/"+string(list), found.NextCursor)
-	return s.show(r, "worklist", &worklistView{curatorPage: page, List: list, Total: found.Total, Agents: found.Agents})
-}
-
-type blocksView struct {
-	curatorPage
-	Blocks []wire.Block
-}
-
-func (s *site) blocks(r *request) error {
-	found, err := s.Registry.Blocks(r.ctx(), r.caller, r.QueryParam("cursor"))
-	if err != nil {
-		return err
+	page := &worklistView{curatorPage: newCuratorPage(r, "/curate/"+string(list), found.NextCursor), List: list, Total: found.Total}
+	for _, agent := range found.Agents {
+		page.Rows = append(page.Rows, worklistRow{Agent: agent, Forms: newForms(r, agent, page.Next)})
 	}
-	return s.show(r, "blocks", &blocksView{curatorPage: newCuratorPage(r, "/curate/blocks", found.NextCursor), Blocks: found.Blocks})
+	return s.show(r, "worklist", page)
 }
 
 type auditView struct {

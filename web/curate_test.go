@@ -26,7 +26,7 @@ func TestAPublisherFollowsARegistrationToItsDecision(t *testing.T) {
 	status := preview.submit("Submit").shows("Waiting for review").Request.URL.Path
 
 	queue := curator.get("/curate").shows("new agent", "https://tides.example/a2a")
-	queue.submit("Reject").hasStatus(http.StatusBadRequest).shows("Give a reason").follow("Go back").
+	queue.submit("Reject").hasStatus(http.StatusBadRequest).shows("Give a reason").
 		submit("Reject", "reason", "No provider is named").shows("Rejected.", "Nothing waits")
 	publisher.get(status).shows("Rejected", "No provider is named")
 
@@ -60,7 +60,7 @@ func TestACuratorApprovesOnlyTheChangeThatWasShown(t *testing.T) {
 	queue := c.signedIn(registrytest.AdminToken).get("/curate").shows("https://tides.example/a2a https://tides-one.net/a2a")
 
 	c.Change(agent, movedTo("tides-two.net"))
-	queue.submit("Approve").hasStatus(http.StatusConflict).follow("Go back").shows("tides-two.net").submit("Approve").shows("Nothing waits")
+	queue.submit("Approve").hasStatus(http.StatusConflict).shows("tides-two.net").submit("Approve").shows("Nothing waits")
 	c.visitor().get(agentURL(agent.ID)).shows("Revision 3", "https://tides-two.net/a2a").lacks("tides-one.net")
 }
 
@@ -75,7 +75,7 @@ func TestACuratorManagesAnAgentFromItsPage(t *testing.T) {
 	curator.get(address).submit("Suspend", "reason", "Wrong ports").shows("This agent is suspended", "Wrong ports")
 	public.get(address).hasStatus(http.StatusNotFound)
 	curator.get(address).submit("Restore")
-	public.get(address + "?done=suspend").hasStatus(http.StatusOK).lacks("Suspended")
+	public.get(address).hasStatus(http.StatusOK)
 
 	c.Network.Host("tides.example").Remove(card.WellKnownPath)
 	curator.get(address).submit("Fetch the card now").shows("The card has failed 1 check in a row", "1 of 2 recent checks")
@@ -100,7 +100,7 @@ func TestOthersCannotCurate(t *testing.T) {
 		for _, tab := range curatorTabs {
 			v.get(tab.URL).hasStatus(status)
 		}
-		for _, action := range []string{"approve", "reject", "suspend", "restore", "delist", "delete", "curate"} {
+		for _, action := range []string{"approve", "reject", "suspend", "restore", "delist", "relist", "delete", "curate"} {
 			v.post(address+"/act", url.Values{"action": {action}, "reason": {"none"}, "sha256": {"00"}}).hasStatus(status)
 		}
 		v.post("/curate/blocks", url.Values{"domain": {"tides.example"}, "reason": {"none"}}).hasStatus(status)
@@ -117,8 +117,15 @@ func TestAnOwnerProvesADomainThenApprovesAndDelists(t *testing.T) {
 	page := steps.submit("Check now").shows("tides.example is proven").submit("Sign in with it").shows("Domain proven").follow("Tides").lacks("Suspend")
 
 	c.Network.Host("tides.example").SetCard(movedTo("tides-one.net"))
-	page = page.submit("Fetch the card now").shows("tides-one.net").submit("Approve this change").shows("Approved.")
+	page = page.submit("Fetch the card now").shows("tides-one.net").submit("Approve").shows("Approved.")
 	c.visitor().get(agentURL(agent.ID)).shows("https://tides-one.net/a2a", "Who they are")
-	page.submit("Delist").shows("This agent is delisted")
+	page = page.submit("Delist").shows("This agent is delisted")
 	c.visitor().get("/").lists()
+	page = page.submit("List it again")
+	c.visitor().get("/").lists("Tides")
+
+	c.Network.Host("new.example").SetCard(simhost.Card("new.example", "Tides"))
+	page = page.submit("Move", "url", "new.example", "targetToken", "a-wrong-token").hasStatus(http.StatusBadRequest).lacks("a-wrong-token")
+	token, _ := c.Owner("new.example")
+	page.submit("Move", "targetToken", token).shows("Moved.", "https://new.example/.well-known")
 }

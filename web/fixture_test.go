@@ -162,8 +162,17 @@ func (p *page) submit(label string, typed ...string) *page {
 	}
 	values := url.Values{}
 	for _, field := range append(elements(form, "input"), button) {
-		if name := attribute(field, "name"); name != "" && attribute(field, "type") != "checkbox" {
+		name := attribute(field, "name")
+		switch {
+		case name != "" && attribute(field, "type") != "checkbox":
 			values.Set(name, attribute(field, "value"))
+		case slices.Contains(field.Attr, html.Attribute{Key: "checked"}):
+			values.Set(name, "on")
+		}
+	}
+	for _, area := range elements(form, "textarea") {
+		if area.FirstChild != nil {
+			values.Set(attribute(area, "name"), area.FirstChild.Data)
 		}
 	}
 	for pair := range slices.Chunk(typed, 2) {

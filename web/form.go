@@ -49,6 +49,9 @@ func (r *request) field(name string) string {
 	return strings.TrimSpace(r.Request().PostFormValue(name))
 }
 
+// next is the page that the form asks to go back to.
+func (r *request) next(fallback string) string { return localPath(r.field("next"), fallback) }
+
 // listField reads a field of names that commas separate.
 func (r *request) listField(name string) []string {
 	var items []string

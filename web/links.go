@@ -19,6 +19,8 @@ func tagURL(tag string) string { return filterURL(wire.KeyTag, card.NormalizeTag
 
 func agentURL(id string) string { return "/agents/" + id }
 
+func statusURL(id string) string { return "/status/" + id }
+
 func domainURL(domain string) string { return "/domains/" + url.PathEscape(domain) }
 
 // webURL returns a publisher's address where it is http or https, and "" otherwise.

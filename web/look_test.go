@@ -102,7 +102,7 @@ func TestInChromiumTheDemoIsAccessibleAndFits(t *testing.T) {
 		"status": "/status/" + signed, "reference": "/reference#register", "signin": "/signin", "error": missingPage,
 	})
 	must(c.Suspend(t.Context(), c.Admin, changed, "Its forecasts are for the wrong year"))
-	if err := c.Block(t.Context(), c.Admin, "spam.example", "Seventy listings of one card"); err != nil {
+	if err := c.Block(t.Context(), c.Admin, "spam.example", "Seventy listings of one card", nil); err != nil {
 		t.Fatal(err)
 	}
 	b.signIn(registrytest.AdminToken)

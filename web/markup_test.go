@@ -39,7 +39,7 @@ func everyPage(t *testing.T, text, inURL string) map[string]*page {
 	pending := c.Submit(auth.Caller{}, "new.example", cardSaying("new.example", text, inURL))
 	rejected := c.Submit(auth.Caller{}, "bad.example", cardSaying("bad.example", text, inURL))
 	must(c.Reject(ctx, c.Admin, rejected.ID, rejected.SHA256, text))
-	if err := c.Block(ctx, c.Admin, "spam.example", text); err != nil {
+	if err := c.Block(ctx, c.Admin, "spam.example", text, nil); err != nil {
 		t.Fatal(err)
 	}
 	v, pages := c.signedIn(registrytest.AdminToken), map[string]*page{}

@@ -97,8 +97,15 @@ type registeredView struct {
 	wire.Registered
 }
 
+// Fetch says how the registration's fetch of an agent's card went, and is empty where there was none.
+func (v registeredView) Fetch(agent wire.Agent) notice {
+	return notices[fetchNotice(agent, v.Notes...)]
+}
+
 func (s *site) register(r *request) error {
 	registration := wire.Registration{URL: r.field("url"), Groups: r.listField("groups")}
+	// Without a digest the list is empty and not nil, so that no card counts as seen.
+	registration.Previewed = append([]string{}, r.Request().PostForm["previewed"]...)
 	if r.field("private") != "" {
 		registration.Private = new(true)
 	}
@@ -109,8 +116,13 @@ func (s *site) register(r *request) error {
 		page.withholdSecrets()
 		return s.showRefused(r, "publish", page, err)
 	}
-	if len(result.Agents) == 1 && len(result.Skipped) == 0 {
-		return r.redirect("/status/" + result.Agents[0].ID)
+	hasMoreToSay := len(result.Notes) > 0 || len(result.Skipped) > 0 || result.MoreSkipped > 0
+	if len(result.Agents) == 1 && !hasMoreToSay {
+		name := fetchNotice(result.Agents[0])
+		if result.Created {
+			name = "created"
+		}
+		return s.redirectWithNotice(r, statusURL(result.Agents[0].ID), name)
 	}
 	return s.show(r, "registered", &registeredView{frame: frame{Title: "Cards of " + result.Domain, Section: "publish"}, Registered: result})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/internal/wording"
+	"github.com/agentdex-project/agentdex/registry"
 )
 
 //go:embed templates
@@ -31,12 +32,15 @@ var functions = template.FuncMap{
 	"ago":            ago,
 	"authentication": wording.Authentication,
 	"behind":         func() string { return wording.Behind },
+	"blockRevision":  registry.BlockRevision,
 	"filterURL":      filterURL,
 	"flow":           wording.Flow,
 	"join":           strings.Join,
+	"moreSkipped":    wording.MoreSkipped,
 	"needs":          wording.Requirements,
 	"number":         wording.Number,
 	"plural":         wording.Count,
+	"rejectedBefore": func() string { return wording.RejectedBefore },
 	"scheme":         wording.Scheme,
 	"sentence":       wording.Sentence,
 	"short":          shortHash,
@@ -85,9 +89,9 @@ type frame struct {
 	Indexed bool
 	// HasSearch is set on the pages with a search box of their own.
 	HasSearch bool
-	// Problem is why the form on the page was refused, and Done what the last one did.
+	// Problem is why the form on the page was refused, and Notice what the last one did.
 	Problem *fault.Error
-	Done    string
+	Notice  notice
 
 	Address, SignInURL, FormToken string
 	Caller                        auth.Caller
@@ -117,6 +121,7 @@ func (s *site) render(r *request, status int, name string, data view) error {
 	if name != "signin" {
 		f.SignInURL = withParameter("/signin", "next", r.here())
 	}
+	f.Notice = s.takeNotice(r)
 	f.Caller = r.caller
 	f.FormToken = r.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()

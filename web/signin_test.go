@@ -75,7 +75,7 @@ func TestEveryFormRefusesOtherSitesAndOtherSessions(t *testing.T) {
 	tokenOf := func(v *visitor) string { return attribute(elements(v.get("/").root, "input")[0], "value") }
 	own, others := tokenOf(curator), tokenOf(other)
 	form := func(token string) url.Values {
-		return url.Values{"csrf": {token}, "action": {"suspend"}, "reason": {"none"}, "domain": {"tides.example"}}
+		return url.Values{"csrf": {token}, "action": {"suspend"}, "revision": {"1"}, "reason": {"none"}, "domain": {"tides.example"}}
 	}
 	for _, route := range c.router.Routes() {
 		if route.Method != http.MethodPost || strings.HasPrefix(route.Path, "/v1/") {

@@ -96,7 +96,8 @@ func (s *site) mount(e *echo.Echo) {
 	e.GET("/agents/:id/card.json", page(s.cardBytes))
 	e.GET("/agents/:id/badge.svg", page(s.badge))
 	e.POST("/agents/:id/refresh", costly(s.refresh))
-	e.POST("/agents/:id/act", page(s.act))
+	e.POST("/agents/:id/act", page(s.decide))
+	e.POST("/agents/:id/move", costly(s.move))
 
 	e.GET("/publish", fromMemory(s.publishPage))
 	e.POST("/publish", costly(s.preview))
@@ -115,8 +116,8 @@ func (s *site) mount(e *echo.Echo) {
 	e.GET("/curate", page(s.queue))
 	e.GET("/curate/:list", page(s.worklist))
 	e.GET("/curate/audit", page(s.audit))
-	e.GET("/curate/blocks", page(s.blocks))
-	e.POST("/curate/blocks", page(s.block))
+	e.GET(blocksPath, page(s.blocks))
+	e.POST(blocksPath, page(s.block))
 	e.POST("/curate/unblock", page(s.unblock))
 
 	e.HTTPErrorHandler = s.withNotFoundPage(e.HTTPErrorHandler)

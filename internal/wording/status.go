@@ -1,9 +1,16 @@
 package wording
 
-import "github.com/agentdex-project/agentdex/client/wire"
+import (
+	"slices"
+
+	"github.com/agentdex-project/agentdex/client/wire"
+)
 
 // Behind describes an agent whose live card was refused or rejected.
 const Behind = "The host now serves another card, which was not accepted. The registry keeps the last good one."
+
+// RejectedBefore comes before the reason of a rejection that still holds.
+const RejectedBefore = "A curator rejected a card of this agent, and none has been accepted since."
 
 // Status is a status as a heading. Its cause is for the registry to say.
 func Status(status wire.Status) string {
@@ -31,3 +38,25 @@ var outcomes = map[wire.Outcome]string{
 
 // Outcome says how one fetch of a card ended.
 func Outcome(outcome wire.Outcome) string { return outcomes[outcome] }
+
+// LastOutcome is how the latest fetch of an agent's card ended: unchanged, changed, refused or failed.
+// It is empty where a registration's notes say that it fetched nothing.
+func LastOutcome(agent wire.Agent, notes ...wire.Note) wire.Outcome {
+	notFetched := slices.ContainsFunc(notes, func(note wire.Note) bool { return note.AgentID == agent.ID && note.Code == wire.NoteNotFetched })
+	if notFetched || agent.Crawl == nil || len(agent.Crawl.Recent) == 0 {
+		return ""
+	}
+	switch outcome := agent.Crawl.Recent[0].Outcome; {
+	case len(agent.Crawl.Problem) > 0 && outcome != wire.OutcomeFailed:
+		return wire.OutcomeRefused
+	case outcome == wire.OutcomeNotModified:
+		return wire.OutcomeUnchanged
+	default:
+		return outcome
+	}
+}
+
+// MoreSkipped counts the entries of an ARD manifest that were left out and are not named.
+func MoreSkipped(count int) string {
+	return Number(count) + " more of the ARD manifest's entries"
+}
