@@ -22,8 +22,10 @@ func (id agentID) Validate() error {
 	return nil
 }
 
+// idArgument names the agent of a decision, and the state of it that was seen.
 type idArgument struct {
-	ID agentID `arg:"" help:"The agent's id."`
+	ID       agentID `arg:"" help:"The agent's id."`
+	Revision *int    `placeholder:"N" help:"The revision that review, show or status printed. If the agent has changed since, nothing is done."`
 }
 
 func (a idArgument) id() string { return string(a.ID) }

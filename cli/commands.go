@@ -17,7 +17,8 @@ type Commands struct {
 	Refresh  refreshCommand  `cmd:"" group:"Publishing" help:"Have the registry fetch an agent's card now."`
 
 	Prove  proveCommand  `cmd:"" group:"Owning a domain" help:"Prove a domain, and get its owner's token."`
-	Delist delistCommand `cmd:"" group:"Owning a domain" help:"Unlist your agent, until you register it again."`
+	Delist delistCommand `cmd:"" group:"Owning a domain" help:"Unlist your agent, until you relist it."`
+	Relist relistCommand `cmd:"" group:"Owning a domain" help:"Undo a delisting."`
 	Move   moveCommand   `cmd:"" group:"Owning a domain" help:"Give an agent a new address, and keep its id and history."`
 
 	Review    reviewCommand    `cmd:"" group:"Curating" help:"Show what waits for review, why, and what would change."`

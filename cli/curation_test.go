@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +10,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/simhost"
+	"github.com/agentdex-project/agentdex/registry/registrytest"
 )
 
 func TestACuratorDecidesTheVersionThatWasShown(t *testing.T) {
@@ -132,4 +135,51 @@ func TestAnOwnerProvesDelistsAndMoves(t *testing.T) {
 	w.as(owner, "move", id, "new.com").exits(1, "prove new.com too")
 	target, _ := w.Owner("new.com")
 	w.as(owner, "move", id, "new.com", "--target-token", target).exits(0, id, "https://new.com/")
+}
+
+func TestADecisionOnAnEarlierRevisionDoesNothing(t *testing.T) {
+	w := newWorld(t)
+	agent := w.Submit(auth.Caller{}, "acme.com", simhost.Card("acme.com", "Tides"))
+	owner, _ := w.Owner("acme.com")
+	w.Network.Host("acme.com").SetFile("/moved.json", simhost.Card("acme.com", "Tides"))
+	revision := func() string {
+		number := strconv.Itoa(decoded[wire.AgentStatus](w.anyone("status", agent.ID, "--json")).Revision)
+		w.anyone("status", agent.ID).exits(0, "Revision        "+number)
+		w.admin("show", agent.ID).exits(0, "Revision        "+number)
+		return number
+	}
+	admin := registrytest.AdminToken
+	for i, step := range []struct {
+		token string
+		args  []string
+	}{
+		{admin, []string{"reject", agent.ID, agent.SHA256, "--reason", "no provider"}},
+		{admin, []string{"reinstate", agent.ID}},
+		{admin, []string{"approve", agent.ID, agent.SHA256}},
+		{admin, []string{"curate", agent.ID, "--featured"}},
+		{owner, []string{"delist", agent.ID}},
+		{owner, []string{"relist", agent.ID}},
+		{admin, []string{"move", agent.ID, "acme.com/moved.json"}},
+		{admin, []string{"suspend", agent.ID, "--reason", "spam"}},
+		{admin, []string{"delete", agent.ID}},
+	} {
+		stale := revision()
+		w.admin("curate", agent.ID, "--note", fmt.Sprint("note ", i)).exits(0)
+		current := revision()
+		w.as(step.token, append(step.args, "--revision", stale)...).exits(1, "has changed since you saw it")
+		w.as(step.token, append(step.args, "--revision", current)...).exits(0)
+	}
+}
+
+func TestReviewHasTheFactsOfTheWaitingCard(t *testing.T) {
+	w := newWorld(t)
+	w.host("acme.com")
+	w.admin("register", "acme.com", "--group", "staff").exits(0)
+	agent := w.Submit(auth.Caller{}, "acme.com", simhost.Card("acme.com", "Tides"))
+	w.admin("reject", agent.ID, agent.SHA256, "--reason", "no provider").exits(0)
+	w.admin("approve", agent.ID, agent.SHA256).exits(1, "no provider")
+	agent = w.Change(agent, simhost.Card("acme.com", "Tides, by Acme"))
+	command := fmt.Sprintf("agentdex approve %s %s --revision %d", agent.ID, agent.SHA256, agent.Revision)
+	w.admin("review").exits(0, "makes that card public", "Signature       unsigned", "Visibility      public", "Submitted by    anonymous", "no provider", command)
+	w.anyone("status", agent.ID).exits(0, "is pending.", "no provider")
 }

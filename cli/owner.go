@@ -33,7 +33,17 @@ type delistCommand struct {
 }
 
 func (c *delistCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.DelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.DelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
+}
+
+type relistCommand struct {
+	idArgument
+	reasonFlag
+	registryFlags
+}
+
+func (c *relistCommand) Run(ctx context.Context, s *session) error {
+	return present(s, client.Read(s.RelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
 type moveCommand struct {
@@ -52,5 +62,5 @@ func (c *moveCommand) Run(ctx context.Context, s *session) error {
 	if token != "" {
 		params.TargetAuthorization = new("Bearer " + token)
 	}
-	return present(s, client.Read(s.MoveAgent(ctx, c.id(), &params, client.MoveRequest{URL: c.Target})), view.Outcome)
+	return present(s, client.Read(s.MoveAgent(ctx, c.id(), &params, client.MoveRequest{URL: c.Target, Revision: c.Revision})), view.Outcome)
 }

@@ -128,6 +128,8 @@ func (s *session) register(ctx context.Context, request wire.Registration, resul
 	result.Outcome = view.Known
 	result.Agents = registered.Agents
 	result.Skipped = registered.Skipped
+	result.MoreSkipped = registered.MoreSkipped
+	result.Notes = registered.Notes
 	if answer.Status == http.StatusCreated {
 		result.Outcome = view.Created
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/agentdex-project/agentdex/api"
@@ -98,4 +99,22 @@ func TestFetchCredentialsComeFromAFileOrAVariable(t *testing.T) {
 	w.anyone("search").exits(0, "Guarded b.com", "1 agent.")
 	member, _ := w.Token(auth.Reader, "ops")
 	w.as(member, "search").exits(0, "Guarded a.com", "2 agents.")
+}
+
+func TestRegisterSaysWhatItFetchedAndWhatItLeftOut(t *testing.T) {
+	w := newWorld(t)
+	w.host("acme.com")
+	w.anyone("register", "acme.com").exits(0, "acme.com  changed")
+	w.anyone("register", "acme.com").exits(0, "acme.com  unchanged")
+	w.anyone("register", "acme.com").exits(0, "acme.com  none", "Nothing was fetched")
+	var entries []string
+	for i := range 150 {
+		entries = append(entries, fmt.Sprintf(`{"identifier": "urn:air:acme.com:%[1]d", "type": "application/a2a-agent-card+json", "url": "/%[1]d.json"}`, i))
+	}
+	w.Network.Host("acme.com").SetFile("/.well-known/ard.json", []byte(`{"entries": [`+strings.Join(entries, ",")+`]}`))
+	result := decoded[view.Registrations](w.admin("register", "acme.com", "--json").exits(0)).Results[0]
+	if result.MoreSkipped == 0 || len(result.Skipped)+result.MoreSkipped != len(entries) {
+		t.Errorf("%d entries are named and %d counted", len(result.Skipped), result.MoreSkipped)
+	}
+	w.admin("register", "acme.com").exits(0, "acme.com  unchanged", "left out https://acme.com/0.json", fmt.Sprintf("left out %d more", result.MoreSkipped))
 }

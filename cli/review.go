@@ -30,7 +30,7 @@ type approveCommand struct {
 }
 
 func (c *approveCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.ApproveAgent(ctx, c.id(), client.Approval{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.ApproveAgent(ctx, c.id(), client.Approval{SHA256: c.SHA256, Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
 type rejectCommand struct {
@@ -40,7 +40,7 @@ type rejectCommand struct {
 }
 
 func (c *rejectCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.RejectAgent(ctx, c.id(), client.Rejection{SHA256: c.SHA256, Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.RejectAgent(ctx, c.id(), client.Rejection{SHA256: c.SHA256, Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
 type suspendCommand struct {
@@ -50,7 +50,7 @@ type suspendCommand struct {
 }
 
 func (c *suspendCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.Suspension{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.Suspension{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
 type reinstateCommand struct {
@@ -60,7 +60,7 @@ type reinstateCommand struct {
 }
 
 func (c *reinstateCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.RestoreAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason})), view.Outcome)
+	return present(s, client.Read(s.RestoreAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
 type deleteCommand struct {
@@ -70,7 +70,7 @@ type deleteCommand struct {
 }
 
 func (c *deleteCommand) Run(ctx context.Context, s *session) error {
-	answer := client.Read(s.DeleteAgent(ctx, c.id(), &client.DeleteAgentParams{Reason: optional(c.Reason)}))
+	answer := client.Read(s.DeleteAgent(ctx, c.id(), &client.DeleteAgentParams{Reason: optional(c.Reason), Revision: c.Revision}))
 	return s.confirm(answer, "Deleted %s and its history.", c.ID)
 }
 
@@ -89,6 +89,7 @@ func (c *curateCommand) Run(ctx context.Context, s *session) error {
 	if change == (wire.Curation{}) {
 		return misusef("name what to change: --featured, --tags, --note, --private or --groups")
 	}
+	change.Revision = c.Revision
 	return present(s, client.Read(s.CurateAgent(ctx, c.id(), change)), view.Outcome)
 }
 

@@ -1,8 +1,8 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -47,12 +47,13 @@ func Outcome(p *terminal.Printer, agent wire.Agent) {
 	p.Styledf(terminal.Bold, "%s is %s.", card.Cut(agent.Name, 100), agent.Status)
 	p.Field("Reason", agent.StatusReason)
 	p.Field("ID", agent.ID)
+	p.Field("Revision", strconv.Itoa(agent.Revision))
 	p.Field("Card", agent.CardURL)
 	p.Field("SHA-256", agent.SHA256)
 	p.Field("Behind", only(agent.Behind, wording.Behind))
 	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, wording.Waits(agent.Status)))
 	waiting(p, agent.Waiting)
-	p.Field("Private", only(agent.Private, "for curators"+wording.Labelled(" and the groups ", list(agent.Groups))))
+	p.Field("Visibility", only(agent.Private, wording.Visibility(agent)))
 	p.Field("Featured", only(agent.Featured, "yes"))
 	p.Field("Curator's tags", list(agent.CuratorTags))
 	p.Field("Curator's note", agent.CuratorNote)
@@ -73,8 +74,9 @@ func Status(p *terminal.Printer, status wire.AgentStatus) {
 	p.Styledf(terminal.Bold, "%s is %s.", status.CardURL, status.Status)
 	p.Field("Reason", status.Reason)
 	p.Field("ID", status.ID)
+	p.Field("Revision", strconv.Itoa(status.Revision))
 	waiting(p, status.Waiting)
-	p.Field("Change rejected", status.Rejection)
+	p.Field("Rejected before", status.Rejection)
 	p.Field("Problem", Causes("", status.Problem)...)
 }
 
@@ -130,29 +132,6 @@ func differences(p *terminal.Printer, changes []card.Difference) {
 			p.Paragraph(2, terminal.Green, "+ "+change.Path+": "+change.After)
 		}
 	}
-}
-
-// Reviews writes the review queue, with the commands that decide each entry.
-func Reviews(p *terminal.Printer, page wire.ReviewPage) {
-	for _, item := range page.Reviews {
-		p.Styledf(terminal.Bold, "%s %s", cmp.Or(only(item.New, "New agent:"), "Change to"), card.Cut(item.Agent.Name, 100))
-		p.Field("ID", item.Agent.ID)
-		p.Field("Card", item.Agent.CardURL)
-		waiting(p, &item.Waiting)
-		for _, finding := range AtLevel(item.Findings, card.LevelWarning) {
-			p.Field("Warning", finding.Message)
-		}
-		differences(p, item.Changes)
-		if item.Cut && item.New {
-			p.Linef("This is cut. For the whole: agentdex show %s --card", item.Agent.ID)
-		} else if item.Cut {
-			p.Linef("This is cut. For the whole: agentdex versions %s %d", item.Agent.ID, item.Number)
-		}
-		p.Linef("To accept: agentdex approve %s %s", item.Agent.ID, item.SHA256)
-		p.Linef("To refuse: agentdex reject %s %s --reason TEXT", item.Agent.ID, item.SHA256)
-		p.Blank()
-	}
-	pageEnd(p, len(page.Reviews), page.Total, "waiting version", page.NextCursor)
 }
 
 // Change writes one entry of the feed.

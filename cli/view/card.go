@@ -43,7 +43,7 @@ func describeCard(p *terminal.Printer, agent wire.Agent) {
 	p.Field("Gives", list(agent.OutputModes))
 	p.Field("Tags", list(agent.Tags))
 	p.Field("Authentication", authentication(agent.Auth)...)
-	p.Field("Signature", signature(agent.Signature)...)
+	p.Field("Signature", wording.Signature(agent.Signature)...)
 	p.Field("Left unsigned", unsignedPaths(agent.Signature))
 
 	p.Heading(terminal.Bold, wording.Count(len(agent.Skills), "skill"))
@@ -101,21 +101,6 @@ func capabilities(c card.Capabilities) []string {
 		lines = append(lines, kind+" extension "+extension.URI)
 	}
 	return lines
-}
-
-func signature(s card.Signature) []string {
-	if !s.Status.Holds() {
-		return []string{string(cmp.Or(s.Status, card.Unsigned)) + wording.Labelled(": ", s.Reason)}
-	}
-	source := "a key that the card's host publishes"
-	if s.KeySource == card.KeyTrusted {
-		source = "a key that the registry's operator trusts"
-	}
-	return []string{
-		string(s.Status) + ", with " + source,
-		s.Reason,
-		s.Algorithm + ", form " + s.Form + wording.Labelled(", key ", s.KeyID),
-	}
 }
 
 func unsignedPaths(s card.Signature) string {

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/cli/targetlist"
@@ -23,13 +25,15 @@ const (
 
 // Registration is what came of one line or argument.
 type Registration struct {
-	Line     int            `json:"line"`
-	Target   string         `json:"target,omitempty"`
-	Outcome  Result         `json:"outcome"`
-	Agents   []wire.Agent   `json:"agents,omitempty"`
-	Skipped  []wire.Skipped `json:"skipped,omitempty"`
-	Error    string         `json:"error,omitempty"`
-	Findings []card.Finding `json:"findings,omitempty"`
+	Line        int            `json:"line"`
+	Target      string         `json:"target,omitempty"`
+	Outcome     Result         `json:"outcome"`
+	Agents      []wire.Agent   `json:"agents,omitempty"`
+	Skipped     []wire.Skipped `json:"skipped,omitempty"`
+	MoreSkipped int            `json:"moreSkipped,omitzero"`
+	Notes       []wire.Note    `json:"notes,omitempty"`
+	Error       string         `json:"error,omitempty"`
+	Findings    []card.Finding `json:"findings,omitempty"`
 }
 
 // Registrations is what came of a whole list, in its order.
@@ -55,14 +59,16 @@ func (r Registrations) Count(outcome Result) int {
 // Print writes the agents, then what was passed over, then the failures, which so stay on the screen.
 func (r Registrations) Print(p *terminal.Printer) {
 	var agents []wire.Agent
-	anyPending := false
+	var notes []wire.Note
 	for _, result := range r.Results {
 		agents = append(agents, result.Agents...)
+		notes = append(notes, result.Notes...)
 	}
-	columns := []terminal.Column{whole("ID"), whole("STATUS"), upTo(40, "NAME"), whole("DOMAIN")}
+	columns := []terminal.Column{whole("ID"), whole("STATUS"), upTo(40, "NAME"), whole("DOMAIN"), whole("FETCH")}
 	table(p, agents, "", columns, func(agent wire.Agent) []string {
-		anyPending = anyPending || agent.Status == wire.Pending || agent.ChangeWaiting
-		return []string{agent.ID, string(agent.Status) + only(agent.ChangeWaiting, ", change waiting") + only(agent.Private, ", private"), agent.Name, agent.Domain}
+		status := string(agent.Status) + only(agent.ChangeWaiting, ", change waiting") + only(agent.Private, ", private")
+		fetch := cmp.Or(string(wording.LastOutcome(agent, notes...)), "none")
+		return []string{agent.ID, status, agent.Name, agent.Domain, fetch}
 	})
 	if len(agents) > 0 {
 		p.Blank()
@@ -77,8 +83,8 @@ func (r Registrations) Print(p *terminal.Printer) {
 		only(r.Count(NotTried) > 0, fmt.Sprintf(", %d not tried", r.Count(NotTried))),
 		only(r.Column > 0, fmt.Sprintf(" Read column %d.", r.Column)),
 		only(r.Comments > 0, " Skipped "+wording.Count(r.Comments, "comment")+"."))
-	if anyPending {
-		p.Linef("What waits is shown once a curator approves it. Follow it with: agentdex status ID")
+	if slices.ContainsFunc(agents, func(agent wire.Agent) bool { return agent.Waiting != nil }) {
+		p.Linef("What waits is listed once a curator approves it. Follow it with: agentdex status ID")
 	}
 	if r.FromFile && r.Count(Failed)+r.Count(NotTried) > 0 {
 		p.Linef("It is safe to run the whole list again.")
@@ -86,15 +92,31 @@ func (r Registrations) Print(p *terminal.Printer) {
 }
 
 func (r Registrations) printTrouble(p *terminal.Printer, result Registration) {
+	subject := r.place(result.Line) + result.Target
 	if result.Outcome == Failed {
-		p.Styledf(terminal.Red, "%s%s failed", r.place(result.Line), result.Target)
+		p.Styledf(terminal.Red, "%s failed", subject)
 		for _, line := range append([]string{result.Error}, Causes(result.Error, result.Findings)...) {
 			p.Paragraph(2, terminal.Normal, line)
 		}
 	}
 	for _, skipped := range result.Skipped {
-		p.Styledf(terminal.Yellow, "%s%s left out %s", r.place(result.Line), result.Target, skipped.URL)
+		p.Styledf(terminal.Yellow, "%s left out %s", subject, skipped.URL)
 		p.Paragraph(2, terminal.Normal, skipped.Reason)
+	}
+	if result.MoreSkipped > 0 {
+		p.Styledf(terminal.Yellow, "%s left out %s", subject, wording.MoreSkipped(result.MoreSkipped))
+	}
+	for _, note := range result.Notes {
+		p.Styledf(terminal.Yellow, "%s, agent %s", subject, note.AgentID)
+		p.Paragraph(2, terminal.Normal, note.Message)
+	}
+	for _, agent := range result.Agents {
+		if agent.Crawl != nil && len(agent.Crawl.Problem) > 0 {
+			p.Styledf(terminal.Yellow, "%s, agent %s: its last fetch gave no good card", subject, agent.ID)
+			for _, cause := range Causes("", agent.Crawl.Problem) {
+				p.Paragraph(2, terminal.Normal, cause)
+			}
+		}
 	}
 }
 
