@@ -104,9 +104,7 @@ func (c *change) liftRejections() {
 	c.Candidate.State = VersionWaiting
 	c.Candidate.Decision = ""
 	c.RejectedFor = ""
-	if reasons := c.reasonsToWait(c.Candidate); len(reasons) > 0 {
-		c.Candidate.Reasons = reasons
-	}
+	c.review()
 }
 
 // liftRisks takes the risks of a candidate that a curator approves out of the rejections. Their other risks stay.

@@ -21,7 +21,7 @@ var (
 
 // review accepts a waiting candidate that has no reason to wait, and rejects one that a rejection holds for.
 func (c *change) review() {
-	if !c.candidateIs(VersionWaiting) || len(c.policy.errors(c.Rules, c.Candidate.Reading)) > 0 {
+	if !c.candidateIs(VersionWaiting) {
 		return
 	}
 	candidate := c.Candidate
@@ -68,6 +68,10 @@ func (c *change) reasonsToWait(next *Version) []card.Reason {
 		if len(reasons) == 0 && c.policy.Review == ReviewAll {
 			reasons = append(reasons, reasonEveryChange)
 		}
+	}
+	// A card can lose its key, or the registry come to demand one, while it waits.
+	if cause, unfit := card.FirstError(c.policy.errors(c.Rules, next.Reading)); unfit {
+		reasons = append(reasons, card.Reason{Code: cause.Code, Message: cause.Message})
 	}
 	// These hold in every mode: a secret cannot be taken back, and only a curator lifts a curator's refusal.
 	reasons = append(reasons, c.secretRisks(next)...)
