@@ -2,6 +2,7 @@ package card
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,7 +54,7 @@ func (s *scrubber) digest() string {
 	return Hash([]byte(strings.Join(sortedSet(s.guesses), "\n")))
 }
 
-// inspect takes a value and the name that it goes by.
+// inspect takes a value and the name that it goes by: its member's, its list's, or that of the pair that it is the value of.
 func (s *scrubber) inspect(n *node, name string) {
 	v := n.value
 	if n.token == "signature" && isSignatureValue(v.Str()) {
@@ -68,17 +69,27 @@ func (s *scrubber) inspect(n *node, name string) {
 	if v.Kind == jsontree.String && n.token == "protected" {
 		s.inspectHeader(n, decodeSegment(v.Text))
 	}
-	i := 0
+	if size(v) == 0 {
+		return
+	}
+	// One node serves all the children in turn, as nothing keeps it.
+	child := &node{parent: n}
+	for i, item := range v.Items {
+		child.token, child.value = strconv.Itoa(i), item
+		s.inspect(child, n.token)
+	}
 	pairName := nameOfPair(n)
-	for child := range n.children() {
-		if v.Kind == jsontree.Object {
-			// Until the name is known to be harmless, a finding points at the object.
-			// Dropping a NUL from it could let an unsigned member pass for a signed one.
-			child.token = s.maskGuesses(n, s.inspectText(n, child.token, "\ufffd"))
-			v.Members[i].Name = child.token
+	for i := range v.Members {
+		member := &v.Members[i]
+		// Until the name is known to be harmless, a finding points at the object.
+		// Dropping a NUL from it could let an unsigned member pass for a signed one.
+		member.Name = s.maskGuesses(n, s.inspectText(n, member.Name, "\ufffd"))
+		child.token, child.value = member.Name, member.Value
+		if member.Name == "value" || member.Name == "Value" {
+			s.inspect(child, pairName)
+		} else {
+			s.inspect(child, member.Name)
 		}
-		s.inspect(child, nameOfValue(child, pairName))
-		i++
 	}
 }
 
@@ -113,17 +124,6 @@ func nameOfPair(n *node) string {
 		return ""
 	}
 	return n.extra("name", "key", "header").scalar()
-}
-
-// nameOfValue is its member's name, or its list's, or that of the pair that it is the value of.
-func nameOfValue(n *node, pairName string) string {
-	switch {
-	case n.parent.is(jsontree.Array):
-		return n.parent.token
-	case n.token == "value" || n.token == "Value":
-		return pairName
-	}
-	return n.token
 }
 
 func (s *scrubber) maskGuesses(at *node, text string) string {

@@ -40,7 +40,7 @@ type sorter struct {
 
 // account fills in what a reading says beside its Card. It reorders the document.
 func (r *reader) account(root *jsontree.Value, reading *Reading) {
-	s := sorter{respellings: r.respellings, skillIDs: r.skillIDs, path: make([]byte, 0, 128), substance: make([]byte, 0, 2048)}
+	s := sorter{respellings: r.respellings, skillIDs: r.skillIDs, path: make([]byte, 0, 128), substance: make([]byte, 0, 3<<10)}
 	root.Members = slices.DeleteFunc(root.Members, isSignatures)
 	// The name may come from the card's address, and secrets are masked in the document.
 	s.write(reading.Card.Name)

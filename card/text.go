@@ -116,7 +116,7 @@ func distinct[T any, K comparable](items []T, key func(T) K) []T {
 	if len(items) < 2 {
 		return items
 	}
-	seen := make(map[K]struct{}, min(len(items), 64))
+	seen := map[K]struct{}{} // without a size, it stays on the stack while it is small
 	kept := items[:0]
 	for _, item := range items {
 		k := key(item)

@@ -20,7 +20,6 @@ type Host struct {
 	mu       sync.Mutex
 	handlers map[string]http.Handler
 	header   http.Header
-	delay    time.Duration
 	modified int64
 	requests []*Request
 }
@@ -65,13 +64,6 @@ func (h *Host) SetHeader(name, value string) {
 	}
 }
 
-// SetDelay holds every response back.
-func (h *Host) SetDelay(delay time.Duration) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.delay = delay
-}
-
 // Requests returns the last 1,000 requests, oldest first.
 func (h *Host) Requests() []Request {
 	h.mu.Lock()
@@ -90,15 +82,10 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.requests = slices.Delete(h.requests, 0, 1)
 	}
 	h.requests = append(h.requests, record)
-	handler, delay := h.handlers[r.URL.Path], h.delay
+	handler := h.handlers[r.URL.Path]
 	maps.Copy(w.Header(), h.header.Clone())
 	h.mu.Unlock()
 
-	select {
-	case <-time.After(delay):
-	case <-r.Context().Done():
-		return
-	}
 	if handler == nil {
 		handler = http.NotFoundHandler()
 	}
