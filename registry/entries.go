@@ -153,7 +153,7 @@ func (pass manifestPass) registrationOf(entry source.Entry) registration {
 	isOwn := card.IsWithin(reg.source.Domain, pass.origin.Host)
 	reg.unlimited = isOwn && pass.origin.Curated
 	reg.what.Approves = isOwn && reg.what.Approves
-	reg.what.Entry = &agent.Entry{Origin: pass.origin.Origin, Identifier: entry.PublicIdentifier(), Queries: entry.Queries}
+	reg.what.Entry = &agent.Entry{Origin: pass.origin.URL, Identifier: entry.PublicIdentifier(), Queries: entry.Queries}
 	return reg
 }
 

@@ -26,7 +26,7 @@ const (
 // manifestPass is one reading of an origin's ARD manifests, for a registration or a poll.
 type manifestPass struct {
 	*source.ManifestReading
-	origin store.Catalog
+	origin store.Origin
 	by     registration
 	// result is nil in a poll.
 	result *wire.Registered
@@ -34,7 +34,7 @@ type manifestPass struct {
 
 // registerManifests registers the agents in a domain's ARD manifests, and follows those from now on.
 func (r *Registry) registerManifests(ctx context.Context, by registration, domain card.Target, result *wire.Registered) error {
-	origin, err := r.store.Catalog(ctx, domain.URL.Scheme+"://"+domain.URL.Host, domain.Host)
+	origin, err := r.store.Origin(ctx, domain.URL.Scheme+"://"+domain.URL.Host, domain.Host)
 	if err != nil {
 		return err
 	}
@@ -47,31 +47,31 @@ func (r *Registry) registerManifests(ctx context.Context, by registration, domai
 		return nil
 	}
 	// A manifest that names only others' agents would otherwise cost a stranger nothing to store.
-	return r.store.DropUnusedCatalog(ctx, origin.Origin, origin.Host)
+	return r.store.DropUnusedOrigin(ctx, origin.URL, origin.Host)
 }
 
 // pollManifests follows additions and removals. What is added later is nobody's registration, so it waits for review.
-func (r *Registry) pollManifests(ctx context.Context, origin store.Catalog) error {
+func (r *Registry) pollManifests(ctx context.Context, origin store.Origin) error {
 	rules, err := r.store.Rules(ctx, origin.Host)
 	if err != nil {
 		return err
 	}
 	if rules.Block != "" {
 		origin.NextAt = store.Now().Add(r.config.Poll.NextPoll(crawler.Outcome{Unlisted: true}))
-		return ignoreStale(r.store.SaveCatalog(ctx, origin))
+		return ignoreStale(r.store.SaveOrigin(ctx, origin))
 	}
 	by := registration{caller: auth.System, what: agent.Registered{By: auth.System.Actor()}, isPoll: true}
 	if err := r.syncManifests(ctx, manifestPass{origin: origin, by: by}); err != nil {
 		return err
 	}
-	return r.store.DropUnusedCatalog(ctx, origin.Origin, origin.Host)
+	return r.store.DropUnusedOrigin(ctx, origin.URL, origin.Host)
 }
 
 // syncManifests reads an origin's manifests and brings its agents into line.
 func (r *Registry) syncManifests(ctx context.Context, pass manifestPass) error {
 	origin := pass.origin
 	pass.ManifestReading = r.manifests.Read(ctx, source.Origin{
-		URL: origin.Origin, Host: origin.Host, PrivateNetwork: origin.PrivateNetwork, Last: origin.State, Unconditional: !pass.by.isPoll,
+		URL: origin.URL, Host: origin.Host, PrivateNetwork: origin.PrivateNetwork, Last: origin.State, Unconditional: !pass.by.isPoll,
 		InUse: func(entry source.Entry) bool {
 			found, err := r.store.LookUp(ctx, entrySource(entry))
 			return err != nil || found.HasPublic // a failure to find out must not drop a living agent
@@ -107,17 +107,17 @@ func (r *Registry) syncManifests(ctx context.Context, pass manifestPass) error {
 }
 
 // saveOrigin stores a reading, and tells the agents that it no longer names.
-func (r *Registry) saveOrigin(ctx context.Context, origin store.Catalog, dropped []source.Entry) error {
+func (r *Registry) saveOrigin(ctx context.Context, origin store.Origin, dropped []source.Entry) error {
 	if len(dropped) == 0 {
-		return r.store.SaveCatalog(ctx, origin)
+		return r.store.SaveOrigin(ctx, origin)
 	}
 	return r.transact(ctx, auth.System, func(tx *txn) error {
-		if err := tx.SaveCatalog(ctx, origin); err != nil {
+		if err := tx.SaveOrigin(ctx, origin); err != nil {
 			return err
 		}
 		for _, entry := range dropped {
 			err := tx.LockEach(ctx, store.ByIdentity(entrySource(entry).Identity), func(record *store.Record) error {
-				return tx.apply(ctx, record, agent.Dropped{Origin: origin.Origin})
+				return tx.apply(ctx, record, agent.Dropped{Origin: origin.URL})
 			})
 			if err != nil {
 				return err
@@ -128,7 +128,7 @@ func (r *Registry) saveOrigin(ctx context.Context, origin store.Catalog, dropped
 }
 
 // entryLimit is how many of an origin's entries are registered.
-func (r *Registry) entryLimit(origin store.Catalog) int {
+func (r *Registry) entryLimit(origin store.Origin) int {
 	if origin.Curated {
 		return manifest.MaxEntries
 	}

@@ -54,7 +54,7 @@ func (r *Registry) Crawl(ctx context.Context) {
 			within(budget, func(ctx context.Context, p store.Poll) error { return r.poll(ctx, p, unchanged) }))
 	})
 	tasks.Go(func() {
-		leased.Run(ctx, runner, "manifests", sideWorkers, r.store.LeaseCatalogs, func(c store.Catalog) string { return c.Origin }, r.pollManifests)
+		leased.Run(ctx, runner, "manifests", sideWorkers, r.store.LeaseOrigins, func(o store.Origin) string { return o.URL }, r.pollManifests)
 	})
 	tasks.Go(func() {
 		leased.Run(ctx, runner, "proofs", sideWorkers, r.store.LeaseProofs, func(p store.Proof) string { return p.Domain }, r.recheckProof)

@@ -84,8 +84,8 @@ func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
 	ok(t, s.AdvanceWebhook(t.Context(), hook, 0))
 	same(t, "the webhook's is refused", errors.Is(s.AdvanceWebhook(t.Context(), expiredHook, 0), ErrOvertaken), true)
 
-	ok(t, s.SaveCatalog(t.Context(), Catalog{Origin: "https://a"}))
-	expired, current := must(s.LeaseCatalogs(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseCatalogs(t.Context(), Lease{Limit: 1}))[0]
-	ok(t, s.SaveCatalog(t.Context(), current))
-	same(t, "the catalogue's is refused", errors.Is(s.SaveCatalog(t.Context(), expired), ErrOvertaken), true)
+	ok(t, s.SaveOrigin(t.Context(), Origin{Origin: "https://a"}))
+	expired, current := must(s.LeaseOrigins(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseOrigins(t.Context(), Lease{Limit: 1}))[0]
+	ok(t, s.SaveOrigin(t.Context(), current))
+	same(t, "the catalogue's is refused", errors.Is(s.SaveOrigin(t.Context(), expired), ErrOvertaken), true)
 }
