@@ -11,6 +11,7 @@ import (
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
@@ -39,11 +40,25 @@ func (r *Registry) registerEntries(ctx context.Context, pass manifestPass) (regi
 		results = append(results, result)
 		switch last, known := before[entry.Key()]; {
 		case known && pass.by.isPoll && entry.SaysTheSame(last):
+			if entry.PublicIdentifier() == last.PublicIdentifier() {
+				continue
+			}
+			// A new identifier alone does not bring back an agent that was deleted or made private.
+			found, err := r.store.LookUp(ctx, entrySource(entry))
+			if err != nil {
+				return nil, false, err
+			}
+			if found.HasPublic {
+				due = append(due, result)
+			}
 		case i >= r.entryLimit(pass.origin):
 			result.refusal = fault.Errorf(fault.Forbidden, "The manifest names more than the quota of %d agents; a curator can register the domain for more.", r.config.Quota)
 		default:
 			due = append(due, result)
 		}
+	}
+	if err := r.withholdTakenIdentifiers(ctx, pass, due); err != nil {
+		return nil, false, err
 	}
 	deadline := time.Now().Add(manifestTime)
 	for batch := range slices.Chunk(due, entryBatch) {
@@ -60,12 +75,22 @@ func (r *Registry) registerEntries(ctx context.Context, pass manifestPass) (regi
 			continue
 		}
 		unfinished = unfinished || errors.Is(result.refusal, errNoTime) || errors.Is(result.refusal, errRegisteredMeanwhile)
-		pass.Skip(entrySource(result.entry).CardURL(), result.refusal.Error())
+		pass.Skip(entrySource(result.entry).CardURL(), pass.explain(result))
 		if last, known := before[result.entry.Key()]; known {
 			registered = append(registered, last)
 		}
 	}
 	return registered, unfinished, nil
+}
+
+// explain says why an entry was refused.
+func (pass manifestPass) explain(result *entryResult) string {
+	refusal := explain.Error(result.refusal)
+	isLinkOutOfReach := pass.origin.PrivateNetwork && !result.entry.PrivateNetwork
+	if isLinkOutOfReach && len(refusal.Findings) > 0 && refusal.Findings[0].Code == source.CodePrivateAddress {
+		return refusal.Findings[0].Message + " " + source.PrivateLinkRemedy
+	}
+	return refusal.Message
 }
 
 // registerBatch fetches a few entries at a time, and commits the small ones together.
@@ -89,7 +114,8 @@ func (r *Registry) registerBatch(ctx context.Context, pass manifestPass, batch [
 			if err != nil {
 				return err
 			}
-			if isWaiting[i] = result.done.bytes() <= smallEntryBytes; isWaiting[i] {
+			isWaiting[i] = result.done.bytes() <= smallEntryBytes
+			if isWaiting[i] {
 				return nil
 			}
 			return r.ingestEntries(ctx, pass, result)
@@ -152,7 +178,14 @@ func (pass manifestPass) registrationOf(entry source.Entry) registration {
 	reg.source = entrySource(entry)
 	isOwn := card.IsWithin(reg.source.Domain, pass.origin.Host)
 	reg.unlimited = isOwn && pass.origin.Curated
-	reg.what.Approves = isOwn && reg.what.Approves
+	if !isOwn {
+		reg.what.Approves = false
+		reg.what.By.Domain = "" // or anyone's manifest could undo an owner's delisting
+	}
+	if !pass.by.isPoll && !pass.Internal && !pass.by.source.PrivateNetwork {
+		// The registrant is told why a card fails, so it is fetched with their rights. A poll has the origin's.
+		reg.source.PrivateNetwork = false
+	}
 	reg.what.Entry = &agent.Entry{Origin: pass.origin.URL, Identifier: entry.PublicIdentifier(), Queries: entry.Queries}
 	return reg
 }

@@ -34,7 +34,7 @@ type manifestPass struct {
 
 // registerManifests registers the agents in a domain's ARD manifests, and follows those from now on.
 func (r *Registry) registerManifests(ctx context.Context, by registration, domain card.Target, result *wire.Registered) error {
-	origin, err := r.store.Origin(ctx, domain.URL.Scheme+"://"+domain.URL.Host, domain.Host)
+	origin, err := r.store.Origin(ctx, originOf(domain), domain.Host)
 	if err != nil {
 		return err
 	}
@@ -48,6 +48,23 @@ func (r *Registry) registerManifests(ctx context.Context, by registration, domai
 	}
 	// A manifest that names only others' agents would otherwise cost a stranger nothing to store.
 	return r.store.DropUnusedOrigin(ctx, origin.URL, origin.Host)
+}
+
+func originOf(domain card.Target) string { return domain.URL.Scheme + "://" + domain.URL.Host }
+
+// skipManifests names the agents of a domain's ARD manifests, which a private registration does not take:
+// manifests are followed for everyone, and would not keep to one registrant's visibility or credentials.
+func (r *Registry) skipManifests(ctx context.Context, by registration, domain card.Target, result *wire.Registered) {
+	reading := r.manifests.Read(ctx, source.Origin{URL: originOf(domain), Host: domain.Host, PrivateNetwork: by.source.PrivateNetwork})
+	defer reading.Close()
+	for _, entry := range reading.Entries {
+		if at := entrySource(entry); at.Identity != by.source.Identity {
+			reading.Skip(at.CardURL(), "The domain's ARD manifest names this agent, but a registration that is private or has credentials "+
+				"takes only the domain's own card. Register this URL by itself, in the same way.")
+		}
+	}
+	result.Skipped = reading.Skipped
+	result.MoreSkipped = reading.MoreSkipped
 }
 
 // pollManifests follows additions and removals. What is added later is nobody's registration, so it waits for review.
@@ -87,7 +104,7 @@ func (r *Registry) syncManifests(ctx context.Context, pass manifestPass) error {
 	}
 	if pass.result != nil {
 		if !pass.hasMoreRights() {
-			pass.result.Skipped = append(pass.result.Skipped, pass.Skipped...)
+			pass.result.Skipped = pass.Skipped
 			pass.result.MoreSkipped = pass.MoreSkipped
 		}
 		if len(pass.result.Agents) == 0 && len(origin.State.Registered) == 0 {
@@ -137,5 +154,5 @@ func (r *Registry) entryLimit(origin store.Origin) int {
 
 // hasMoreRights reports whether the manifests were read with rights that the registrant lacks, who then learns only what is listed.
 func (pass manifestPass) hasMoreRights() bool {
-	return pass.origin.PrivateNetwork && !pass.by.source.PrivateNetwork
+	return pass.Internal && !pass.by.source.PrivateNetwork
 }

@@ -42,18 +42,25 @@ func (r *Registry) Register(ctx context.Context, caller auth.Caller, request wir
 	if ownErr == nil {
 		report(&result, own, r.view(caller, own.record))
 	}
-	isPrivate := reg.what.Access != nil || (ownErr == nil && own.record.Private)
-	if !target.IsDomain || reg.source.Kind == agent.Inline || isPrivate || !own.hostAnswered() {
+	if !target.IsDomain || reg.source.Kind == agent.Inline || !own.leadsToManifests(ownErr) {
 		return result, ownErr
 	}
-	if err := r.registerManifests(ctx, reg, target, &result); err != nil {
+	if reg.what.Access != nil || (ownErr == nil && own.record.Private) {
+		r.skipManifests(ctx, reg, target, &result)
+	} else if err := r.registerManifests(ctx, reg, target, &result); err != nil {
 		return wire.Registered{}, err
 	}
-	if ownErr != nil && len(result.Agents) == 0 {
-		return wire.Registered{}, withSkipped(ownErr, result.Skipped)
+	if ownErr == nil {
+		return result, nil
 	}
-	if refusal, ok := errors.AsType[*fault.Error](ownErr); ok && own.fetch.Failure == nil {
-		result.Skipped = append(result.Skipped, wire.Skipped{URL: reg.source.URL, Reason: refusal.Message})
+	refusal, isRefusal := errors.AsType[*fault.Error](ownErr)
+	switch {
+	case !isRefusal:
+		return wire.Registered{}, ownErr
+	case len(result.Agents) == 0:
+		return wire.Registered{}, withSkipped(*refusal, result)
+	case !own.foundNoCard():
+		skipOwnCard(&result, reg.source.URL, refusal)
 	}
 	return result, nil
 }
@@ -113,17 +120,6 @@ func report(result *wire.Registered, done registered, view wire.Agent) {
 		done.note.AgentID = view.ID
 		result.Notes = append(result.Notes, done.note)
 	}
-}
-
-// withSkipped tells a publisher whose ARD manifest gave no agent why that was.
-func withSkipped(err error, skipped []wire.Skipped) error {
-	refusal, ok := errors.AsType[*fault.Error](err)
-	if !ok || len(skipped) == 0 {
-		return err
-	}
-	explained := *refusal
-	explained.Message += " The domain's ARD manifest gave no agent either: " + skipped[0].Reason
-	return &explained
 }
 
 func (r *Registry) readRegistration(ctx context.Context, caller auth.Caller, request wire.Registration) (card.Target, registration, error) {

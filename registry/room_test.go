@@ -221,7 +221,7 @@ func TestSiteIsLockedBeforeItsAgent(t *testing.T) {
 
 func TestCatalogueKeepsNoMoreEntriesThanItCanRegister(t *testing.T) {
 	r := start(t, registry.Config{Quota: 2})
-	r.Network.Host(acme).SetFile(ardPath, catalogOf(r.entry(acme, "one"), r.entry(acme, "two"), r.entry(acme, "surplus")))
+	r.Network.Host(acme).SetFile(ardPath, manifestOf(r.entry(acme, "one"), r.entry(acme, "two"), r.entry(acme, "surplus")))
 	must(r.register(anonymous, acme))
 	same(t, "states with the entry", r.count(`catalogs WHERE state::text LIKE '%surplus%'`), 0)
 	same(t, "once a curator registers it", len(must(r.register(r.Admin, acme)).Agents), 3)
@@ -245,7 +245,7 @@ func TestCatalogueThatBringsNoAgentIsNotFollowed(t *testing.T) {
 	r.Network.Host("other.test").SetFile("/card", simhost.Card("other.test", "Other"))
 	must(r.register(r.Admin, "other.test/card"))
 	for _, host := range []string{"other.test:8443", acme} {
-		r.Network.Host(host).SetFile(ardPath, catalogOf(`{"type": "application/a2a-agent-card+json", "url": "https://other.test/card"}`))
+		r.Network.Host(host).SetFile(ardPath, manifestOf(`{"type": "application/a2a-agent-card+json", "url": "https://other.test/card"}`))
 		must(r.register(anonymous, host))
 	}
 	same(t, "catalogues", r.count("catalogs"), 0)

@@ -93,16 +93,16 @@ func TestRedirectToAPresignedAddressIsFollowedAndNeverRepeated(t *testing.T) {
 func TestCatalogueCannotBringInAnAddressWithASecret(t *testing.T) {
 	r := start(t, registry.Config{})
 	host := r.Network.Host(acme)
-	host.SetFile(ardPath, catalogOf(
+	host.SetFile(ardPath, manifestOf(
 		string(with([]byte(r.entry(acme, "plain")), `{"representativeQueries": ["ask with Bearer `+planted+`"]}`)),
 		strings.Replace(r.entry(acme, "entry"), "/entry", "/entry?key="+planted, 1), nestedEntry("/nested.json?key="+planted), nestedEntry("/moved.json"),
 	))
 	host.SetFile("/", []byte(`<head><link rel="ard" href="/nested.json?token=`+planted+`"></head>`))
 	host.Handle("/moved.json", http.RedirectHandler("/nested.json?sig="+planted, http.StatusFound))
-	host.SetFile("/nested.json", catalogOf(r.entry(acme, "nested")))
+	host.SetFile("/nested.json", manifestOf(r.entry(acme, "nested")))
 
 	result := must(r.register(r.Admin, acme))
-	same(t, "agents, skips", []any{standings(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"nested listed", "plain listed"}, 3})
+	same(t, "agents, skips", []any{statuses(result), strings.Count(skipped(result), "fetch credentials")}, []any{[]string{"nested listed", "plain listed"}, 3})
 	r.lacksSecret("the result", result)
 	r.keptNowhere(planted)
 }
@@ -183,12 +183,12 @@ func TestCataloguesStoredAddressWithASecretLastsAsLongAsItsAgent(t *testing.T) {
 	entryWith := func(name, value string) string {
 		return strings.Replace(r.entry(acme, name), "/"+name, "/"+name+"?api_key="+value, 1)
 	}
-	host.SetFile(ardPath, catalogOf(r.entry(acme, "plain"), entryWith("stored", harmless)))
+	host.SetFile(ardPath, manifestOf(r.entry(acme, "plain"), entryWith("stored", harmless)))
 	stored := must(r.register(r.Admin, acme)).Agents[1]
 	r.plantAsStored()
 	r.ok(r.Upgrade(t.Context()))
 
-	host.SetFile(ardPath, catalogOf(r.entry(acme, "plain"), entryWith("stored", planted), entryWith("new", planted)))
+	host.SetFile(ardPath, manifestOf(r.entry(acme, "plain"), entryWith("stored", planted), entryWith("new", planted)))
 	r.work("catalogs")
 	r.shows(anonymous, "", "plain", "stored")
 	same(t, "agents", r.count("agents"), 2)

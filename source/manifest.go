@@ -65,6 +65,8 @@ type ManifestReading struct {
 	Answer *crawler.Outcome
 	// Incomplete is set where a document could not be fetched. What it said last then stands.
 	Incomplete bool
+	// Internal is set where any document is on a private host, so that what the reading found is not for everyone.
+	Internal bool
 
 	manifests *Manifests
 	origin    Origin
@@ -94,6 +96,9 @@ func (m *Manifests) Read(ctx context.Context, origin Origin) *ManifestReading {
 	for len(r.queue) > 0 {
 		fetch := r.next(ctx)
 		document, found := r.documentOf(ctx, fetch)
+		if document.Internal || (fetch.private && m.fetcher.Client.AllowsPrivate(card.HostOf(fetch.address))) {
+			r.Internal = true
+		}
 		if !found {
 			continue
 		}

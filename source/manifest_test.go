@@ -91,7 +91,7 @@ func TestDocumentThatFailsIsNamedWithItsCauseAndTheOthersAreRead(t *testing.T) {
 	}{
 		{ardPath, answering(403, ""), "403"},
 		{ardPath, answering(500, ""), "500"},
-		{ardPath, hanging, "no answer came"},
+		{ardPath, hanging, "no answer"},
 		{ardPath, answering(200, "{"), "not a JSON object"},
 		{ardPath, answering(404, ""), ""},
 		{ardPath, answering(200, "<html>"), ""},

@@ -158,7 +158,7 @@ func (f *manifestFetch) isMissed(failure *crawler.Failure, last ManifestDocument
 func (r *ManifestReading) explain(fetch *manifestFetch, failure *crawler.Failure) string {
 	const lead = "Any agents that this document names were left out: "
 	switch {
-	case r.origin.PrivateNetwork && !fetch.private && failure.Code == codePrivateAddress:
+	case r.origin.PrivateNetwork && !fetch.private && failure.Code == CodePrivateAddress:
 		return lead + failure.Message + " " + PrivateLinkRemedy
 	case failure.Status == http.StatusUnauthorized || failure.Status == http.StatusForbidden:
 		// The failure's own remedy is fetch credentials, which are for cards alone.
@@ -167,7 +167,8 @@ func (r *ManifestReading) explain(fetch *manifestFetch, failure *crawler.Failure
 	return lead + failure.Error()
 }
 
-const codePrivateAddress = "private-address"
+// CodePrivateAddress is the finding about a fetch that the guard refused.
+const CodePrivateAddress = "private-address"
 
 // PrivateLinkRemedy is for a private address that a public manifest names, which --allow-private does not open.
 const PrivateLinkRemedy = "Only a manifest on an allowed private host can name another; register that host by itself."

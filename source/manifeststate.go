@@ -60,9 +60,9 @@ func (e Entry) Key() EntryKey {
 	return key
 }
 
-// SaysTheSame reports whether two entries for one agent spell its address and describe it alike.
+// SaysTheSame reports whether two entries for one agent spell its address and describe it alike, whatever their identifiers.
 func (e Entry) SaysTheSame(other Entry) bool {
-	return e.URL == other.URL && e.PublicIdentifier() == other.PublicIdentifier() && slices.Equal(e.Queries, other.Queries)
+	return e.URL == other.URL && slices.Equal(e.Queries, other.Queries)
 }
 
 // targetOf reads an address that was checked when its manifest was parsed.

@@ -47,3 +47,17 @@ func (q queries) DropUnusedOrigin(ctx context.Context, origin, host string) erro
 		AND NOT EXISTS (SELECT FROM agents WHERE domain = $2 AND (origin !~ ':[0-9]+$' OR starts_with(identity, origin || '/')))
 		AND NOT EXISTS (SELECT FROM agents WHERE catalog = $1 AND catalog <> '')`, origin, host)
 }
+
+// IdentifierHolder is a public agent that an ARD identifier names already.
+type IdentifierHolder struct {
+	Identifier string
+	// Identity is that of the agent's address.
+	Identity string
+}
+
+// IdentifierHolders finds the agents that have these identifiers from their publishers, or whose id one of them ends in.
+func (q queries) IdentifierHolders(ctx context.Context, identifiers []string) ([]IdentifierHolder, error) {
+	return all[IdentifierHolder](ctx, q, `SELECT identifier, identity FROM agents WHERE identifier = ANY ($1) AND identifier <> '' AND NOT private
+		UNION ALL
+		SELECT wanted, identity FROM unnest($1::text[]) wanted JOIN agents ON id = split_part(wanted, ':', -1) WHERE NOT private`, identifiers)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -106,4 +107,45 @@ func TestInlineCardIsOfferedFromTheRegistryWithItsManifestsQueries(t *testing.T)
 	if path, ours := strings.CutPrefix(got[0].URL, target.BaseURL); !ours || clienttest.Decode[object](t, target.Get(t, path))["name"] != "Storm" {
 		t.Errorf("%s is not the registry's copy of the card", got[0].URL)
 	}
+}
+
+func TestPublishersIdentifierIsKeptAndFindsItsAgent(t *testing.T) {
+	const identifier = "urn:air:sky.com:ops/Storm:agent"
+	f := registrytest.New(t, registry.Config{})
+	f.Network.Host("api.sky.com").SetFile("/storm", cardOf("api.sky.com", "Storm", "1", skill("a", "b")))
+	register := func(identifier string) wire.Agent {
+		f.Network.Host("sky.com").SetFile("/.well-known/ard.json",
+			[]byte(encode(object{"entries": []object{{"identifier": identifier, "type": ard.AgentType, "url": "https://api.sky.com/storm"}}})))
+		result, err := f.Register(t.Context(), f.Admin, wire.Registration{URL: "sky.com"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Agents[0]
+	}
+	register("urn:air:sky.com:earlier")
+	agent := register(identifier)
+	target := clienttest.Site{}.Serve(t, f)
+	got := slices.Concat(
+		search(t, target, object{"query": object{"text": "storm", "filter": object{"publisher": "sky.com"}}}).Results,
+		clienttest.Decode[page](t, target.Get(t, "/ard/agents")).Items,
+		clienttest.Decode[page](t, target.Get(t, "/.well-known/ard.json")).Entries[2:],
+	)
+	for _, name := range []string{identifier, url.PathEscape(identifier), ard.Identifier("api.sky.com", agent.ID)} {
+		got = append(got, clienttest.Decode[entry](t, target.Get(t, "/ard/agents/"+name)))
+	}
+	if len(got) != 6 || slices.ContainsFunc(got, func(e entry) bool { return e.Identifier != identifier }) {
+		t.Errorf("got %+v", got)
+	}
+	wantAbsent := func(name string) {
+		t.Helper()
+		if got := target.Get(t, "/ard/agents/"+name); got.Status != http.StatusNotFound {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+	wantAbsent("urn:air:sky.com:earlier")
+	wantAbsent(strings.ToLower(identifier))
+	if _, err := f.Curate(t.Context(), f.Admin, agent.ID, wire.Curation{Private: new(true)}); err != nil {
+		t.Fatal(err)
+	}
+	wantAbsent(identifier)
 }

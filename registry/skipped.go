@@ -1,0 +1,48 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/fault"
+)
+
+// leadsToManifests reports whether a domain's manifests are read after its own card has ended so.
+// They are where the host answered, and where it was not asked because of that one card, as for a delisting.
+func (own registered) leadsToManifests(err error) bool {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && own.fetch == nil {
+		return refusal.Kind == fault.Conflict
+	}
+	return own.hostAnswered()
+}
+
+// foundNoCard reports whether a domain simply has no card of its own, so that none was left out.
+func (own registered) foundNoCard() bool {
+	return own.fetch != nil && own.fetch.Failure != nil && slices.Contains([]string{"not-found", "gone", "html-page"}, own.fetch.Failure.Finding.Code)
+}
+
+// skipOwnCard names the domain's own card first among what was left out, and once, though a manifest may name it too.
+func skipOwnCard(result *wire.Registered, address string, refusal *fault.Error) {
+	others := slices.DeleteFunc(result.Skipped, func(skip wire.Skipped) bool { return skip.URL == address })
+	result.Skipped = slices.Insert(others, 0, wire.Skipped{URL: address, Reason: refusal.Message})
+}
+
+// withSkipped adds to the refusal of a domain's own card what its ARD manifests named in vain.
+func withSkipped(refusal fault.Error, result wire.Registered) *fault.Error {
+	if len(result.Skipped) == 0 {
+		return &refusal
+	}
+	refusal.Message += " The domain's ARD manifests gave no agent either"
+	if count := len(result.Skipped) + result.MoreSkipped; count > 1 {
+		refusal.Message += fmt.Sprintf("; %d entries or documents were left out, and the findings name %d. The first", count, len(result.Skipped))
+	}
+	refusal.Message += ": " + result.Skipped[0].Reason
+	refusal.Findings = slices.Clone(refusal.Findings)
+	for _, skip := range result.Skipped {
+		refusal.Findings = append(refusal.Findings, card.Finding{Level: card.LevelError, Code: "left-out", Message: skip.URL + ": " + skip.Reason})
+	}
+	return &refusal
+}
