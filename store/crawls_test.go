@@ -75,7 +75,7 @@ func TestOnlyTheLatestChecksAreKept(t *testing.T) {
 	same(t, "checks, newest, oldest", []int{len(checks), checks[0].Millis, checks[len(checks)-1].Millis}, []int{agent.KeptChecks, agent.KeptChecks + 2, 3})
 }
 
-func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
+func TestExpiredLeaseOfAWebhookOrOriginWritesNothing(t *testing.T) {
 	s := open(t)
 	must(s.AddWebhook(t.Context(), Webhook{ID: "hook"}))
 	same(t, "leased at the head of the feed", len(must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))), 0)
@@ -84,8 +84,8 @@ func TestExpiredLeaseOfAWebhookOrCatalogueWritesNothing(t *testing.T) {
 	ok(t, s.AdvanceWebhook(t.Context(), hook, 0))
 	same(t, "the webhook's is refused", errors.Is(s.AdvanceWebhook(t.Context(), expiredHook, 0), ErrOvertaken), true)
 
-	ok(t, s.SaveOrigin(t.Context(), Origin{Origin: "https://a"}))
+	ok(t, s.SaveOrigin(t.Context(), Origin{URL: "https://a"}))
 	expired, current := must(s.LeaseOrigins(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseOrigins(t.Context(), Lease{Limit: 1}))[0]
 	ok(t, s.SaveOrigin(t.Context(), current))
-	same(t, "the catalogue's is refused", errors.Is(s.SaveOrigin(t.Context(), expired), ErrOvertaken), true)
+	same(t, "the origin's is refused", errors.Is(s.SaveOrigin(t.Context(), expired), ErrOvertaken), true)
 }
