@@ -71,8 +71,8 @@ func TestHistoryAndTheExactBytesAreALinkAway(t *testing.T) {
 		body = simhost.Card("tides.example", name)
 		c.Change(agent, body)
 	}
-	page := c.visitor().get(agentURL(agent.ID)).lacks("Revision 1")
-	page.follow("All 4 revisions").shows("Revision 1", "name Tides II Tides III")
+	page := c.visitor().get(agentURL(agent.ID)).lacks("Version 1")
+	page.follow("All 4 versions").shows("Version 1", "name Tides II Tides III")
 	if got := page.follow("Open the exact bytes").body; got != string(body) {
 		t.Errorf("got %s, want %s", got, body)
 	}

@@ -80,7 +80,7 @@ func TestAConflictKeepsBothCuratorsEdits(t *testing.T) {
 	id := c.publish("tides.example", "Tides")
 	stale := c.curator().get(agentURL(id))
 	c.curator().get(agentURL(id)).submit("Save", "featured", "on", "tags", "first", "note", "Checked by one")
-	again := stale.submit("Save", "tags", "second").hasStatus(http.StatusConflict).shows("Saved now", "Tagsfirst", "Checked by one")
+	again := stale.submit("Save", "tags", "second").hasStatus(http.StatusConflict).shows("not saved yet", "Tagsfirst", "Checked by one")
 	if got := c.agent(id).CuratorTags; !slices.Equal(got, []string{"first"}) {
 		t.Fatalf("the conflict left the tags %q", got)
 	}

@@ -61,7 +61,7 @@ func TestACuratorApprovesOnlyTheChangeThatWasShown(t *testing.T) {
 
 	c.Change(agent, movedTo("tides-two.net"))
 	queue.submit("Approve").hasStatus(http.StatusConflict).shows("tides-two.net").submit("Approve").shows("Nothing waits")
-	c.visitor().get(agentURL(agent.ID)).shows("Revision 3", "https://tides-two.net/a2a").lacks("tides-one.net")
+	c.visitor().get(agentURL(agent.ID)).shows("Version 3", "https://tides-two.net/a2a").lacks("tides-one.net")
 }
 
 func TestACuratorManagesAnAgentFromItsPage(t *testing.T) {

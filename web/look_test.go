@@ -15,6 +15,7 @@ import (
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/internal/demo"
+	"github.com/agentdex-project/agentdex/internal/simhost"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/registry/registrytest"
 	"github.com/agentdex-project/agentdex/search"
@@ -136,6 +137,10 @@ func TestInChromiumAwkwardCardsAndFormsAreAccessibleAndFit(t *testing.T) {
 	b.inspect("publish")
 	b.press("Preview")
 	b.inspect("preview")
+	c.Network.Host("korean.example").SetFile(manifestPath, manifest(entry("lost", `"url": "/`+strings.Repeat("lost", 30)+`.json"`)))
+	c.Network.Host("korean.example").SetCard(simhost.Card("korean.example", "Weather"))
+	b.press("Submit")
+	b.inspect("registered")
 	b.open("/prove?domain=korean.example")
 	b.press("Continue")
 	b.inspect("prove")

@@ -33,6 +33,7 @@ var functions = template.FuncMap{
 	"authentication": wording.Authentication,
 	"behind":         func() string { return wording.Behind },
 	"blockRevision":  registry.BlockRevision,
+	"changeWaits":    func() string { return wording.ChangeWaits },
 	"filterURL":      filterURL,
 	"flow":           wording.Flow,
 	"join":           strings.Join,
@@ -48,7 +49,6 @@ var functions = template.FuncMap{
 	"stamp":          stamp,
 	"status":         wording.Status,
 	"tagURL":         tagURL,
-	"waits":          wording.Waits,
 	"webURL":         webURL,
 }
 
@@ -121,7 +121,9 @@ func (s *site) render(r *request, status int, name string, data view) error {
 	if name != "signin" {
 		f.SignInURL = withParameter("/signin", "next", r.here())
 	}
-	f.Notice = s.takeNotice(r)
+	if f.Problem == nil {
+		f.Notice = s.takeNotice(r)
+	}
 	f.Caller = r.caller
 	f.FormToken = r.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()

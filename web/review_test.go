@@ -214,3 +214,10 @@ func TestNoLinkMakesAPageSayThatSomethingWasDone(t *testing.T) {
 	curator.get(ledger).lacks("Restored.")
 	curator.get(tides).shows("Restored.")
 }
+
+func TestAFetchThatUnlistsAnAgentLeadsThePublicToItsStatus(t *testing.T) {
+	c := start(t)
+	shown := c.visitor().get(agentURL(c.publish("tides.example", "Tides")))
+	c.Network.Host("tides.example").Handle(card.WellKnownPath, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) }))
+	shown.submit("Fetch the card now").hasStatus(http.StatusOK).shows("could not be fetched", "Gone", "withdrawn")
+}

@@ -51,7 +51,7 @@ func Outcome(p *terminal.Printer, agent wire.Agent) {
 	p.Field("Card", agent.CardURL)
 	p.Field("SHA-256", agent.SHA256)
 	p.Field("Behind", only(agent.Behind, wording.Behind))
-	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, wording.Waits(agent.Status)))
+	p.Field("Waiting", only(agent.ChangeWaiting && agent.Waiting == nil, wording.ChangeWaits))
 	waiting(p, agent.Waiting)
 	p.Field("Visibility", only(agent.Private, wording.Visibility(agent)))
 	p.Field("Featured", only(agent.Featured, "yes"))

@@ -9,6 +9,9 @@ import (
 // Behind describes an agent whose live card was refused or rejected.
 const Behind = "The host now serves another card, which was not accepted. The registry keeps the last good one."
 
+// ChangeWaits describes an agent that has an accepted card, and another in the review queue.
+const ChangeWaits = "A newer card waits for review."
+
 // RejectedBefore comes before the reason of a rejection that still holds.
 const RejectedBefore = "A curator rejected a card of this agent, and none has been accepted since."
 
@@ -18,14 +21,6 @@ func Status(status wire.Status) string {
 		return "Waiting for review"
 	}
 	return capitalize(string(status))
-}
-
-// Waits says which card of an agent is in the review queue.
-func Waits(status wire.Status) string {
-	if status == wire.Pending {
-		return "This card waits for review."
-	}
-	return "A newer card waits for review."
 }
 
 var outcomes = map[wire.Outcome]string{
