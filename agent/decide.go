@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,9 +24,9 @@ func (d Decided) applyTo(c *change) error {
 	if err := c.checkRight(d.Action, d.By, c.policy); err != nil {
 		return err
 	}
-	c.cause = Change{By: d.By.Subject, Request: d.hash()}
-	if c.cause.Request != "" && c.cause.Request == c.LastChange.Request {
-		return nil // a double click
+	c.cause = Change{By: d.By.Subject, Request: requestHash(d.By, d.Revision, d.Decision)}
+	if c.repeats(c.cause.Request) {
+		return nil
 	}
 	if err := c.checkRevision(d.By, d.Revision); err != nil {
 		return err
@@ -53,15 +52,6 @@ func (d Decided) validate() error {
 		return validate.Required("reason", d.Reason, validate.MaxReason)
 	}
 	return validate.Text("reason", d.Reason, validate.MaxReason)
-}
-
-// hash is the same for a request that is sent again. Without a revision, that cannot be told from a new one.
-func (d Decided) hash() string {
-	if d.Revision == nil {
-		return ""
-	}
-	request, _ := json.Marshal(d.Decision) // strings, numbers and booleans always encode
-	return card.Hash(append(request, d.By.Subject...))
 }
 
 func (c *change) decide(d Decided) error {

@@ -159,6 +159,8 @@ func (w *walk) randomDecision(note func(string, ...any)) agent.Actor {
 	if err != nil {
 		return anonymous
 	}
+	isAsBefore := w.Status == before.Status && w.StatusReason == before.StatusReason && w.Queued == before.Queued && w.Shown().Number == before.Shown().Number
+	w.demand(action != wire.ActionRestore || !isAsBefore, "a restore changes something that can be seen")
 	w.account(who, action, before)
 	after := w.Agent
 	w.demand(w.try(decided) == nil && w.Revision == after.Revision, "a double click is no conflict, and does nothing")
@@ -187,6 +189,7 @@ func (w *walk) checkInvariants(before agent.Agent, decider agent.Actor) {
 	w.demand((view.Waiting != nil) == w.Queued && view.ChangeWaiting == (w.Queued && w.Accepted != nil), "it shows a waiting card exactly when it is in the queue")
 	w.demand(w.Queued || !strings.Contains(w.StatusReason, "waits"), "it says that it waits only when it is in the queue")
 	w.demand(w.Queued == slices.Contains(agent.Allowed(w.Agent, curator, w.policy), wire.ActionReject), "what is in the queue can be decided")
+	w.demand(!w.Queued || (w.Rules.Block == "" && !w.Delisted), "a block and a delisting each keep it out of the queue")
 	w.demand(!w.Queued || len(view.Waiting.Reasons) > 0, "what waits has a reason")
 	w.demand((w.Status == wire.Listed) == (w.StatusReason == ""), "an unlisted agent says why")
 	if w.Status == wire.Listed {

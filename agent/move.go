@@ -13,12 +13,17 @@ type Moved struct {
 	// TargetOwner speaks for the new domain, where an owner moves the agent off their own.
 	TargetOwner Actor
 	Revision    *int
-	To          Source
-	Address     Address
+	// Typed is the address as it was given, and To where that led.
+	Typed   string
+	To      Source
+	Address Address
 	// Rejections are those of a registration that made way at the new address.
 	Rejections []Rejection
 	Seen       Observation
 }
+
+// IsRepeat reports whether the same request has just moved the agent.
+func (m Moved) IsRepeat(a Agent) bool { return a.repeats(requestHash(m.By, m.Revision, m.Typed)) }
 
 // Check refuses a move that no card could make good.
 func (m Moved) Check(a Agent, p Policy) error {
@@ -63,7 +68,7 @@ func (m Moved) applyTo(c *change) error {
 	m.Seen.Fence = max(m.Seen.Fence, c.Crawl.Fence+1)
 	c.observe(m.Seen)
 	c.Crawl.SettledRevision = 0
-	c.cause.By = m.By.Subject
+	c.cause = Change{By: m.By.Subject, Request: requestHash(m.By, m.Revision, m.Typed)}
 	c.report("move", "it was moved", from+" to "+c.CardURL(), "")
 	return nil
 }

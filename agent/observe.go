@@ -171,7 +171,7 @@ func (c *change) judge(seen Observation) wire.Outcome {
 		c.Gone = false
 		live.takeBytes(seen.Card)
 	} else {
-		c.propose(live, last)
+		c.propose(live)
 	}
 	if !c.candidateIs(VersionRejected) {
 		c.Crawl.GoodAt = seen.At
@@ -180,12 +180,12 @@ func (c *change) judge(seen Observation) wire.Outcome {
 }
 
 // propose makes the live card the candidate, and reviews it unless it was rejected.
-func (c *change) propose(live, last *Version) {
+func (c *change) propose(live *Version) {
 	if live.Number == 0 {
 		c.LastVersion++
 		live.Number = c.LastVersion
 		live.State = VersionWaiting
-		live.Minor = last != nil && last.Reading.Substance == live.Reading.Substance && sameSigner(last, live)
+		live.Minor = c.Accepted != nil && c.Accepted.Reading.Substance == live.Reading.Substance && sameSigner(c.Accepted, live)
 	}
 	wasRejected := c.Accepted == nil && c.candidateIs(VersionRejected)
 	c.Candidate = live

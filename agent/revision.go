@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,18 @@ type Change struct {
 	// Request is a hash of the decision, where that named its revision.
 	Request string `json:"request,omitempty"`
 }
+
+// requestHash is the same for a request that is sent again. Without a revision, that cannot be told from a new one.
+func requestHash[Request wire.Decision | string](who Actor, revision *int, request Request) string {
+	if revision == nil {
+		return ""
+	}
+	encoded, _ := json.Marshal(request) // strings, numbers and booleans always encode
+	return card.Hash(fmt.Append(encoded, *revision, who.Subject))
+}
+
+// repeats reports whether a request made the latest change, as after a double click.
+func (a Agent) repeats(request string) bool { return request != "" && request == a.LastChange.Request }
 
 // revisedPart is all of an agent that a decision can depend on.
 type revisedPart struct {

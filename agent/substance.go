@@ -80,13 +80,15 @@ func (c *change) sameSubstance(stored, fetched *Version, churn Churn) bool {
 		return true
 	}
 	counted := func(extras []card.Extra) []card.Extra { return slices.DeleteFunc(slices.Clone(extras), churn.hides) }
-	if was.Substance != is.Substance || !slices.Equal(counted(was.Extras), counted(is.Extras)) {
+	if was.Substance != is.Substance || !slices.EqualFunc(counted(was.Extras), counted(is.Extras), sameExtra) {
 		return false
 	}
 	// A member that keeps changing must not carry a risk in.
 	is.Signature = was.Signature
 	return len(card.Risks(was, is, c.Domain)) == 0
 }
+
+func sameExtra(a, b card.Extra) bool { return a.Path == b.Path && a.Hash == b.Hash }
 
 // sameSigner allows for servers that sign afresh on each request.
 func sameSigner(stored, fetched *Version) bool {

@@ -24,8 +24,11 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner auth.Caller, id
 	if err != nil {
 		return wire.Agent{}, err
 	}
-	move := agent.Moved{By: caller.Actor(), TargetOwner: targetOwner.Actor(), Revision: revision}
-	fetch, err := r.prepareMove(ctx, caller, record.Agent, move, address)
+	move := agent.Moved{By: caller.Actor(), TargetOwner: targetOwner.Actor(), Revision: revision, Typed: address}
+	if move.IsRepeat(record.Agent) {
+		return r.view(caller, record), nil
+	}
+	fetch, err := r.prepareMove(ctx, caller, record.Agent, move)
 	if err != nil {
 		return wire.Agent{}, err
 	}
@@ -45,12 +48,12 @@ func (r *Registry) Move(ctx context.Context, caller, targetOwner auth.Caller, id
 	return r.view(caller, record), nil
 }
 
-func (r *Registry) prepareMove(ctx context.Context, caller auth.Caller, a agent.Agent, move agent.Moved, address string) (*source.Fetch, error) {
-	target, err := card.ParseTarget(address)
+func (r *Registry) prepareMove(ctx context.Context, caller auth.Caller, a agent.Agent, move agent.Moved) (*source.Fetch, error) {
+	target, err := card.ParseTarget(move.Typed)
 	if err != nil {
 		return nil, invalid(err)
 	}
-	if move.To, err = r.sourceOf(ctx, caller, target, address); err != nil {
+	if move.To, err = r.sourceOf(ctx, caller, target, move.Typed); err != nil {
 		return nil, err
 	}
 	if move.To.Server() == a.Server() && caller.Role >= auth.Curator {
@@ -72,6 +75,9 @@ func (r *Registry) prepareMove(ctx context.Context, caller auth.Caller, a agent.
 }
 
 func (tx *txn) move(ctx context.Context, record *store.Record, move agent.Moved, answer *crawler.Outcome) error {
+	if move.IsRepeat(record.Agent) {
+		return nil
+	}
 	found, err := tx.LookUp(ctx, move.To)
 	if err != nil {
 		return err

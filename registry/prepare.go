@@ -53,7 +53,7 @@ func (r *Registry) prepare(ctx context.Context, reg registration) (prepared, err
 	if err := reg.what.Check(agent.Agent{Source: reg.source, Address: found.Address}); err != nil {
 		return prepared{}, err
 	}
-	fetch, err := r.fetch(ctx, 0, source.Request{Source: reg.source, Fence: found.Fence, Discover: true, Entry: reg.entry})
+	fetch, err := r.fetch(ctx, 0, source.Request{Source: reg.source, Fence: found.Fence, Discover: reg.what.Entry == nil, Entry: reg.entry})
 	if err != nil {
 		return prepared{}, err
 	}

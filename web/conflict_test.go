@@ -140,9 +140,6 @@ func TestAFormWithoutItsRevisionIsStale(t *testing.T) {
 
 func TestADoubleClickIsNoConflictAndCountsOnce(t *testing.T) {
 	eachForm(t, func(t *testing.T, c *catalogue, id string, send func(...string) *page) {
-		if t.Name() == "TestADoubleClickIsNoConflictAndCountsOnce/Move" {
-			return
-		}
 		entries := func() int { return len(elements(c.curator().get("/curate/audit?subject="+id).root, "tr")) }
 		first := textOf(send().hasStatus(http.StatusOK).find("main", ""))
 		once := entries()
