@@ -21,7 +21,10 @@ func (own registered) leadsToManifests(err error) bool {
 
 // foundNoCard reports whether a domain simply has no card of its own, so that none was left out.
 func (own registered) foundNoCard() bool {
-	return own.fetch != nil && own.fetch.Failure != nil && slices.Contains([]string{"not-found", "gone", "html-page"}, own.fetch.Failure.Finding.Code)
+	if own.fetch == nil || own.fetch.Failure == nil {
+		return false
+	}
+	return slices.Contains([]string{"not-found", "gone", "html-page"}, own.fetch.Failure.Code)
 }
 
 // skipOwnCard names the domain's own card first among what was left out, and once, though a manifest may name it too.

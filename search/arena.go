@@ -43,8 +43,8 @@ func (a *arena) store(data []byte) extent {
 			a.left = chunkBytes
 		}
 		e.place = a.next
-		a.next = a.next + room/arenaUnit
-		a.left = a.left - room
+		a.next += room / arenaUnit
+		a.left -= room
 	}
 	copy(a.bytes(e), data)
 	return e

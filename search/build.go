@@ -40,7 +40,7 @@ func build(ctx context.Context, feed Feed) (*Index, int64, error) {
 	position, err := feed.EachListing(ctx, func(listing Listing) error {
 		next := analyse(listing)
 		batch = append(batch, next)
-		batchBytes = batchBytes + len(next.tokens.data)
+		batchBytes += len(next.tokens.data)
 		if len(batch) == buildBatchSize || batchBytes >= buildBatchBytes {
 			batches <- batch
 			batch, batchBytes = nil, 0

@@ -74,7 +74,7 @@ func (s *server) completeEntry(a wire.Agent) entry {
 func (s *server) hitEntry(hit search.Hit) entry {
 	a := hit.Decode(search.Basics).Agent
 	a.Version = uncut(a.Version)
-	tags := append(a.Tags, a.CuratorTags...)
+	tags := slices.Concat(a.Tags, a.CuratorTags)
 	a.Tags = tags[:0]
 	for _, tag := range tags {
 		if !slices.Contains(a.Tags, tag) {

@@ -34,7 +34,7 @@ func IdentifierOf(a *wire.Agent) string {
 }
 
 // errNoEntry is for an agent that is unknown, unlisted or hidden from the caller.
-var errNoEntry = fault.Errorf(fault.NotFound, "there is no entry with this identifier or id; take one from a search")
+var errNoEntry = fault.Errorf(fault.NotFound, "there is no entry, and no agent, with this identifier or id; take one from a search")
 
 // Find returns the listed agent that has an id, an identifier that the registry issued, or one from its publisher.
 // The registry's come first, so that no publisher can take one over.

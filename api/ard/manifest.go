@@ -53,7 +53,7 @@ func (s *server) manifest(c echo.Context, caller auth.Caller) error {
 		}
 		if len(encoded) < room {
 			document.Entries = append(document.Entries, encoded)
-			room = room - len(encoded) - 1
+			room -= len(encoded) + 1
 		}
 	}
 	return answerCacheable(c, caller, &document)
