@@ -129,7 +129,7 @@ func TestWhatIsLeftOutOfAManifestIsNamedOrCounted(t *testing.T) {
 	}
 	host.SetFile(manifestPath, manifest(entries[:3]...))
 	preview := c.curator().preview("tides.example")
-	preview.submit("Submit").shows("lost-0.json")
+	preview.submit("Submit").shows("lost-0.json", "lost-1.json", "lost-2.json")
 
 	host.SetCard(simhost.Card("tides.example", "Tides"))
 	host.SetFile(manifestPath, manifest(entries...))
