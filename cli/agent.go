@@ -30,6 +30,17 @@ type idArgument struct {
 
 func (a idArgument) id() string { return string(a.ID) }
 
+// decisionArguments are all that a decision with an optional reason takes.
+type decisionArguments struct {
+	idArgument
+	reasonFlag
+	registryFlags
+}
+
+func (a decisionArguments) body() client.OptionalReason {
+	return client.OptionalReason{Reason: a.Reason, Revision: a.Revision}
+}
+
 type showCommand struct {
 	agentArgument
 	Card   bool   `env:"AGENTDEX_SHOW_CARD" help:"Print the card as its host served it."`

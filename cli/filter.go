@@ -30,26 +30,23 @@ type filterFlags struct {
 	Featured        *bool    `negatable:"" env:"AGENTDEX_FILTER_FEATURED" help:"A curator has featured it."`
 }
 
-func (f *filterFlags) values() map[wire.Key][]string {
+// query writes a space as %20, since the registry reads some pluses as themselves.
+func (f *filterFlags) query() string {
 	flag := func(value *bool) []string {
 		if value == nil {
 			return nil
 		}
 		return []string{strconv.FormatBool(*value)}
 	}
-	return map[wire.Key][]string{
+	filters := map[wire.Key][]string{
 		wire.KeyTag: f.Tag, wire.KeySkill: f.Skill, wire.KeyCapability: f.Capability, wire.KeyInputMode: f.InputMode,
 		wire.KeyOutputMode: f.OutputMode, wire.KeyBinding: f.Binding, wire.KeyProtocolVersion: f.ProtocolVersion,
 		wire.KeyAuth: f.Auth, wire.KeyExtension: f.Extension, wire.KeyProvider: f.Provider, wire.KeyDomain: f.Domain,
 		wire.KeySignature: f.Signature, wire.KeyVersion: f.AgentVersion, wire.KeyHealth: f.Health,
 		wire.KeyDomainVerified: flag(f.DomainVerified), wire.KeyFeatured: flag(f.Featured),
 	}
-}
-
-// query writes a space as %20, since the registry reads some pluses as themselves.
-func (f *filterFlags) query() string {
 	values := url.Values{}
-	for key, each := range f.values() {
+	for key, each := range filters {
 		values[string(key)] = each
 	}
 	return strings.ReplaceAll(values.Encode(), "+", "%20")

@@ -26,24 +26,16 @@ func (c *proveCommand) Run(ctx context.Context, s *session) error {
 	})
 }
 
-type delistCommand struct {
-	idArgument
-	reasonFlag
-	registryFlags
-}
+type delistCommand struct{ decisionArguments }
 
 func (c *delistCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.DelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
+	return present(s, client.Read(s.DelistAgent(ctx, c.id(), c.body())), view.Outcome)
 }
 
-type relistCommand struct {
-	idArgument
-	reasonFlag
-	registryFlags
-}
+type relistCommand struct{ decisionArguments }
 
 func (c *relistCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.RelistAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
+	return present(s, client.Read(s.RelistAgent(ctx, c.id(), c.body())), view.Outcome)
 }
 
 type moveCommand struct {

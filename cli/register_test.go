@@ -61,7 +61,7 @@ func TestADomainsManifestRegistersItsAgents(t *testing.T) {
 
 func TestARateLimitSlowsAListDownWithoutFailingIt(t *testing.T) {
 	w := newWorld(t)
-	w.server = serve(t, api.New(api.Options{Registry: w.Registry, Gate: gate.New(w.Registry.Auth, gate.Options{RateLimit: 30})}))
+	w.server = serve(t, api.New(api.Options{Registry: w.Registry, Gate: gate.New(w.Auth, gate.Options{RateLimit: 30})}))
 	args := []string{"register"}
 	for i := range 10 {
 		args = append(args, fmt.Sprintf("host%d.com", i))

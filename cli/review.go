@@ -53,21 +53,13 @@ func (c *suspendCommand) Run(ctx context.Context, s *session) error {
 	return present(s, client.Read(s.SuspendAgent(ctx, c.id(), client.Suspension{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
 }
 
-type reinstateCommand struct {
-	idArgument
-	reasonFlag
-	registryFlags
-}
+type reinstateCommand struct{ decisionArguments }
 
 func (c *reinstateCommand) Run(ctx context.Context, s *session) error {
-	return present(s, client.Read(s.RestoreAgent(ctx, c.id(), client.OptionalReason{Reason: c.Reason, Revision: c.Revision})), view.Outcome)
+	return present(s, client.Read(s.RestoreAgent(ctx, c.id(), c.body())), view.Outcome)
 }
 
-type deleteCommand struct {
-	idArgument
-	reasonFlag
-	registryFlags
-}
+type deleteCommand struct{ decisionArguments }
 
 func (c *deleteCommand) Run(ctx context.Context, s *session) error {
 	answer := client.Read(s.DeleteAgent(ctx, c.id(), &client.DeleteAgentParams{Reason: optional(c.Reason), Revision: c.Revision}))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -22,10 +21,10 @@ func (s *site) badge(r *request) error {
 	agent, err := s.Registry.Agent(r.ctx(), auth.Caller{}, r.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
-	case err != nil && explain.Error(err).Kind != fault.NotFound:
-		return err
-	case err != nil:
+	case hasKind(err, fault.NotFound):
 		label, colour = "not listed", "#69717d"
+	case err != nil:
+		return err
 	case agent.Signature.Status == card.Verified:
 		label, colour = "listed, signed", "#17734a"
 	}

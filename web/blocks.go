@@ -5,7 +5,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -61,7 +60,7 @@ func (s *site) unblock(r *request) error {
 }
 
 func (s *site) showBlocksRefused(r *request, typed blockForm, refusal error) error {
-	if kind := explain.Error(refusal).Kind; kind != fault.Conflict && kind != fault.Invalid {
+	if !hasKind(refusal, fault.Conflict, fault.Invalid) {
 		return refusal
 	}
 	page, err := s.blocksView(r)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -21,8 +20,14 @@ func sideBySide(differences []card.Difference) []diffRow {
 	for i, d := range differences {
 		// Spaces alone divide words, so a host that differs by a letter is marked whole.
 		before, after := strings.SplitAfter(d.Before, " "), strings.SplitAfter(d.After, " ")
-		start := sharedWords(before, after)
-		end := sharedWords(reversed(before[start:]), reversed(after[start:]))
+		shorter := min(len(before), len(after))
+		var start, end int
+		for start < shorter && before[start] == after[start] {
+			start++
+		}
+		for start+end < shorter && before[len(before)-1-end] == after[len(after)-1-end] {
+			end++
+		}
 		split := func(words []string) diffSide {
 			last := len(words) - end
 			return diffSide{strings.Join(words[:start], ""), strings.Join(words[start:last], ""), strings.Join(words[last:], "")}
@@ -30,17 +35,4 @@ func sideBySide(differences []card.Difference) []diffRow {
 		rows[i] = diffRow{Path: d.Path, Kind: d.Kind, Before: split(before), After: split(after)}
 	}
 	return rows
-}
-
-func sharedWords(a, b []string) (count int) {
-	for count < min(len(a), len(b)) && a[count] == b[count] {
-		count++
-	}
-	return count
-}
-
-func reversed(words []string) []string {
-	words = slices.Clone(words)
-	slices.Reverse(words)
-	return words
 }

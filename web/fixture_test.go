@@ -45,7 +45,7 @@ func startOn(t testing.TB, fixture *registrytest.Fixture, adjust ...func(*Option
 	e := api.New(api.Options{Registry: fixture.Registry})
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
-	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Registry.Auth, gate.Options{}), PublicURL: must(url.Parse(server.URL)), OpenAPI: agentdex.OpenAPI}
+	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Auth, gate.Options{}), PublicURL: must(url.Parse(server.URL)), OpenAPI: agentdex.OpenAPI}
 	for _, change := range adjust {
 		change(&options)
 	}

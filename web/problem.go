@@ -2,8 +2,10 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -51,3 +53,8 @@ func (s *site) showRefused(r *request, name string, data view, err error) error 
 }
 
 func invalid(err error) error { return fault.Errorf(fault.Invalid, "%v", err) }
+
+// hasKind reports whether there is an error, of one of these kinds.
+func hasKind(err error, kinds ...fault.Kind) bool {
+	return err != nil && slices.Contains(kinds, explain.Error(err).Kind)
+}

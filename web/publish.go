@@ -6,8 +6,6 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/explain"
-	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -125,35 +123,4 @@ func (s *site) register(r *request) error {
 		return s.redirectWithNotice(r, statusURL(result.Agents[0].ID), name)
 	}
 	return s.show(r, "registered", &registeredView{frame: frame{Title: "Cards of " + result.Domain, Section: "publish"}, Registered: result})
-}
-
-type statusView struct {
-	frame
-	wire.AgentStatus
-	// CanOpen is set where the agent's own page answers the caller.
-	CanOpen bool
-	Badge   badgeSnippet
-}
-
-func (s *site) status(r *request) error {
-	status, err := s.Registry.Status(r.ctx(), r.caller, r.Param("id"))
-	if err != nil {
-		return err
-	}
-	page := &statusView{frame: frame{Title: "Status of the agent on " + status.Domain, Section: "publish"}, AgentStatus: status}
-	switch agent, err := s.Registry.Agent(r.ctx(), r.caller, status.ID); {
-	case err == nil:
-		page.CanOpen = true
-		if s.isPublic(agent) {
-			page.Badge = s.badgeSnippet(agent.ID)
-		}
-	case explain.Error(err).Kind != fault.NotFound:
-		return err
-	}
-	return s.show(r, "status", page)
-}
-
-// isPublic reports whether anyone at all can see the agent.
-func (s *site) isPublic(agent wire.Agent) bool {
-	return agent.Status == wire.Listed && !agent.Private && !s.Registry.IsPrivate()
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -76,7 +75,7 @@ func (s *site) prepare(r *request, route route) error {
 		defer cancel()
 	}
 	if err := s.identify(ctx, r); err != nil {
-		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || explain.Error(err).Kind == fault.Unavailable
+		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || hasKind(err, fault.Unavailable)
 		if !route.fromMemory || !databaseIsDown || s.Registry.IsPrivate() {
 			return err
 		}
@@ -99,11 +98,12 @@ func (s *site) identify(ctx context.Context, r *request) error {
 	if secret := s.cookie(r, sessionCookie); secret != "" {
 		caller, err := s.Gate.IdentifySession(ctx, req.RemoteAddr, req.Header, secret)
 		if err == nil {
-			r.caller, r.session = caller, secret
+			r.caller = caller
+			r.session = secret
 			return nil
 		}
 		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
-		if kind := explain.Error(err).Kind; kind != fault.Unauthenticated && kind != fault.TooMany {
+		if !hasKind(err, fault.Unauthenticated, fault.TooMany) {
 			return err
 		}
 		s.clearCookie(r, sessionCookie)

@@ -67,7 +67,8 @@ func (s *site) startSession(r *request, caller auth.Caller, next string) error {
 	}
 	s.setCookie(r, sessionCookie, secret, expires.Add(-store.ClockSkew())) // the browser does not go by the database's clock
 	if caller.Warning != "" {
-		r.caller, r.session = caller, secret
+		r.caller = caller
+		r.session = secret
 		page := s.newSignInView(next)
 		page.Warning = caller.Warning
 		return s.show(r, "signin", page)
