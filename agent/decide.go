@@ -132,7 +132,7 @@ func (c *change) curate(who Actor, curation wire.Curation) error {
 	}
 	if curation.Featured != nil || curation.Tags != nil || curation.Note != nil {
 		detail := fmt.Sprintf("featured: %t; tags: %s; note: %s", c.Featured, strings.Join(c.CuratorTags, ", "), c.CuratorNote)
-		c.report("curate", "it was given "+detail, detail, "")
+		c.report("curate", "its featured mark, tags and note were saved", detail, "")
 	}
 	groups := c.Groups
 	if curation.MakesPublic() {

@@ -211,7 +211,7 @@ func TestStaleDecisionSaysWhatChanged(t *testing.T) {
 		action    wire.Action
 		meanwhile func(*life)
 	}{
-		"note: first":        {wire.ActionCurate, func(l *life) { curate(l, wire.Curation{Note: new("first")}) }},
+		"tags and note":      {wire.ActionCurate, func(l *life) { curate(l, wire.Curation{Note: new("first")}) }},
 		"made public":        {wire.ActionApprove, func(l *life) { curate(l, wire.Curation{Private: new(false)}) }},
 		"suspended: because": {wire.ActionRestore, func(l *life) { l.decide(colleague, wire.ActionRestore); l.decide(colleague, wire.ActionSuspend) }},
 		"its card":           {wire.ActionDelete, func(l *life) { l.serve(draft{name: "two"}) }},

@@ -64,7 +64,7 @@ func TestWebhookPausesWithItsMakerAndLosesNothing(t *testing.T) {
 			agent := r.PublishNamed("a")[0]
 			r.Crawl()
 			registrytest.Eventually(t, "another webhook hears", func() bool { return witness.Heard() > 0 })
-			if listed := r.Webhook(hook.ID); !listed.Paused || !strings.Contains(listed.PausedReason, reason) || r.Count("webhooks WHERE ticket <> 0") != 1 {
+			if listed := r.Webhook(hook.ID); !listed.Paused || !strings.Contains(listed.PausedReason, reason) || r.Count("webhooks WHERE fence <> 0") != 1 {
 				t.Fatalf("it is listed as %+v", listed)
 			}
 

@@ -1,3 +1,9 @@
+ALTER SEQUENCE fences RENAME TO tickets;
+ALTER TABLE crawls RENAME fence TO ticket;
+ALTER TABLE catalogs RENAME fence TO ticket;
+ALTER TABLE key_sets RENAME fence TO ticket;
+ALTER TABLE webhooks RENAME fence TO ticket;
+
 ALTER TABLE crawls ADD live_version integer NOT NULL DEFAULT 0, ADD idle boolean NOT NULL DEFAULT false;
 ALTER TABLE agents ADD behind boolean NOT NULL DEFAULT false;
 

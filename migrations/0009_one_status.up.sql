@@ -48,7 +48,9 @@ SELECT newer FROM delistings, replace(identity, '/.well-known/agent.json', '/.we
 WHERE NOT EXISTS (SELECT FROM agents a WHERE a.identity = newer AND NOT a.private)
 ON CONFLICT DO NOTHING;
 
-DROP INDEX agents_waiting, agents_pending, crawls_idle;
+DROP INDEX agents_waiting;
+DROP INDEX agents_pending;
+DROP INDEX crawls_idle;
 ALTER TABLE agents DROP behind;
 ALTER TABLE crawls DROP live_version, DROP idle;
 
@@ -57,3 +59,12 @@ CREATE INDEX agents_unlisted ON agents (status, seq) WHERE status <> 'listed';
 CREATE INDEX agents_pending ON agents (pending_since) WHERE pending_since IS NOT NULL;
 CREATE INDEX agents_identifier ON agents (identifier) WHERE identifier <> '';
 CREATE INDEX agents_to_upgrade ON agents (seq) WHERE revision = 0;
+
+-- Fencing tokens, under their usual name.
+CREATE SEQUENCE fences;
+SELECT setval('fences', nextval('tickets'));
+DROP SEQUENCE tickets;
+ALTER TABLE crawls RENAME ticket TO fence;
+ALTER TABLE catalogs RENAME ticket TO fence;
+ALTER TABLE key_sets RENAME ticket TO fence;
+ALTER TABLE webhooks RENAME ticket TO fence;

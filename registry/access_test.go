@@ -51,7 +51,7 @@ func TestEachCallInAPrivateRegistryNeedsItsRole(t *testing.T) {
 			"Agent":    func(c caller) error { return errOf(r.Agent(ctx, c, id)) },
 			"Card":     func(c caller) error { return errOf(r.Card(ctx, c, id, "")) },
 			"Versions": func(c caller) error { return errOf(r.Versions(ctx, c, id, registry.Page{})) },
-			"Standing": func(c caller) error { return errOf(r.Status(ctx, c, id)) },
+			"Status":   func(c caller) error { return errOf(r.Status(ctx, c, id)) },
 			"Changes":  func(c caller) error { return errOf(r.Changes(ctx, c, feed.Query{})) },
 			"Refresh":  func(c caller) error { return errOf(r.Refresh(ctx, c, id)) },
 			"Check":    func(c caller) error { return errOf(r.Check(ctx, c, registry.CheckRequest{URL: acme})) },

@@ -79,7 +79,7 @@ func (l *life) moves() map[string]func() {
 		"owner approves": func() {
 			parked := l.waitsWithParked()
 			approved := errOf(l.Approve(ctx, l.owner, l.id, l.waitingHash(), "")) == nil
-			l.demand(!(approved && parked && l.parkedRejected), "only a curator lifts a rejection")
+			l.demand(!approved || !parked || !l.parkedRejected, "only a curator lifts a rejection")
 		},
 		"reject": func() {
 			hash, parked := l.waitingHash(), l.waitsWithParked()

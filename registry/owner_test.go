@@ -149,7 +149,7 @@ func TestFetchOfTheOldURLDoesNotUndoAMove(t *testing.T) {
 	<-arrived
 	must(r.Move(t.Context(), r.Admin, anonymous, agent.ID, renamed, nil))
 	// As if the fetch had begun while the move was being committed.
-	r.exec(`UPDATE crawls SET ticket = 1`)
+	r.exec(`UPDATE crawls SET fence = 1`)
 	release()
 	slow.Wait()
 	same(t, "name, URL", []string{r.now(agent).Name, r.now(agent).CardURL}, []string{"New", "https://" + renamed + card.WellKnownPath})

@@ -94,7 +94,7 @@ func TestPrivateAgentLeavesNoTraceForOthers(t *testing.T) {
 	same(t, "the groups that a member sees", must(r.Agent(t.Context(), member, agent.ID)).Groups, nil)
 }
 
-func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
+func TestPublicCopyOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
 	r := start(t, registry.Config{Review: agent.ReviewNone})
 	publisher := r.caller(auth.Publisher, "finance")
 	r.Network.Host(acme).SetCard(simhost.Card(acme, "A"))
@@ -104,11 +104,11 @@ func TestPublicTwinOfAPrivateAgentIsAnotherAgentAndWaits(t *testing.T) {
 	same(t, "its registrant's again", r.registered(publisher, wire.Registration{URL: acme}).ID, private.ID)
 
 	result := must(r.register(anonymous, acme))
-	twin := result.Agents[0]
-	same(t, "created, same id, reasons", []any{result.Created, twin.ID == private.ID, reasons(twin)}, []any{true, false, []string{"new-agent"}})
+	public := result.Agents[0]
+	same(t, "created, same id, reasons", []any{result.Created, public.ID == private.ID, reasons(public)}, []any{true, false, []string{"new-agent"}})
 	same(t, "the curator's warning", must(r.Reviews(t.Context(), r.Admin, registry.Page{})).Reviews[0].Reasons[1].Code, "private-twin")
 	r.fails(errOf(r.Curate(t.Context(), r.Admin, private.ID, wire.Curation{Private: new(false)})), fault.Conflict)
-	same(t, "a curator's public one", r.registered(r.Admin, wire.Registration{URL: acme, Private: new(false), Credentials: keyHeader}).ID, twin.ID)
+	same(t, "a curator's public one", r.registered(r.Admin, wire.Registration{URL: acme, Private: new(false), Credentials: keyHeader}).ID, public.ID)
 }
 
 func TestFirstRegistrantLosesSightOfAnAgentThatACuratorHides(t *testing.T) {

@@ -41,8 +41,8 @@ func TestNewAgentIsHiddenUntilApprovedAndItsRegistrantSeesWhy(t *testing.T) {
 	r.fails(errOf(r.Card(t.Context(), anonymous, agent.ID, agent.SHA256)), fault.NotFound)
 	must(r.Reject(t.Context(), r.Admin, agent.ID, agent.SHA256, "say what it does"))
 	r.poll()
-	standing := must(r.Status(t.Context(), anonymous, agent.ID))
-	same(t, "standing", []any{standing.Status, standing.Reason, r.worklist(wire.WorklistRejected)}, []any{wire.Rejected, "say what it does", []string{"A"}})
+	status := must(r.Status(t.Context(), anonymous, agent.ID))
+	same(t, "status", []any{status.Status, status.Reason, r.worklist(wire.WorklistRejected)}, []any{wire.Rejected, "say what it does", []string{"A"}})
 	same(t, "the same card again", r.Submit(r.caller(auth.Reader), acme, simhost.Card(acme, "A")).Status, wire.Rejected)
 
 	mended := r.Submit(anonymous, acme, simhost.Card(acme, "B"))
@@ -131,7 +131,7 @@ func TestCuratorRacingTheCrawlerApprovesNoUnseenVersion(t *testing.T) {
 		}
 		crawler.Wait()
 		if now := r.now(agent); strings.HasPrefix(now.Name, "Unseen") || !now.ChangeWaiting {
-			t.Fatalf("round %d: %q is on show, and a change waits: %t", round, now.Name, now.ChangeWaiting)
+			t.Fatalf("round %d: %q is listed, and a change waits: %t", round, now.Name, now.ChangeWaiting)
 		}
 	}
 }

@@ -44,7 +44,7 @@ var lookUp = `SELECT ` + rulesSQL("$1::text") + `,
 	EXISTS (SELECT FROM agents WHERE identity = $2 AND NOT private),
 	EXISTS (SELECT FROM agents WHERE identity = $2 AND private),
 	EXISTS (SELECT FROM agents WHERE identity = $3 AND NOT private),
-	nextval('tickets')`
+	nextval('fences')`
 
 // LookUp reads the state of a source's address.
 func (q queries) LookUp(ctx context.Context, source agent.Source) (Lookup, error) {

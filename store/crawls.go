@@ -40,7 +40,7 @@ func due(table, key, host string) string {
 func (l Lease) args() []any { return []any{l.Limit, l.For, l.Busy} }
 
 var leasePolls = `WITH c AS (UPDATE crawls SET next_at = now() + $2 WHERE agent = ` + due("crawls", "agent", "host") + ` RETURNING *)
-	SELECT a.seq, nextval('tickets'), a.identity, a.source_kind, a.card_url, a.entry, a.domain, a.credentials, a.private_network,
+	SELECT a.seq, nextval('fences'), a.identity, a.source_kind, a.card_url, a.entry, a.domain, a.credentials, a.private_network,
 		c.host, a.private, a.status = 'listed', a.status <> 'listed' AND ` + blockSQL("a.domain") + ` <> '',
 		c.newer_tried_at, c.settled_revision, c.live_sha256, c.etag, c.last_modified, c.lifetime, c.recent
 	FROM c, LATERAL (SELECT * FROM agents WHERE seq = c.agent LIMIT 1) a`
@@ -60,7 +60,7 @@ func (s *Store) LeasePolls(ctx context.Context, lease Lease) ([]Poll, error) {
 
 // NextFence returns the fencing token for a fetch that begins now.
 func (q queries) NextFence(ctx context.Context) (int64, error) {
-	return scalar[int64](ctx, q, `SELECT nextval('tickets')`)
+	return scalar[int64](ctx, q, `SELECT nextval('fences')`)
 }
 
 // ClaimRefresh reports whether a time has passed since the last claim for an agent, and makes one if it has.
@@ -85,12 +85,12 @@ type Unchanged struct {
 // SaveUnchanged writes one narrow row for each result. It drops those that something newer has overtaken.
 func (s *Store) SaveUnchanged(ctx context.Context, results []Unchanged) error {
 	// A locked row is being decided by someone else, who also schedules it.
-	return s.exec(ctx, `UPDATE crawls c SET ticket = r.ticket, checked_at = r.checked_at, good_at = r.checked_at, next_at = r.next_at,
+	return s.exec(ctx, `UPDATE crawls c SET fence = r.fence, checked_at = r.checked_at, good_at = r.checked_at, next_at = r.next_at,
 			etag = r.etag, last_modified = r.last_modified, lifetime = r.lifetime, recent = substring(r.checked || c.recent FOR $10)
 		FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[], $4::timestamptz[], $5::text[], $6::text[], $7::text[], $8::text[], $9::bytea[])
-			AS r (agent, ticket, checked_at, next_at, sha256, etag, last_modified, lifetime, checked)
+			AS r (agent, fence, checked_at, next_at, sha256, etag, last_modified, lifetime, checked)
 		WHERE c.agent = ANY (ARRAY (SELECT agent FROM crawls WHERE agent = ANY ($1) FOR UPDATE SKIP LOCKED))
-			AND c.agent = r.agent AND c.ticket < r.ticket AND c.live_sha256 = r.sha256 AND c.settled_revision > 0`,
+			AND c.agent = r.agent AND c.fence < r.fence AND c.live_sha256 = r.sha256 AND c.settled_revision > 0`,
 		column(results, func(r Unchanged) int64 { return r.Seq }),
 		column(results, func(r Unchanged) int64 { return r.Fence }),
 		column(results, func(r Unchanged) time.Time { return r.Check.At }),
@@ -112,7 +112,7 @@ func column[Row, Value any](rows []Row, pick func(Row) Value) []Value {
 }
 
 // unsettle makes agents due for a full check, and outdates the fetches that are under way for them.
-const unsettle = `UPDATE crawls c SET settled_revision = 0, next_at = least(c.next_at, now()), ticket = nextval('tickets')`
+const unsettle = `UPDATE crawls c SET settled_revision = 0, next_at = least(c.next_at, now()), fence = nextval('fences')`
 
 // UnsettleDomain has the cards of one host fetched whole and checked in full.
 func (q queries) UnsettleDomain(ctx context.Context, domain string) error {

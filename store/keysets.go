@@ -52,22 +52,22 @@ func (tx *Tx) followKeySets(last, next agent.Agent, firstCheck time.Time) {
 
 // LeaseKeySets takes the key sets that are most overdue.
 func (s *Store) LeaseKeySets(ctx context.Context, lease Lease) ([]KeySet, error) {
-	return all[KeySet](ctx, s.queries, `UPDATE key_sets SET next_at = now() + $2, earliest_at = now() + $2, doubted = false, ticket = nextval('tickets')
+	return all[KeySet](ctx, s.queries, `UPDATE key_sets SET next_at = now() + $2, earliest_at = now() + $2, doubted = false, fence = nextval('fences')
 		WHERE id = `+due("key_sets", "id", "host")+`
-		RETURNING id, url, private_network, host, ticket, fingerprint, failed_at, failing_for, EXISTS (SELECT FROM key_set_users WHERE key_set = id)`,
+		RETURNING id, url, private_network, host, fence, fingerprint, failed_at, failing_for, EXISTS (SELECT FROM key_set_users WHERE key_set = id)`,
 		lease.args()...)
 }
 
 // SaveKeySet records a fetch, or gives ErrOvertaken where another worker has the lease by now.
 func (s *Store) SaveKeySet(ctx context.Context, set KeySet) error {
-	return OrNotFound(s.execOne(ctx, `UPDATE key_sets SET fingerprint = $3, failed_at = $4, failing_for = $5 WHERE id = $1 AND ticket = $2`,
+	return OrNotFound(s.execOne(ctx, `UPDATE key_sets SET fingerprint = $3, failed_at = $4, failing_for = $5 WHERE id = $1 AND fence = $2`,
 		set.ID, set.Fence, set.Fingerprint, set.FailedAt, set.FailingFor), ErrOvertaken)
 }
 
 // ScheduleKeySet ends a lease. The set is due after wait, or after least where a user doubts it.
 func (s *Store) ScheduleKeySet(ctx context.Context, set KeySet, least, wait time.Duration) error {
 	return s.exec(ctx, `UPDATE key_sets SET earliest_at = now() + $3, next_at = now() + CASE WHEN doubted THEN $3 ELSE $4::interval END
-		WHERE id = $1 AND ticket = $2`, set.ID, set.Fence, least, wait)
+		WHERE id = $1 AND fence = $2`, set.ID, set.Fence, least, wait)
 }
 
 // DropKeySet stops following a key set, unless it has a user by now.

@@ -20,11 +20,11 @@ type Origin struct {
 	State   source.ManifestState
 }
 
-var originColumns = []string{"origin", "host", "next_at", "ticket", "private_network", "curated", "state"}
+var originColumns = []string{"origin", "host", "next_at", "fence", "private_network", "curated", "state"}
 
 // Origin reads an origin's state with a new fencing token. The state is empty for an origin that is not followed yet.
 func (s *Store) Origin(ctx context.Context, origin, host string) (Origin, error) {
-	return one[Origin](ctx, s.queries, `SELECT $1::text, $2::text, now(), nextval('tickets'),
+	return one[Origin](ctx, s.queries, `SELECT $1::text, $2::text, now(), nextval('fences'),
 		coalesce(private_network, false), coalesce(curated, false), coalesce(state, '{}')
 		FROM (SELECT) always LEFT JOIN catalogs ON origin = $1`, origin, host)
 }
@@ -32,12 +32,12 @@ func (s *Store) Origin(ctx context.Context, origin, host string) (Origin, error)
 // LeaseOrigins takes the origins that are most overdue.
 func (s *Store) LeaseOrigins(ctx context.Context, lease Lease) ([]Origin, error) {
 	return all[Origin](ctx, s.queries, `UPDATE catalogs SET next_at = now() + $2 WHERE origin = `+due("catalogs", "origin", "origin")+`
-		RETURNING origin, host, next_at, nextval('tickets'), private_network, curated, state`, lease.args()...)
+		RETURNING origin, host, next_at, nextval('fences'), private_network, curated, state`, lease.args()...)
 }
 
 // SaveOrigin writes an origin's state, or gives ErrOvertaken where a newer reading has overtaken it.
 func (q queries) SaveOrigin(ctx context.Context, o Origin) error {
-	return OrNotFound(q.execOne(ctx, upsert("catalogs", originColumns)+` WHERE catalogs.ticket < excluded.ticket`,
+	return OrNotFound(q.execOne(ctx, upsert("catalogs", originColumns)+` WHERE catalogs.fence < excluded.fence`,
 		o.URL, o.Host, o.NextAt, o.Fence, o.PrivateNetwork, o.Curated, o.State), ErrOvertaken)
 }
 

@@ -45,9 +45,8 @@ func numbersOf(a agent.Agent) (numbers versionNumbers) {
 	return numbers
 }
 
-// The schema calls a fencing token a ticket.
 var crawlColumns = []string{
-	"next_at", "ticket", "checked_at", "good_at", "newer_tried_at", "settled_revision", "failures", "failing_for", "no_answer", "refused",
+	"next_at", "fence", "checked_at", "good_at", "newer_tried_at", "settled_revision", "failures", "failing_for", "no_answer", "refused",
 	"live_sha256", "etag", "last_modified", "lifetime", "churn", "key_sets", "problem", "recent",
 }
 

@@ -26,13 +26,13 @@ func TestRestoreOutdatesWhatAPausedWorkerHolds(t *testing.T) {
 	s := open(t)
 	seq := add(t, s, "a", search.Public)
 	must(s.Feed(t.Context()))
-	ok(t, s.exec(t.Context(), `SELECT setval('tickets', 5000), setval('agent_seq', 5000)`))
+	ok(t, s.exec(t.Context(), `SELECT setval('fences', 5000), setval('agent_seq', 5000)`))
 	held := must(s.LeasePolls(t.Context(), Lease{Limit: 1, For: time.Minute}))[0]
 
-	ok(t, s.exec(t.Context(), `SELECT setval('tickets', 1), setval('agent_seq', 1); UPDATE feed SET home = 'elsewhere'`))
+	ok(t, s.exec(t.Context(), `SELECT setval('fences', 1), setval('agent_seq', 1); UPDATE feed SET home = 'elsewhere'`))
 	must(s.Feed(t.Context()))
 	record := must(s.Record(t.Context(), BySeq(seq), WithoutBytes))
-	same(t, "the ticket is outdated, a new agent's number is new", []bool{held.Fence < record.Crawl.Fence, must(s.NextSeq(t.Context())) > 5000}, []bool{true, true})
+	same(t, "the fencing token is outdated, a new agent's number is new", []bool{held.Fence < record.Crawl.Fence, must(s.NextSeq(t.Context())) > 5000}, []bool{true, true})
 }
 
 // A copy of the data folder is the same cluster, so nothing marks it as restored.

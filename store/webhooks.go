@@ -29,7 +29,7 @@ type Webhook struct {
 	Pause     Pause
 }
 
-const webhookColumns = `id, url, coalesce(secret, ''), sealed, filter, groups, position, failures, last_error, ticket, created_at,
+const webhookColumns = `id, url, coalesce(secret, ''), sealed, filter, groups, position, failures, last_error, fence, created_at,
 	created_by, expires_at, ` + webhookPause
 
 // LockSecrets makes the transaction the only one that adds a webhook, stores a shared secret or changes their key.
@@ -72,19 +72,19 @@ func (q queries) DeleteWebhook(ctx context.Context, id string) error {
 // LeaseWebhooks takes the subscribers that are due, behind the feed and not paused.
 func (s *Store) LeaseWebhooks(ctx context.Context, lease Lease) ([]Webhook, error) {
 	const behind = `(SELECT * FROM webhooks w WHERE position < (SELECT head FROM feed) AND ` + webhookPause + ` = '') behind`
-	return all[Webhook](ctx, s.queries, `UPDATE webhooks w SET next_at = now() + $2, ticket = nextval('tickets')
+	return all[Webhook](ctx, s.queries, `UPDATE webhooks w SET next_at = now() + $2, fence = nextval('fences')
 		WHERE id = `+due(behind, "id", "id")+` RETURNING `+webhookColumns, lease.args()...)
 }
 
 // MayDeliver reports whether a leased subscriber is still this worker's, and has not been paused since.
 func (s *Store) MayDeliver(ctx context.Context, w Webhook) (bool, error) {
-	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM webhooks w WHERE id = $1 AND ticket = $2 AND `+webhookPause+` = '')`, w.ID, w.Fence)
+	return scalar[bool](ctx, s.queries, `SELECT EXISTS (SELECT FROM webhooks w WHERE id = $1 AND fence = $2 AND `+webhookPause+` = '')`, w.ID, w.Fence)
 }
 
 // AdvanceWebhook records progress under a lease and makes the subscriber due after wait.
 // It gives ErrOvertaken where the lease has passed to another worker.
 func (s *Store) AdvanceWebhook(ctx context.Context, w Webhook, wait time.Duration) error {
-	err := s.execOne(ctx, `UPDATE webhooks SET position = $3, failures = $4, last_error = $5, next_at = now() + $6 WHERE id = $1 AND ticket = $2`,
+	err := s.execOne(ctx, `UPDATE webhooks SET position = $3, failures = $4, last_error = $5, next_at = now() + $6 WHERE id = $1 AND fence = $2`,
 		w.ID, w.Fence, w.Position, w.Failures, w.LastError, wait)
 	return OrNotFound(err, ErrOvertaken)
 }

@@ -78,7 +78,7 @@ func (b *bench) measureCrawling(ctx context.Context) error {
 // rest leaves every agent settled and nothing due.
 func (c *crawling) rest(ctx context.Context) error {
 	return c.exec(ctx,
-		fmt.Sprintf(`UPDATE crawls SET next_at = now() + '10 years', settled_revision = %d, failures = 0, problem = NULL, ticket = nextval('tickets')
+		fmt.Sprintf(`UPDATE crawls SET next_at = now() + '10 years', settled_revision = %d, failures = 0, problem = NULL, fence = nextval('fences')
 			WHERE next_at < now() + '1 year'`, card.Revision),
 		`DELETE FROM catalogs`, `VACUUM ANALYZE crawls`, `CHECKPOINT`)
 }

@@ -54,7 +54,7 @@ func (b *bench) seed(ctx context.Context) error {
 	if err := db.Prune(ctx, time.Now()); err != nil {
 		return err
 	}
-	return b.exec(ctx, fmt.Sprintf(`SELECT setval('agent_seq', %d), nextval('tickets')`, b.Agents), `VACUUM ANALYZE`, `CHECKPOINT`)
+	return b.exec(ctx, fmt.Sprintf(`SELECT setval('agent_seq', %d), nextval('fences')`, b.Agents), `VACUUM ANALYZE`, `CHECKPOINT`)
 }
 
 func (b *bench) storeAgents(tx *store.Tx, first, end int) error {
