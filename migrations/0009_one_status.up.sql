@@ -38,7 +38,7 @@ WHERE c.agent = a.seq AND c.agent IN (SELECT agent FROM versions WHERE state = '
     AND (c.live_version = 0 OR c.live_version <> a.accepted_version) AND (v.number > a.accepted_version OR v.number = c.live_version);
 
 UPDATE agents a SET revision = 0
-WHERE candidate_version > 0 OR identity !~ '^https?://[^/]+/\.well-known/agent-card\.json$'
+WHERE candidate_version > 0 OR identity ~ '[#?]|/\.well-known/agent\.json'
     OR seq IN (SELECT agent FROM crawls WHERE idle)
     OR seq IN (SELECT agent FROM versions WHERE state = 'rejected');
 

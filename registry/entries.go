@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -11,21 +10,18 @@ import (
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/source"
-	"github.com/agentdex-project/agentdex/store"
 )
 
 var errNoTime = fault.Errorf(fault.Unavailable, "There was no time for this entry; the next poll registers it.")
 
-// entryResult is how the registration of one entry ended.
+// entryResult is what is kept of one entry's registration. Its cards are not, as there can be hundreds.
 type entryResult struct {
 	entry   source.Entry
-	refusal error
-	// view is set where the registrant may see the agent. Records are not kept, as there can be hundreds.
-	view *wire.Agent
-	done registered
+	refusal *fault.Error
+	// answer is empty where the registrant may not learn of the agent.
+	answer wire.Registered
 }
 
 // registerEntries registers the entries of a reading, and in a poll only the new and changed ones. It returns all that are now registered.
@@ -67,14 +63,12 @@ func (r *Registry) registerEntries(ctx context.Context, pass manifestPass) (regi
 		}
 	}
 	for _, result := range results {
-		if result.view != nil {
-			report(pass.result, result.done, *result.view)
-		}
 		if result.refusal == nil {
+			merge(pass.result, result.answer)
 			registered = append(registered, result.entry)
 			continue
 		}
-		unfinished = unfinished || errors.Is(result.refusal, errNoTime) || errors.Is(result.refusal, errRegisteredMeanwhile)
+		unfinished = unfinished || result.refusal == errNoTime || result.refusal == errRegisteredMeanwhile
 		pass.Skip(entrySource(result.entry).CardURL(), pass.explain(result))
 		if last, known := before[result.entry.Key()]; known {
 			registered = append(registered, last)
@@ -85,7 +79,7 @@ func (r *Registry) registerEntries(ctx context.Context, pass manifestPass) (regi
 
 // explain says why an entry was refused.
 func (pass manifestPass) explain(result *entryResult) string {
-	refusal := explain.Error(result.refusal)
+	refusal := result.refusal
 	isLinkOutOfReach := pass.origin.PrivateNetwork && !result.entry.PrivateNetwork
 	if isLinkOutOfReach && len(refusal.Findings) > 0 && refusal.Findings[0].Code == source.CodePrivateAddress {
 		return refusal.Findings[0].Message + " " + source.PrivateLinkRemedy
@@ -95,7 +89,7 @@ func (pass manifestPass) explain(result *entryResult) string {
 
 // registerBatch fetches a few entries at a time, and commits the small ones together.
 func (r *Registry) registerBatch(ctx context.Context, pass manifestPass, batch []*entryResult, deadline time.Time) error {
-	isWaiting := make([]bool, len(batch))
+	waiting := make([]*registration, len(batch))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(manifestWorkers)
 	for i, result := range batch {
@@ -106,73 +100,78 @@ func (r *Registry) registerBatch(ctx context.Context, pass manifestPass, batch [
 			}
 			ctx, end := r.budgets.of(pass.by.caller).Begin(groupCtx)
 			defer end()
-			result.done.prepared, err = r.prepare(ctx, pass.registrationOf(result.entry))
-			if refusal, ok := errors.AsType[*fault.Error](orDeleted(err)); ok {
-				*result = entryResult{entry: result.entry, refusal: refusal}
-				return nil
-			}
-			if err != nil {
+			reg := pass.registrationOf(result.entry)
+			if err := r.prepare(ctx, reg); err != nil {
+				err = reg.refuse(err)
+				result.refusal = reg.refusal
 				return err
 			}
-			isWaiting[i] = result.done.bytes() <= smallEntryBytes
-			if isWaiting[i] {
+			if reg.bytes() <= smallEntryBytes {
+				waiting[i] = reg
 				return nil
 			}
-			return r.ingestEntries(ctx, pass, result)
+			return r.ingestEntries(ctx, pass, batch[i:i+1], []*registration{reg})
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	var small []*entryResult
-	for i, result := range batch {
-		if isWaiting[i] {
-			small = append(small, result)
-		}
-	}
-	return r.ingestEntries(ctx, pass, small...)
+	return r.ingestEntries(ctx, pass, batch, waiting)
 }
 
-func (r *Registry) ingestEntries(ctx context.Context, pass manifestPass, results ...*entryResult) error {
-	if len(results) == 0 {
+// ingestEntries commits the registrations that are not nil, and notes each in the result at its index.
+func (r *Registry) ingestEntries(ctx context.Context, pass manifestPass, results []*entryResult, regs []*registration) error {
+	prepared := slices.DeleteFunc(slices.Clone(regs), func(reg *registration) bool { return reg == nil })
+	if len(prepared) == 0 {
 		return nil
 	}
-	arrivals := make([]arrival, len(results))
-	for i, result := range results {
-		arrivals[i] = result.done.arrival
+	if err := r.ingestRegistrations(ctx, prepared...); err != nil {
+		return err
 	}
-	outcomes, err := r.ingest(ctx, pass.by.caller, arrivals...)
-	for i, outcome := range outcomes {
-		result := results[i]
-		result.refusal = orDeleted(outcome.refusal)
-		if result.refusal == nil && pass.result != nil {
-			result.view = r.entryView(pass, outcome.record)
+	for i, reg := range regs {
+		if reg != nil {
+			results[i].refusal = reg.refusal
+			results[i].answer = r.entryAnswer(pass, reg)
 		}
-		result.done = registered{prepared: prepared{note: result.done.note}, ingested: ingested{created: outcome.created}}
 	}
-	return err
+	return nil
 }
 
-// entryView is nil where the registrant may not learn of the agent. It gives a large card as a summary,
-// so that a manifest full of them makes a small answer.
-func (r *Registry) entryView(pass manifestPass, record *store.Record) *wire.Agent {
-	reads := pass.by.what.By.Reads(record.Agent, r.policy)
-	if !reads && (pass.hasMoreRights() || !r.mayLearnOf(pass.by, record.Agent)) {
-		return nil
+// entryAnswer gives a large card as a summary, so that a manifest full of them makes a small answer.
+func (r *Registry) entryAnswer(pass manifestPass, reg *registration) wire.Registered {
+	if reg.refusal != nil || pass.by.isPoll {
+		return wire.Registered{}
 	}
-	view := r.view(pass.by.caller, record)
-	if record.Shown().Bytes <= smallEntryBytes {
-		return &view
+	a := reg.record.Agent
+	if !pass.by.what.By.Reads(a, r.policy) && (pass.hasMoreRights() || !r.mayLearnOf(pass.by, a)) {
+		return wire.Registered{}
+	}
+	view := r.view(pass.by.caller, reg.record)
+	if a.Shown().Bytes <= smallEntryBytes {
+		return reg.answer(view)
 	}
 	summary := view.Summary()
 	summary.Findings = view.Findings
 	summary.Waiting = view.Waiting
 	summary.Cut = true
-	return &summary
+	return reg.answer(summary)
+}
+
+// bytes is the size of the cards that ingesting it holds in memory.
+func (reg *registration) bytes() (total int) {
+	if reg.fetch != nil && reg.fetch.Card != nil {
+		total = reg.fetch.Card.Bytes
+	}
+	if reg.known != nil {
+		for _, version := range reg.known.Versions() {
+			total += version.Bytes
+		}
+	}
+	return total
 }
 
 // registrationOf gives an entry on the manifest's own domain the registrant's rights, and one elsewhere none.
-func (pass manifestPass) registrationOf(entry source.Entry) registration {
+func (pass manifestPass) registrationOf(entry source.Entry) *registration {
 	reg := pass.by
 	reg.entry = entry
 	reg.source = entrySource(entry)
@@ -187,7 +186,7 @@ func (pass manifestPass) registrationOf(entry source.Entry) registration {
 		reg.source.PrivateNetwork = false
 	}
 	reg.what.Entry = &agent.Entry{Origin: pass.origin.URL, Identifier: entry.PublicIdentifier(), Queries: entry.Queries}
-	return reg
+	return &reg
 }
 
 func entrySource(entry source.Entry) agent.Source {
@@ -197,17 +196,4 @@ func entrySource(entry source.Entry) agent.Source {
 	}
 	at.PrivateNetwork = entry.PrivateNetwork
 	return at
-}
-
-// bytes is the size of the cards that ingesting it holds in memory.
-func (p prepared) bytes() (total int) {
-	if p.fetch != nil && p.fetch.Card != nil {
-		total = p.fetch.Card.Bytes
-	}
-	if p.known != nil {
-		for _, version := range p.known.Versions() {
-			total += version.Bytes
-		}
-	}
-	return total
 }

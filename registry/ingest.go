@@ -22,7 +22,7 @@ import (
 type arrival struct {
 	// seq names a known agent. Where it is 0, newcomer describes a new one.
 	seq      int64
-	newcomer *newcomer
+	newcomer *registration
 	what     agent.Happening
 	// answer, where a card was fetched, sets the next poll.
 	answer *crawler.Outcome
@@ -34,7 +34,7 @@ type arrival struct {
 type ingested struct {
 	// record is nil where refusal is set.
 	record  *store.Record
-	refusal error
+	refusal *fault.Error
 	created bool
 	// checked is set where the arrival's fetch was applied.
 	checked bool
@@ -53,8 +53,8 @@ func (r *Registry) ingest(ctx context.Context, caller auth.Caller, batch ...arri
 		}
 		for i, arrival := range batch {
 			results[i], err = tx.take(ctx, arrival, known[arrival.seq])
-			if _, isRefusal := errors.AsType[*fault.Error](err); isRefusal {
-				results[i] = ingested{refusal: err}
+			if refusal, isRefusal := errors.AsType[*fault.Error](err); isRefusal {
+				results[i] = ingested{refusal: refusal}
 			} else if err != nil {
 				return err
 			}
@@ -78,7 +78,10 @@ func (r *Registry) ingestOne(ctx context.Context, caller auth.Caller, one arriva
 	if err != nil {
 		return ingested{}, err
 	}
-	return results[0], results[0].refusal
+	if refusal := results[0].refusal; refusal != nil {
+		return ingested{}, refusal
+	}
+	return results[0], nil
 }
 
 // ingestOwn is ingestOne for background work, to which an agent that was deleted meanwhile is no error.
@@ -150,11 +153,11 @@ func (tx *txn) apply(ctx context.Context, record *store.Record, what agent.Happe
 }
 
 // blankRecord returns what a new agent starts from. It needs the site's lock.
-func (tx *txn) blankRecord(ctx context.Context, newcomer *newcomer) (*store.Record, error) {
+func (tx *txn) blankRecord(ctx context.Context, newcomer *registration) (*store.Record, error) {
 	if err := tx.Flush(ctx); err != nil {
 		return nil, err
 	}
-	found, known, err := lookUp(ctx, tx, newcomer.source, newcomer.registration)
+	found, known, err := lookUp(ctx, tx, newcomer.source, newcomer.what)
 	if err != nil {
 		return nil, err
 	}

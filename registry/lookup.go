@@ -47,7 +47,7 @@ func siblingOf(ctx context.Context, db finder, at agent.Source, what agent.Regis
 }
 
 // knownBehind returns the agent whose card a fetch of another address has brought, or nil.
-func (r *Registry) knownBehind(ctx context.Context, reg registration, fetch *source.Fetch, found store.Lookup) (known *store.Record, err error) {
+func (r *Registry) knownBehind(ctx context.Context, reg *registration, fetch *source.Fetch, found store.Lookup) (known *store.Record, err error) {
 	if fetch.Identity != reg.source.Identity {
 		if found, known, err = lookUp(ctx, r.store, fetch.Source, reg.what); known != nil || err != nil {
 			return known, err

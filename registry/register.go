@@ -3,16 +3,12 @@ package registry
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
@@ -28,6 +24,12 @@ type registration struct {
 	// entry is set where an ARD manifest names the card, and isPoll where nobody asked for that to be read.
 	entry  source.Entry
 	isPoll bool
+
+	// prepare sets these. known is nil for a new agent, and fetch where nothing was fetched.
+	known *store.Record
+	fetch *source.Fetch
+
+	ingested
 }
 
 // Register fetches a domain's cards, or the one at a URL, and lists them or queues them for review.
@@ -38,164 +40,110 @@ func (r *Registry) Register(ctx context.Context, caller auth.Caller, request wir
 		return wire.Registered{}, err
 	}
 	result := wire.Registered{Domain: target.Host, Agents: []wire.Agent{}}
-	own, ownErr := r.register(ctx, reg)
-	if ownErr == nil {
-		report(&result, own, r.view(caller, own.record))
-	}
-	if !target.IsDomain || reg.source.Kind == agent.Inline || !own.leadsToManifests(ownErr) {
-		return result, ownErr
-	}
-	if reg.what.Access != nil || (ownErr == nil && own.record.Private) {
-		r.skipManifests(ctx, reg, target, &result)
-	} else if err := r.registerManifests(ctx, reg, target, &result); err != nil {
+	own, err := r.register(ctx, reg)
+	if err != nil {
 		return wire.Registered{}, err
 	}
-	if ownErr == nil {
-		return result, nil
+	if own.refusal == nil {
+		merge(&result, own.answer(r.view(caller, own.record)))
 	}
-	refusal, isRefusal := errors.AsType[*fault.Error](ownErr)
-	switch {
-	case !isRefusal:
-		return wire.Registered{}, ownErr
-	case len(result.Agents) == 0:
-		return wire.Registered{}, withSkipped(*refusal, result)
-	case !own.foundNoCard():
-		skipOwnCard(&result, reg.source.URL, refusal)
+	if target.IsDomain && own.leadsToManifests() {
+		if reg.what.Access != nil || (own.refusal == nil && own.record.Private) {
+			r.skipManifests(ctx, reg, target, &result)
+		} else if err := r.registerManifests(ctx, reg, target, &result); err != nil {
+			return wire.Registered{}, err
+		}
+	}
+	if len(result.Agents) == 0 {
+		return wire.Registered{}, withSkipped(*own.refusal, result)
+	}
+	if own.refusal != nil && !own.foundNoCard() {
+		skipOwnCard(&result, reg.source.URL, own.refusal)
 	}
 	return result, nil
 }
 
-// registered is how a registration ended. What was prepared is set on a refusal too.
-type registered struct {
-	prepared
-	ingested
-}
-
-// register takes one address through both steps: the network work, then the transaction.
-func (r *Registry) register(ctx context.Context, reg registration) (registered, error) {
+// register takes one address through both steps: the network work, then the transaction. A refusal is part of the result.
+func (r *Registry) register(ctx context.Context, reg registration) (*registration, error) {
 	ctx, end := r.budgets.of(reg.caller).Begin(ctx)
 	defer end()
-	result, err := r.registerOnce(ctx, reg)
-	if errors.Is(err, errRegisteredMeanwhile) {
+	done, err := r.registerOnce(ctx, reg)
+	if err == nil && done.refusal == errRegisteredMeanwhile {
 		return r.registerOnce(ctx, reg)
 	}
-	return result, err
+	return done, err
 }
 
-func (r *Registry) registerOnce(ctx context.Context, reg registration) (result registered, err error) {
-	if result.prepared, err = r.prepare(ctx, reg); err != nil {
-		return result, orDeleted(err)
+func (r *Registry) registerOnce(ctx context.Context, reg registration) (*registration, error) {
+	if err := r.prepare(ctx, &reg); err != nil {
+		return &reg, reg.refuse(err)
 	}
-	if result.fetch == nil && reg.what.Entry == nil {
-		result.record = result.known // there is nothing to store
-		return result, nil
+	if reg.fetch == nil {
+		reg.record = reg.known // there is nothing to store
+		return &reg, nil
 	}
-	if result.ingested, err = r.ingestOne(ctx, reg.caller, result.arrival); err != nil {
-		return result, orDeleted(err)
+	if err := r.ingestRegistrations(ctx, &reg); err != nil || reg.refusal != nil {
+		return &reg, err
 	}
-	if reg.what.Entry != nil {
-		return result, nil // its manifest still names it
-	}
-	return result, result.registration.Refusal(result.record.Agent, r.policy)
+	// A known agent keeps the failure in its crawl state, and the registrant is told of it too.
+	return &reg, reg.refuse(reg.what.Refusal(reg.record.Agent, r.policy))
 }
 
-var errDeletedMeanwhile = fault.Errorf(fault.Conflict, "the agent was deleted meanwhile; register it again")
-
-func orDeleted(err error) error {
-	if errors.Is(err, agent.ErrNoAgent) || errors.Is(err, store.ErrNotFound) {
-		return errDeletedMeanwhile
+// ingestRegistrations commits prepared registrations of one caller together, and gives each its result.
+func (r *Registry) ingestRegistrations(ctx context.Context, batch ...*registration) error {
+	arrivals := make([]arrival, len(batch))
+	for i, reg := range batch {
+		arrivals[i] = reg.arrival()
+	}
+	results, err := r.ingest(ctx, batch[0].caller, arrivals...)
+	for i, result := range results {
+		batch[i].ingested = result
+		if result.refusal == agent.ErrNoAgent {
+			batch[i].refusal = errDeletedMeanwhile
+		}
 	}
 	return err
 }
 
-// report adds an agent to the answer, with a note where less was done for it than its caller may expect.
-func report(result *wire.Registered, done registered, view wire.Agent) {
-	result.Created = result.Created || done.created
-	if i := slices.IndexFunc(result.Agents, func(a wire.Agent) bool { return a.ID == view.ID }); i >= 0 {
-		result.Agents[i] = view // a manifest names the domain's own card too
-		return
+// refuse keeps an error that the registrant may be told, and returns any other.
+func (reg *registration) refuse(err error) error {
+	refusal, isRefusal := errors.AsType[*fault.Error](store.OrNotFound(err, errDeletedMeanwhile))
+	if !isRefusal {
+		return err
 	}
-	result.Agents = append(result.Agents, view)
-	if done.note.Code != "" && (done.note.Code != wire.NoteNotPreviewed || view.Status == wire.Pending) {
-		done.note.AgentID = view.ID
-		result.Notes = append(result.Notes, done.note)
-	}
-}
-
-func (r *Registry) readRegistration(ctx context.Context, caller auth.Caller, request wire.Registration) (card.Target, registration, error) {
-	target, badTarget := card.ParseTarget(request.URL)
-	// Only the owner's token lifts a delisting, so a private registry takes it for its own domain.
-	if badTarget != nil || caller.Domain != target.Host {
-		if err := r.authorizeRegistrant(caller); err != nil {
-			return target, registration{}, err
-		}
-	}
-	if badTarget != nil {
-		return target, registration{}, &fault.Error{Kind: fault.Refused, Message: badTarget.Error()}
-	}
-	access, err := r.readAccess(ctx, caller, request, target)
-	if err != nil {
-		return target, registration{}, err
-	}
-	isCurator := caller.Role >= auth.Curator
-	reg := registration{
-		caller: caller, unlimited: isCurator,
-		what: agent.Registered{By: caller.Actor(), Approves: isCurator, Previewed: request.Previewed, Access: access},
-	}
-	reg.source, err = r.sourceOf(ctx, caller, target, request.URL)
-	if access != nil {
-		reg.source.Credentials = access.Credentials
-	}
-	return target, reg, err
-}
-
-// readAccess returns nil where a request is for a public card without credentials.
-func (r *Registry) readAccess(ctx context.Context, caller auth.Caller, request wire.Registration, target card.Target) (access *agent.Access, err error) {
-	private, err := agent.IsPrivate(request.Private, request.Groups, request.Credentials != nil)
-	if err != nil || (!private && request.Credentials == nil) {
-		return access, err
-	}
-	if err := caller.Need(auth.Publisher); err != nil {
-		return nil, err
-	}
-	for _, group := range request.Groups {
-		if caller.Role < auth.Curator && !slices.Contains(caller.Groups, group) {
-			return nil, fault.Errorf(fault.Forbidden, "%s is not in the group %q, so cannot list an agent for it", caller.Subject, group)
-		}
-	}
-	access = &agent.Access{Private: private, Groups: request.Groups}
-	if request.Credentials == nil {
-		return access, nil
-	}
-	if access.Credentials, err = r.Secrets.SealCredentials(request.Credentials, target.URL); err != nil {
-		return nil, err
-	}
-	return access, r.Secrets.CheckKey(ctx)
-}
-
-// authorizeRegistrant keeps a private registry's readers from writing to it.
-func (r *Registry) authorizeRegistrant(caller auth.Caller) error {
-	if r.config.Private {
-		return caller.Need(auth.Publisher)
-	}
+	reg.refusal = refusal
 	return nil
 }
 
-// sourceOf returns the source that a caller means by an address. Its fragment counts where it names an inline card.
-func (r *Registry) sourceOf(ctx context.Context, caller auth.Caller, target card.Target, typed string) (agent.Source, error) {
-	chosen := agent.SourceAt(target)
-	_, fragment, _ := strings.Cut(strings.TrimSpace(typed), "#")
-	entry, _ := url.PathUnescape(strings.TrimSuffix(fragment, ">")) // a malformed one names nothing
-	if entry != "" && validate.Text("identifier", entry, validate.MaxReason) == nil {
-		inline := agent.SourceInside(target, entry)
-		found, err := r.store.LookUp(ctx, inline)
-		if err != nil {
-			return chosen, err
-		}
-		if found.HasPublic || strings.HasPrefix(entry, "urn:") {
-			chosen = inline
-		}
+var errDeletedMeanwhile = fault.Errorf(fault.Conflict, "the agent was deleted meanwhile; register it again")
+
+// answer returns the result for one agent, with a note where less was done for it than the registrant may expect.
+func (reg *registration) answer(view wire.Agent) wire.Registered {
+	result := wire.Registered{Agents: []wire.Agent{view}, Created: reg.created}
+	note := wire.Note{AgentID: view.ID}
+	switch {
+	case reg.fetch == nil:
+		note.Code = wire.NoteNotFetched
+		note.Message = "Nothing was fetched: without a token, a card is fetched once a minute. Try again then."
+	case view.Status == wire.Pending && reg.what.Approves && !reg.what.WasPreviewed(reg.record.Candidate):
+		note.Code = wire.NoteNotPreviewed
+		note.Message = "This card is not one that the preview showed, so it waits for review."
+	default:
+		return result
 	}
-	chosen.PrivateNetwork = caller.UsesPrivateNetwork()
-	return chosen, nil
+	result.Notes = []wire.Note{note}
+	return result
+}
+
+// merge adds the result for one agent, or for none, to a domain's.
+func merge(result *wire.Registered, part wire.Registered) {
+	for _, view := range part.Agents {
+		result.Created = result.Created || part.Created
+		if i := slices.IndexFunc(result.Agents, func(a wire.Agent) bool { return a.ID == view.ID }); i >= 0 {
+			result.Agents[i] = view // a manifest names the domain's own card too
+			continue
+		}
+		result.Agents = append(result.Agents, view)
+		result.Notes = append(result.Notes, part.Notes...)
+	}
 }

@@ -81,8 +81,8 @@ func (c claim) remedy() string {
 }
 
 // checkRoom refuses a new agent that its site, the search index or the review queue has no room for.
-func (tx *txn) checkRoom(ctx context.Context, newcomer *newcomer, a agent.Agent) error {
-	wanted := claimOf(a, newcomer.registration.By)
+func (tx *txn) checkRoom(ctx context.Context, newcomer *registration, a agent.Agent) error {
+	wanted := claimOf(a, newcomer.what.By)
 	if !newcomer.unlimited {
 		if err := tx.checkQuota(ctx, a.Site, wanted); err != nil {
 			return err

@@ -1,30 +1,34 @@
 package registry
 
 import (
-	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
+	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
-// leadsToManifests reports whether a domain's manifests are read after its own card has ended so.
+// leadsToManifests reports whether a domain's manifests are read after its own card.
 // They are where the host answered, and where it was not asked because of that one card, as for a delisting.
-func (own registered) leadsToManifests(err error) bool {
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && own.fetch == nil {
-		return refusal.Kind == fault.Conflict
+func (reg *registration) leadsToManifests() bool {
+	switch {
+	case reg.source.Kind == agent.Inline:
+		return false
+	case reg.fetch == nil:
+		return reg.refusal != nil && reg.refusal.Kind == fault.Conflict
 	}
-	return own.hostAnswered()
+	return reg.fetch.Answer.Status != 0 && reg.fetch.Answer.Status != http.StatusTooManyRequests
 }
 
 // foundNoCard reports whether a domain simply has no card of its own, so that none was left out.
-func (own registered) foundNoCard() bool {
-	if own.fetch == nil || own.fetch.Failure == nil {
+func (reg *registration) foundNoCard() bool {
+	if reg.fetch == nil || reg.fetch.Failure == nil {
 		return false
 	}
-	return slices.Contains([]string{"not-found", "gone", "html-page"}, own.fetch.Failure.Code)
+	return slices.Contains([]string{"not-found", "gone", "html-page"}, reg.fetch.Failure.Code)
 }
 
 // skipOwnCard names the domain's own card first among what was left out, and once, though a manifest may name it too.

@@ -14,21 +14,19 @@ import (
 )
 
 // Trust sets a host's trusted keys, and verifies its cards again. It is for admins.
-func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys wire.TrustedKeys) (wire.TrustedKeys, error) {
+func (r *Registry) Trust(ctx context.Context, caller auth.Caller, keys wire.TrustedKeys) (_ wire.TrustedKeys, err error) {
 	if err := caller.Need(auth.Admin); err != nil {
 		return wire.TrustedKeys{}, err
 	}
-	domain, err := parseDomain(keys.Domain)
-	if err != nil {
-		return wire.TrustedKeys{}, err
+	if keys.Domain, err = parseDomain(keys.Domain); err != nil {
+		return keys, err
 	}
-	keySet, err := verify.PublicKeySet(keys.KeySet)
-	if err != nil {
-		return wire.TrustedKeys{}, invalid(err)
+	if keys.KeySet, err = verify.PublicKeySet(keys.KeySet); err != nil {
+		return keys, invalid(err)
 	}
-	return wire.TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required}, r.changeTrust(ctx, caller, domain, keySet, func(tx *txn) error {
-		tx.audit("domain.trust", domain, fmt.Sprintf("required: %t; keys: %s", keys.Required, keySet), "")
-		return tx.PutTrustedKeys(ctx, store.TrustedKeys{Domain: domain, KeySet: keySet, Required: keys.Required})
+	return keys, r.changeTrust(ctx, caller, keys.Domain, keys.KeySet, func(tx *txn) error {
+		tx.audit("domain.trust", keys.Domain, fmt.Sprintf("required: %t; keys: %s", keys.Required, keys.KeySet), "")
+		return tx.PutTrustedKeys(ctx, keys)
 	})
 }
 
@@ -77,10 +75,7 @@ func (r *Registry) TrustedKeys(ctx context.Context, caller auth.Caller, cursor s
 		return wire.TrustedKeysPage{}, err
 	}
 	stored, more, err := r.store.TrustedKeysPage(ctx, cursor, rulesOnPage)
-	page := wire.TrustedKeysPage{TrustedKeys: make([]wire.TrustedKeys, len(stored))}
-	for i, keys := range stored {
-		page.TrustedKeys[i] = wire.TrustedKeys{Domain: keys.Domain, KeySet: keys.KeySet, Required: keys.Required}
-	}
+	page := wire.TrustedKeysPage{TrustedKeys: stored}
 	if more {
 		page.NextCursor = stored[len(stored)-1].Domain
 	}

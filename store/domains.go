@@ -26,16 +26,9 @@ func (q queries) Blocks(ctx context.Context, after string, limit int) ([]wire.Bl
 	return all[wire.Block](ctx, q, `SELECT domain, reason, created_at FROM blocks WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)
 }
 
-// TrustedKeys is the key set that the operator trusts for one host.
-type TrustedKeys struct {
-	Domain   string
-	KeySet   []byte
-	Required bool
-}
-
 // PutTrustedKeys sets or replaces a host's trusted keys.
-func (q queries) PutTrustedKeys(ctx context.Context, keys TrustedKeys) error {
-	return q.exec(ctx, upsert("trusted_keys", []string{"domain", "key_set", "required"}), keys.Domain, keys.KeySet, keys.Required)
+func (q queries) PutTrustedKeys(ctx context.Context, keys wire.TrustedKeys) error {
+	return q.exec(ctx, upsert("trusted_keys", []string{"domain", "key_set", "required"}), keys.Domain, []byte(keys.KeySet), keys.Required)
 }
 
 // DeleteTrustedKeys withdraws a host's trusted keys, or gives ErrNotFound.
@@ -45,8 +38,8 @@ func (q queries) DeleteTrustedKeys(ctx context.Context, domain string) error {
 
 // TrustedKeysPage reads the trusted keys of up to limit hosts, in their order, after one of them.
 // It reports whether more follow.
-func (q queries) TrustedKeysPage(ctx context.Context, after string, limit int) (page []TrustedKeys, more bool, err error) {
-	page, err = all[TrustedKeys](ctx, q, `SELECT domain, key_set, required FROM (SELECT *, `+sumOfEarlier("octet_length(key_set)", "domain")+` AS earlier
+func (q queries) TrustedKeysPage(ctx context.Context, after string, limit int) (page []wire.TrustedKeys, more bool, err error) {
+	page, err = all[wire.TrustedKeys](ctx, q, `SELECT domain, key_set, required FROM (SELECT *, `+sumOfEarlier("octet_length(key_set)", "domain")+` AS earlier
 		FROM trusted_keys WHERE domain > $1 ORDER BY domain LIMIT $2) sized WHERE earlier < $3 ORDER BY domain`, after, limit, PageBytes)
 	if err != nil || len(page) == 0 {
 		return page, false, err
