@@ -3,6 +3,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -19,8 +20,8 @@ type Options struct {
 	// Gate has no rate limit by default.
 	Gate    *gate.Gate
 	Metrics *metrics.Metrics
-	// Draining is closed at shutdown. Long polls then return at once, and /readyz fails.
-	Draining <-chan struct{}
+	// Draining ends at shutdown. Long polls then return at once, and /readyz fails.
+	Draining context.Context
 	// OperationsOnly serves just /healthz, /readyz and /metrics, and is ready without a search index.
 	OperationsOnly bool
 }
@@ -34,6 +35,7 @@ func New(options Options) *echo.Echo {
 	s := &server{options}
 	s.Gate = cmp.Or(s.Gate, gate.New(s.Registry.Auth, gate.Options{}))
 	s.Metrics = cmp.Or(s.Metrics, metrics.New())
+	s.Draining = cmp.Or(s.Draining, context.Background())
 
 	e := echo.New()
 	e.HTTPErrorHandler = sendProblem

@@ -12,7 +12,7 @@ import (
 )
 
 // errNoBody wraps io.EOF, by which the generated code lets an optional body be left out.
-var errNoBody = errors.Join(invalid("this request needs a JSON object as its body"), io.EOF)
+var errNoBody = errors.Join(httpmsg.Invalid("this request needs a JSON object as its body"), io.EOF)
 
 // readBody decodes a JSON object strictly.
 func readBody(from io.Reader, body any) error {
@@ -21,7 +21,7 @@ func readBody(from io.Reader, body any) error {
 		return err
 	}
 	if err != nil {
-		return invalid("the body did not arrive whole: send the request again")
+		return httpmsg.Invalid("the body did not arrive whole: send the request again")
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if len(bytes.TrimSpace(data)) == 0 {
@@ -42,9 +42,9 @@ func fileIn(field string, value jsontext.Value) ([]byte, error) {
 	case '"':
 		text, err := jsontext.AppendUnquote([]byte{}, value)
 		if err != nil {
-			return nil, invalid("the field %q is not UTF-8", field)
+			return nil, httpmsg.Invalid("the field %q is not UTF-8", field)
 		}
 		return text, nil
 	}
-	return nil, invalid("the field %q must be an object, or a string with a file's text", field)
+	return nil, httpmsg.Invalid("the field %q must be an object, or a string with a file's text", field)
 }

@@ -3,24 +3,12 @@ package api
 import (
 	"bytes"
 	"net/http"
-	"sync"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/httpmsg"
+	"github.com/agentdex-project/agentdex/registry"
 )
-
-// maxPooledBuffer keeps a rare large answer from holding its memory.
-const maxPooledBuffer = 256 << 10
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func recycle(buffer *bytes.Buffer) {
-	if buffer.Cap() <= maxPooledBuffer {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
-}
 
 // heldAnswer collects a read's body, as its hash must go before it.
 type heldAnswer struct {
@@ -36,8 +24,8 @@ func (heldAnswer) WriteHeader(int) {}
 // validated gives a read its ETag, length and caching rules, and answers 304 where the client has it already.
 func (s *server) validated(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		body := buffers.Get().(*bytes.Buffer)
-		defer recycle(body)
+		body := httpmsg.Buffer()
+		defer httpmsg.Recycle(body)
 		if err := hold(c, next, body); err != nil {
 			return err
 		}
@@ -52,4 +40,35 @@ func hold(c echo.Context, handler echo.HandlerFunc, body *bytes.Buffer) error {
 	defer c.SetResponse(response)
 	c.SetResponse(echo.NewResponse(heldAnswer{body, response.Header()}, c.Echo()))
 	return handler(c)
+}
+
+// jsonType is shared, to spare its allocation.
+var jsonType = []string{echo.MIMEApplicationJSON}
+
+// spliced is an answer that appends JSON which was encoded ahead.
+type spliced func(dst []byte) []byte
+
+func (a spliced) VisitSearchResponse(w http.ResponseWriter) error { return a.write(w) }
+
+func (a spliced) VisitListAgentsResponse(w http.ResponseWriter) error { return a.write(w) }
+
+// write appends straight into the buffer that holds a read's answer.
+func (a spliced) write(w http.ResponseWriter) error {
+	held := w.(*echo.Response).Writer.(heldAnswer)
+	w.Header()["Content-Type"] = jsonType
+	_, err := w.Write(a(held.AvailableBuffer()))
+	return err
+}
+
+// servedCard is a card's bytes, which no encoder may touch.
+type servedCard registry.CardBytes
+
+func (a servedCard) VisitGetCardResponse(w http.ResponseWriter) error {
+	header := w.Header()
+	header["Content-Type"] = jsonType
+	header.Set("ETag", `"`+a.SHA256+`"`)
+	// The bytes are a stranger's, and come from the catalogue's own origin.
+	header.Set("Content-Security-Policy", "default-src 'none'; sandbox")
+	_, err := w.Write(a.Body)
+	return err
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
@@ -66,4 +67,27 @@ func given[T any](parameter *T) (value T) {
 
 func pageOf(limit *int, from *string) cursor.Page {
 	return cursor.Page{Limit: given(limit), Cursor: given(from)}
+}
+
+var (
+	anyOrigin      = []string{"*"}
+	exposedHeaders = []string{"ETag, Retry-After, X-Request-Id"}
+)
+
+// allowAnyOrigin is safe because the API reads no cookie: a page can send only a token that it holds.
+func allowAnyOrigin(request *http.Request, header http.Header) {
+	header["Access-Control-Allow-Origin"] = anyOrigin
+	// Only browsers need this. It takes no Vary, as a cache revalidates each use and takes the headers of the 304.
+	if request.Header["Origin"] != nil {
+		header["Access-Control-Expose-Headers"] = exposedHeaders
+	}
+}
+
+func preflight(c echo.Context) error {
+	header := c.Response().Header()
+	allowAnyOrigin(c.Request(), header)
+	header.Set("Access-Control-Allow-Methods", "GET, HEAD")
+	header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, If-None-Match, X-Request-Id")
+	header.Set("Access-Control-Max-Age", "86400")
+	return c.NoContent(http.StatusNoContent)
 }

@@ -12,27 +12,17 @@ func (s *server) ListChanges(ctx context.Context, request rest.ListChangesReques
 	entered := callOf(ctx)
 	params := request.Params
 	query := feed.Query{Filter: entered.filter, Page: pageOf(params.Limit, params.Cursor), Wait: time.Duration(given(params.Wait)) * time.Second}
-	waiting, cancel := s.untilDraining(ctx)
+	waiting, cancel := context.WithCancel(ctx)
 	defer cancel()
+	stop := context.AfterFunc(s.Draining, cancel)
+	defer stop()
 	page, err := s.Registry.Feed.Changes(waiting, entered.caller, query)
-	if err != nil && s.draining() {
+	if err != nil && s.Draining.Err() != nil {
 		// The shutdown cut a read short, where it was meant to end only the wait.
 		query.Wait = 0
 		page, err = s.Registry.Feed.Changes(ctx, entered.caller, query)
 	}
 	return rest.ListChanges200JSONResponse(page), err
-}
-
-func (s *server) untilDraining(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		select {
-		case <-s.Draining:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, cancel
 }
 
 func (s *server) ListWebhooks(ctx context.Context, _ rest.ListWebhooksRequestObject) (rest.ListWebhooksResponseObject, error) {

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -55,10 +56,10 @@ func TestLongPollEndsWithTheNextChange(t *testing.T) {
 }
 
 func TestLongPollEndsAtShutdown(t *testing.T) {
-	draining := make(chan struct{})
+	draining, drain := context.WithCancel(t.Context())
 	duringPoll(t, api.Options{Draining: draining}, func(s *site) {
 		s.get("/readyz").is(200)
-		close(draining)
+		drain()
 		s.get("/readyz").is(503, "shutting down")
 		s.get("/v1/changes").is(200)
 	}).is(200, `"changes":[]`, `"nextCursor"`)

@@ -36,7 +36,7 @@ func (s *server) routeMonitoring(e *echo.Echo) {
 }
 
 func (s *server) serveReadiness(c echo.Context) error {
-	if s.draining() {
+	if s.Draining.Err() != nil {
 		return fault.Errorf(fault.Unavailable, "this process is shutting down")
 	}
 	if !s.OperationsOnly {
@@ -45,15 +45,6 @@ func (s *server) serveReadiness(c echo.Context) error {
 		}
 	}
 	return c.String(http.StatusOK, "ready\n")
-}
-
-func (s *server) draining() bool {
-	select {
-	case <-s.Draining:
-		return true
-	default:
-		return false
-	}
 }
 
 func (s *server) serveMetrics(c echo.Context) error {
@@ -76,7 +67,7 @@ func (s *server) metricsView(r *http.Request) (metrics.View, error) {
 	defer cancel()
 	caller, err := s.Gate.Enter(r.WithContext(ctx), gate.Read)
 	switch {
-	case err != nil && isOpen && explain.Error(err).Kind == fault.Unavailable:
+	case isOpen && explain.Is(err, fault.Unavailable):
 		// The scraper should learn that the database is down. The public counts would look like a reset of its own.
 		return metrics.Health, nil
 	case err != nil:

@@ -13,8 +13,8 @@ import (
 
 	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api/gate"
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/client/wire"
-	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -93,12 +93,12 @@ func newOperation(method, path string, described *openapi3.Operation) *operation
 func (op *operation) readQuery(rawQuery string) (search.Filter, url.Values, error) {
 	values, err := search.ParseQuery(rawQuery)
 	if err != nil {
-		return nil, nil, invalid("%v", err)
+		return nil, nil, httpmsg.Invalid("%v", err)
 	}
 	var filter search.Filter
 	if op.filtered {
 		if filter, err = search.ParseFilter(values, op.names...); err != nil {
-			return nil, nil, invalid("%v", err)
+			return nil, nil, httpmsg.Invalid("%v", err)
 		}
 	}
 	for name, given := range values {
@@ -121,23 +121,19 @@ func (op *operation) readQuery(rawQuery string) (search.Filter, url.Values, erro
 
 func (op *operation) unknown(name string) error {
 	if len(op.names) == 0 {
-		return invalid("unknown parameter %.60q: this request takes none", name)
+		return httpmsg.Invalid("unknown parameter %.60q: this request takes none", name)
 	}
-	return invalid("unknown parameter %.60q: the valid ones are %s", name, strings.Join(op.names, ", "))
+	return httpmsg.Invalid("unknown parameter %.60q: the valid ones are %s", name, strings.Join(op.names, ", "))
 }
 
 func (p parameter) check(values []string) error {
 	if len(values) > 1 && !p.repeated {
-		return invalid("%s is given %d times: give it once", p.name, len(values))
+		return httpmsg.Invalid("%s is given %d times: give it once", p.name, len(values))
 	}
 	if p.integer {
 		if number, err := strconv.Atoi(values[0]); err != nil || number < p.least || number > p.most {
-			return invalid("%s must be a whole number from %d to %d", p.name, p.least, p.most)
+			return httpmsg.Invalid("%s must be a whole number from %d to %d", p.name, p.least, p.most)
 		}
 	}
 	return nil
-}
-
-func invalid(format string, args ...any) error {
-	return fault.Errorf(fault.Invalid, format, args...)
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -34,7 +35,7 @@ func (s *site) decide(r *request) error {
 	}
 	agent, err := s.Registry.Decide(r.ctx(), r.caller, r.Param("id"), decision)
 	// The second click on Delete finds no agent.
-	isAbsent := err == nil || hasKind(err, fault.NotFound)
+	isAbsent := err == nil || explain.Is(err, fault.NotFound)
 	switch {
 	case decision.Action == wire.ActionDelete && isAbsent:
 		return s.redirectWithNotice(r, "/curate", string(decision.Action))
@@ -46,7 +47,7 @@ func (s *site) decide(r *request) error {
 
 func (s *site) move(r *request) error {
 	targetOwner, err := s.Gate.IdentifyToken(r.ctx(), r.Request().RemoteAddr, r.Request().Header, r.field("targetToken"))
-	if hasKind(err, fault.Unauthenticated) {
+	if explain.Is(err, fault.Unauthenticated) {
 		err = fault.Errorf(fault.Invalid, "the token for the new domain is wrong, or has ended: prove that domain again")
 	}
 	if err != nil {
@@ -77,10 +78,10 @@ func (s *site) leadBack(r *request, agent wire.Agent, notice string) error {
 
 // showFormAgain answers a form that can be put right with the agent's page as it now is, and what was typed.
 func (s *site) showFormAgain(r *request, action wire.Action, refusal error) error {
-	if !hasKind(refusal, fault.Conflict, fault.Invalid, fault.Refused) {
+	if !explain.Is(refusal, fault.Conflict, fault.Invalid, fault.Refused) {
 		return refusal
 	}
-	if hasKind(refusal, fault.Conflict) && *r.revision() == noRevision {
+	if explain.Is(refusal, fault.Conflict) && *r.revision() == noRevision {
 		refusal = errNoRevision
 	}
 	page, err := s.agentView(r, action)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -21,7 +22,7 @@ func (s *site) badge(r *request) error {
 	agent, err := s.Registry.Agent(r.ctx(), auth.Caller{}, r.Param("id"))
 	label, colour := "listed", "#2456c9"
 	switch {
-	case hasKind(err, fault.NotFound):
+	case explain.Is(err, fault.NotFound):
 		label, colour = "not listed", "#69717d"
 	case err != nil:
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/registry"
 )
@@ -60,7 +61,7 @@ func (s *site) unblock(r *request) error {
 }
 
 func (s *site) showBlocksRefused(r *request, typed blockForm, refusal error) error {
-	if !hasKind(refusal, fault.Conflict, fault.Invalid) {
+	if !explain.Is(refusal, fault.Conflict, fault.Invalid) {
 		return refusal
 	}
 	page, err := s.blocksView(r)

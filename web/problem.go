@@ -2,10 +2,8 @@ package web
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/agentdex-project/agentdex/api/gate"
-	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -50,11 +48,4 @@ func (s *site) showRefused(r *request, name string, data view, err error) error 
 	problem := gate.Explain(r.ctx(), err)
 	data.framed().Problem = problem
 	return s.render(r, gate.Status(r.Response().Header(), problem), name, data)
-}
-
-func invalid(err error) error { return fault.Errorf(fault.Invalid, "%v", err) }
-
-// hasKind reports whether there is an error, of one of these kinds.
-func hasKind(err error, kinds ...fault.Kind) bool {
-	return err != nil && slices.Contains(kinds, explain.Error(err).Kind)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
@@ -25,7 +26,7 @@ type selection struct {
 func readQuery(r *request) (url.Values, error) {
 	values, err := search.ParseQuery(r.Request().URL.RawQuery)
 	if err != nil {
-		return nil, invalid(err)
+		return nil, httpmsg.Invalid("%v", err)
 	}
 	for name, list := range values {
 		values[name] = slices.DeleteFunc(list, func(value string) bool { return strings.TrimSpace(value) == "" })
@@ -46,7 +47,7 @@ func readSelection(r *request, path string) (selection, error) {
 		return selection{}, err
 	}
 	if query.Filter, err = search.ParseFilter(values, search.Parameters...); err != nil {
-		return selection{}, invalid(err)
+		return selection{}, httpmsg.Invalid("%v", err)
 	}
 	query.Sort = cmp.Or(query.Sort, defaultSort(query.Text))
 	query.FacetLimit = cmp.Or(query.FacetLimit, facetValues)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
 	"fmt"
@@ -11,10 +10,10 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -105,11 +104,6 @@ func (f *frame) framed() *frame { return f }
 // view is the data of one page.
 type view interface{ framed() *frame }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// maxPooledBytes keeps the page of one huge card from staying in memory.
-const maxPooledBytes = 256 << 10
-
 func (s *site) show(r *request, name string, data view) error {
 	return s.render(r, http.StatusOK, name, data)
 }
@@ -128,13 +122,8 @@ func (s *site) render(r *request, status int, name string, data view) error {
 	f.FormToken = r.formToken()
 	f.Indexed = f.Indexed && !s.Registry.IsPrivate()
 
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer func() {
-		buffer.Reset()
-		if buffer.Cap() <= maxPooledBytes {
-			buffers.Put(buffer)
-		}
-	}()
+	buffer := httpmsg.Buffer()
+	defer httpmsg.Recycle(buffer)
 	if err := s.templates[name].Execute(buffer, data); err != nil {
 		return fmt.Errorf("rendering the page %s: %w", name, err)
 	}

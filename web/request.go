@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -75,7 +76,7 @@ func (s *site) prepare(r *request, route route) error {
 		defer cancel()
 	}
 	if err := s.identify(ctx, r); err != nil {
-		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || hasKind(err, fault.Unavailable)
+		databaseIsDown := errors.Is(err, context.DeadlineExceeded) || explain.Is(err, fault.Unavailable)
 		if !route.fromMemory || !databaseIsDown || s.Registry.IsPrivate() {
 			return err
 		}
@@ -103,7 +104,7 @@ func (s *site) identify(ctx context.Context, r *request) error {
 			return nil
 		}
 		// Both kinds mean that the session has ended, which must not keep its browser from signing in again.
-		if !hasKind(err, fault.Unauthenticated, fault.TooMany) {
+		if !explain.Is(err, fault.Unauthenticated, fault.TooMany) {
 			return err
 		}
 		s.clearCookie(r, sessionCookie)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
 
@@ -25,7 +26,7 @@ func (s *site) status(r *request) error {
 		if s.isPublic(agent) {
 			page.Badge = s.badgeSnippet(agent.ID)
 		}
-	case !hasKind(err, fault.NotFound):
+	case !explain.Is(err, fault.NotFound):
 		return err
 	}
 	return s.show(r, "status", page)

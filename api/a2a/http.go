@@ -33,7 +33,6 @@ func (a *Agent) accept(c echo.Context) (*http.Request, []byte, *fault.Error) {
 
 // jsonRPC tells the versions apart by the method, which has a slash only in 0.3. Many clients send no A2A-Version.
 func (a *Agent) jsonRPC() echo.HandlerFunc {
-	const serverError = -32000
 	current := a2asrv.NewJSONRPCHandler(a.skill)
 	older := a2av0.NewJSONRPCHandler(a.skill)
 	return func(c echo.Context) error {
@@ -45,9 +44,7 @@ func (a *Agent) jsonRPC() echo.HandlerFunc {
 		_ = json.Unmarshal(body, &call) // the SDK reports what is no call
 		switch {
 		case refusal != nil:
-			return c.JSON(gate.Status(c.Response().Header(), refusal), echo.Map{
-				"jsonrpc": "2.0", "id": call.ID, "error": echo.Map{"code": serverError, "message": refusal.Message},
-			})
+			return gate.RefuseJSONRPC(c, call.ID, refusal)
 		case strings.Contains(call.Method, "/"):
 			older.ServeHTTP(c.Response(), r)
 		default:

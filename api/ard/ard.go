@@ -100,10 +100,6 @@ func fail(c echo.Context, err error) error {
 	return c.JSON(gate.Status(c.Response().Header(), explained), failure{code, explained.Message})
 }
 
-func invalid(format string, args ...any) error {
-	return fault.Errorf(fault.Invalid, format, args...)
-}
-
 // Map keys are sorted so that equal answers have equal ETags. Names come from Go types, so none repeats.
 var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
@@ -68,7 +69,7 @@ func (s *server) explore(c echo.Context, caller auth.Caller) error {
 func (r *exploreRequest) prepare() (q search.Query, err error) {
 	facets := r.ResultType.Facets
 	if facets == nil || len(facets) > maxFacets {
-		return q, invalid(`resultType.facets is required, with %d facets at most, as in {"resultType": {"facets": [{"field": "tags"}]}}`, maxFacets)
+		return q, httpmsg.Invalid(`resultType.facets is required, with %d facets at most, as in {"resultType": {"facets": [{"field": "tags"}]}}`, maxFacets)
 	}
 	q = search.Query{Text: r.Query.Text, Limit: 1}
 	for i := range facets {

@@ -62,7 +62,7 @@ func Find(ctx context.Context, r *registry.Registry, caller auth.Caller, name st
 
 func listedAgent(ctx context.Context, r *registry.Registry, caller auth.Caller, id string) (wire.Agent, error) {
 	agent, err := r.Agent(ctx, caller, id)
-	if err != nil && explain.Error(err).Kind != fault.NotFound {
+	if err != nil && !explain.Is(err, fault.NotFound) {
 		return wire.Agent{}, err
 	}
 	// A curator can read unlisted agents, but those are no entries.

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentdex-project/agentdex/card/manifest"
-
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -54,20 +54,20 @@ func (s *server) list(c echo.Context, caller auth.Caller) error {
 
 func listQuery(rawQuery string) (q search.Query, err error) {
 	if len(rawQuery) > search.MaxQueryLength {
-		return q, invalid("the query is longer than the limit of %d characters; shorten it", search.MaxQueryLength)
+		return q, httpmsg.Invalid("the query is longer than the limit of %d characters; shorten it", search.MaxQueryLength)
 	}
 	values, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return q, invalid("the query cannot be decoded; percent-encode its values")
+		return q, httpmsg.Invalid("the query cannot be decoded; percent-encode its values")
 	}
 	for name, given := range values {
 		if !slices.Contains(listParameters, name) || len(given) > 1 {
-			return q, invalid("the parameter %.40q is unknown or repeated; give each of %s once at most", name, strings.Join(listParameters, ", "))
+			return q, httpmsg.Invalid("the parameter %.40q is unknown or repeated; give each of %s once at most", name, strings.Join(listParameters, ", "))
 		}
 	}
 	size, err := strconv.Atoi(cmp.Or(values.Get("pageSize"), "0"))
 	if err != nil {
-		return q, invalid("pageSize must be a whole number")
+		return q, httpmsg.Invalid("pageSize must be a whole number")
 	}
 	q = search.Query{Cursor: values.Get("pageToken"), WithQueries: true}
 	if err := setOrder(&q, values.Get("orderBy")); err != nil {
@@ -91,7 +91,7 @@ func setOrder(q *search.Query, orderBy string) error {
 		key, known := ascending[field]
 		isRepeat := slices.ContainsFunc(keys, func(earlier search.SortKey) bool { return earlier.Sort == key.Sort })
 		if !known || isRepeat || !slices.Contains([]string{"", "asc", "desc"}, direction) {
-			return invalid("orderBy cannot be %.60q; give each of displayName, createdAt and updatedAt once at most, as in displayName, createdAt DESC", orderBy)
+			return httpmsg.Invalid("orderBy cannot be %.60q; give each of displayName, createdAt and updatedAt once at most, as in displayName, createdAt DESC", orderBy)
 		}
 		if direction == "desc" {
 			key.Reversed = !key.Reversed
@@ -112,7 +112,7 @@ func parseExpression(expression string) (filter search.Filter, err error) {
 	for rest := strings.TrimSpace(expression); rest != ""; {
 		match := condition.FindStringSubmatch(rest)
 		if match == nil {
-			return nil, invalid("the filter cannot be read from %.40q on; write it as tags = 'a,b' AND publisherId = 'acme.com'", rest)
+			return nil, httpmsg.Invalid("the filter cannot be read from %.40q on; write it as tags = 'a,b' AND publisherId = 'acme.com'", rest)
 		}
 		term := match[1]
 		operator := match[2]
@@ -129,7 +129,7 @@ func parseExpression(expression string) (filter search.Filter, err error) {
 			return nil, err
 		}
 		if operator != "=" && operator != ":" {
-			return nil, invalid("%s can be compared only with =", match[1])
+			return nil, httpmsg.Invalid("%s can be compared only with =", match[1])
 		}
 		if clause, narrows := clauseOf(key, values); narrows {
 			filter = append(filter, clause)
@@ -146,7 +146,7 @@ func (s *server) retrieve(c echo.Context, caller auth.Caller) error {
 	}
 	identifier, _ := manifest.ParseIdentifier(strings.TrimPrefix(c.Request().URL.Path, "/ard/agents/"))
 	if !manifest.IsIdentifier(identifier) {
-		return invalid("%.100q is not an ARD identifier, which has the form urn:air:PUBLISHER:NAME", identifier)
+		return httpmsg.Invalid("%.100q is not an ARD identifier, which has the form urn:air:PUBLISHER:NAME", identifier)
 	}
 	if i := slices.IndexFunc(s.own, func(e entry) bool { return e.Identifier == identifier }); i >= 0 {
 		return answerCacheable(c, caller, &s.own[i])

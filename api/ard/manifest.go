@@ -14,6 +14,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/validate"
 	"github.com/agentdex-project/agentdex/search"
 )
 
@@ -81,9 +82,8 @@ func referralTo(address string) (entry, error) {
 		return entry{}, errReferral
 	}
 	host := card.HostOf(u.String())
-	isHTTP := u.Scheme == "https" || u.Scheme == "http"
-	isBase := u.User == nil && u.RawQuery == "" && u.Fragment == ""
-	if host == "" || !isHTTP || !isBase {
+	isBase := u.RawQuery == "" && u.Fragment == ""
+	if host == "" || !validate.IsWebURL(u) || !isBase {
 		return entry{}, errReferral
 	}
 	u.Path = strings.TrimSuffix(u.Path, "/")

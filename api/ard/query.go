@@ -26,7 +26,7 @@ var keys = map[string]wire.Key{
 	termType: "", "tags": wire.KeyTag, "capabilities": wire.KeySkill, "publisher": wire.KeyDomain, "version": wire.KeyVersion,
 }
 
-var errTooManyValues = invalid("the filter has more than the limit of %d values; split it into several", search.MaxFilterValues)
+var errTooManyValues = httpmsg.Invalid("the filter has more than the limit of %d values; split it into several", search.MaxFilterValues)
 
 // query is what Search and Explore share.
 type query struct {
@@ -68,7 +68,7 @@ func (q query) resolve(name string) (wire.Key, error) {
 	}
 	key, supported := keys[term]
 	if !supported {
-		return "", invalid("the term %.100q is not supported; use %s", name, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
+		return "", httpmsg.Invalid("the term %.100q is not supported; use %s", name, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
 	}
 	return key, nil
 }
@@ -111,7 +111,7 @@ func clauseOf(key wire.Key, values Values) (clause search.Clause, narrows bool) 
 func pageSize(name string, asked, usual int) (int, error) {
 	switch {
 	case asked < 0:
-		return 0, invalid("%s cannot be negative", name)
+		return 0, httpmsg.Invalid("%s cannot be negative", name)
 	case asked == 0:
 		return usual, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/search"
 )
@@ -55,10 +56,10 @@ func (s *server) search(c echo.Context, caller auth.Caller) error {
 
 func (r searchRequest) query() (q search.Query, err error) {
 	if strings.TrimSpace(r.Query.Text) == "" {
-		return q, invalid("query.text is required; to browse without text, use GET /ard/agents")
+		return q, httpmsg.Invalid("query.text is required; to browse without text, use GET /ard/agents")
 	}
 	if !slices.Contains([]string{"", "auto", "referrals", "none"}, r.Federation) {
-		return q, invalid("federation cannot be %.40q; use auto, referrals or none", r.Federation)
+		return q, httpmsg.Invalid("federation cannot be %.40q; use auto, referrals or none", r.Federation)
 	}
 	q = search.Query{Text: r.Query.Text, Cursor: r.PageToken, WithQueries: true}
 	if q.Limit, err = pageSize("pageSize", r.PageSize, searchPageSize); err != nil {

@@ -3,7 +3,6 @@
 package clienttest
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -63,10 +62,9 @@ func (target Target) Do(t testing.TB, method, path, body string, headers ...stri
 	response, err := target.client().Do(request)
 	check(t, err)
 	defer response.Body.Close()
-	var read bytes.Buffer
-	_, err = io.Copy(&read, response.Body)
+	read, err := io.ReadAll(response.Body)
 	check(t, err)
-	return Answer{response.StatusCode, response.Header, read.String()}
+	return Answer{response.StatusCode, response.Header, string(read)}
 }
 
 // Decode reads the body of an answer that must be a 200.

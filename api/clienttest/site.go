@@ -39,7 +39,7 @@ func (site Site) Serve(t testing.TB, f *registrytest.Fixture) Target {
 	}
 
 	check(t, ard.Mount(e, ard.Options{Registry: f.Registry, Gate: entrance, PublicURL: publicURL, Referrals: site.Referrals}))
-	check(t, mcp.Mount(e, mcp.Options{Registry: f.Registry, Gate: entrance, PublicURL: publicURL, Version: "1.0.0"}))
+	mcp.Mount(e, mcp.Options{Registry: f.Registry, Gate: entrance, PublicURL: publicURL, Version: "1.0.0"})
 	agent, err := a2a.Mount(t.Context(), e, a2a.Options{Registry: f.Registry, Gate: entrance, PublicURL: publicURL, Version: "1.0.0", GRPCAddress: grpcAddress})
 	check(t, err)
 	grpcServer := agent.GRPCServer()

@@ -68,7 +68,7 @@ func (g *Gate) identify(ctx context.Context, peer string, header http.Header, c 
 		}
 	}
 	caller, err := g.authenticate(ctx, c)
-	isWrong := err != nil && explain.Error(err).Kind == fault.Unauthenticated
+	isWrong := explain.Is(err, fault.Unauthenticated)
 	switch {
 	case err == nil:
 		g.verdicts.Add(c.key(), true)

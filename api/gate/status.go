@@ -2,10 +2,13 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
 	"strconv"
+
+	"github.com/labstack/echo/v4"
 
 	"github.com/agentdex-project/agentdex/api/httpmsg"
 	"github.com/agentdex-project/agentdex/internal/explain"
@@ -44,4 +47,12 @@ func Status(header http.Header, err *fault.Error) int {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
 	return statuses[err.Kind]
+}
+
+// RefuseJSONRPC answers with an error's HTTP status, and a JSON-RPC error that says why. id is the call's, or nil.
+func RefuseJSONRPC(c echo.Context, id json.RawMessage, err *fault.Error) error {
+	const serverError = -32000
+	return c.JSON(Status(c.Response().Header(), err), echo.Map{
+		"jsonrpc": "2.0", "id": id, "error": echo.Map{"code": serverError, "message": err.Message},
+	})
 }

@@ -1,9 +1,11 @@
 package httpmsg
 
 import (
+	"bytes"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/labstack/echo/v4"
@@ -64,3 +66,19 @@ func matches(ifNoneMatch []string, etag string) bool {
 var AnyOrigin = middleware.CORSWithConfig(middleware.CORSConfig{
 	AllowMethods: []string{http.MethodGet, http.MethodPost}, ExposeHeaders: []string{"ETag", "Retry-After"},
 })
+
+// maxPooledBytes keeps a rare large answer from holding its memory.
+const maxPooledBytes = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Buffer returns an empty one to build an answer in.
+func Buffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+
+// Recycle takes a buffer back once its answer is sent.
+func Recycle(buffer *bytes.Buffer) {
+	if buffer.Cap() <= maxPooledBytes {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}

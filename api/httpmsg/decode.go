@@ -25,7 +25,7 @@ const MaxQueryBytes = 64 << 10
 func ReadQuery(c echo.Context) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, MaxQueryBytes))
 	if err != nil {
-		return body, invalid("the request was cut short, or is larger than the limit of %d KiB", MaxQueryBytes>>10)
+		return body, Invalid("the request was cut short, or is larger than the limit of %d KiB", MaxQueryBytes>>10)
 	}
 	return body, nil
 }
@@ -48,7 +48,7 @@ var (
 // Decode fills object from data, and refuses a field that is unknown, repeated or of the wrong type.
 func (d Decoder) Decode(data []byte, object any, options ...json.Options) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return invalid("the %s must be a JSON object", d.subject)
+		return Invalid("the %s must be a JSON object", d.subject)
 	}
 	err := json.Unmarshal(data, object, append(options, json.RejectUnknownMembers(true))...)
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
@@ -62,21 +62,21 @@ func (d Decoder) Decode(data []byte, object any, options ...json.Options) error 
 
 func (d Decoder) explainMismatch(err *json.SemanticError) error {
 	if errors.Is(err, json.ErrUnknownName) {
-		return invalid("unknown field %s: the valid ones are %s", d.name(err.JSONPointer), strings.Join(fieldsOf(err.GoType), ", "))
+		return Invalid("unknown field %s: the valid ones are %s", d.name(err.JSONPointer), strings.Join(fieldsOf(err.GoType), ", "))
 	}
-	return invalid("the field %s must be %s", d.name(err.JSONPointer), describe(err.GoType))
+	return Invalid("the field %s must be %s", d.name(err.JSONPointer), describe(err.GoType))
 }
 
 func (d Decoder) explainSyntax(err *jsontext.SyntacticError, data []byte) error {
 	switch {
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return invalid("the field %s is given twice: give it once", d.name(err.JSONPointer))
+		return Invalid("the field %s is given twice: give it once", d.name(err.JSONPointer))
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return invalid("the %s is not valid JSON: it ends too soon", d.subject)
+		return Invalid("the %s is not valid JSON: it ends too soon", d.subject)
 	case jsontext.Value(data[:err.ByteOffset]).IsValid(jsontext.AllowDuplicateNames(true)):
-		return invalid("the %s has trailing data at byte %d: send one JSON object", d.subject, err.ByteOffset)
+		return Invalid("the %s has trailing data at byte %d: send one JSON object", d.subject, err.ByteOffset)
 	}
-	return invalid("the %s is not valid JSON in UTF-8, at byte %d", d.subject, err.ByteOffset)
+	return Invalid("the %s is not valid JSON in UTF-8, at byte %d", d.subject, err.ByteOffset)
 }
 
 func fieldsOf(object reflect.Type) (names []string) {
@@ -104,6 +104,7 @@ func describe(wanted reflect.Type) string {
 	return "an object"
 }
 
-func invalid(format string, args ...any) error {
+// Invalid returns the error for a request that its sender must change.
+func Invalid(format string, args ...any) error {
 	return fault.Errorf(fault.Invalid, format, args...)
 }

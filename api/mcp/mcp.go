@@ -28,7 +28,7 @@ type Options struct {
 }
 
 // Mount adds /mcp.
-func Mount(e *echo.Echo, o Options) error {
+func Mount(e *echo.Echo, o Options) {
 	server := newServer(finder.Finder{Registry: o.Registry, PublicURL: o.PublicURL}, o.Version)
 	transport := func(anyHost bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
@@ -40,7 +40,7 @@ func Mount(e *echo.Echo, o Options) error {
 	e.Any("/mcp", func(c echo.Context) error {
 		r, err := o.enter(c.Request())
 		if err != nil {
-			return refuse(c, err)
+			return gate.RefuseJSONRPC(c, nil, gate.Explain(c.Request().Context(), err))
 		}
 		// The SDK sets a Cache-Control of its own.
 		c.Response().Before(func() { c.Response().Header().Set("Cache-Control", "no-store, no-transform") })
@@ -53,7 +53,6 @@ func Mount(e *echo.Echo, o Options) error {
 	}, middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowMethods: []string{http.MethodPost}, ExposeHeaders: []string{"Retry-After", "WWW-Authenticate"},
 	}))
-	return nil
 }
 
 // batch is one HTTP request, which may hold several calls.
@@ -81,13 +80,4 @@ func callerOf(ctx context.Context) (auth.Caller, error) {
 		return b.caller, b.charge()
 	}
 	return b.caller, nil
-}
-
-// refuse answers with the HTTP status that MCP's transport prescribes, and a JSON-RPC error that says why.
-func refuse(c echo.Context, err error) error {
-	const serverError = -32000
-	explained := gate.Explain(c.Request().Context(), err)
-	return c.JSON(gate.Status(c.Response().Header(), explained), echo.Map{
-		"jsonrpc": "2.0", "id": nil, "error": echo.Map{"code": serverError, "message": explained.Message},
-	})
 }

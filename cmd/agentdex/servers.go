@@ -43,7 +43,7 @@ func (p *process) servers(ctx context.Context) (servers, error) {
 		return servers{}, err
 	}
 	entry := gate.New(p.registry.Auth, gate.Options{RateLimit: p.RateLimit, TrustedProxies: proxies})
-	router := api.New(api.Options{Registry: p.registry, Gate: entry, Metrics: p.metrics, Draining: ctx.Done(), OperationsOnly: !p.has("api")})
+	router := api.New(api.Options{Registry: p.registry, Gate: entry, Metrics: p.metrics, Draining: ctx, OperationsOnly: !p.has("api")})
 	s := servers{http: &http.Server{
 		Handler: router, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: answerTimeout,
 		IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
@@ -58,9 +58,9 @@ func (p *process) servers(ctx context.Context) (servers, error) {
 	if p.listeners.grpc != nil {
 		s.grpc = agent.GRPCServer()
 	}
+	mcp.Mount(router, mcp.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Version: version})
 	return s, errors.Join(
 		ard.Mount(router, ard.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Referrals: p.ARDReferral}),
-		mcp.Mount(router, mcp.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Version: version}),
 		web.Mount(router, web.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, OIDC: p.issuer, OpenAPI: agentdex.OpenAPI}),
 	)
 }
