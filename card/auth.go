@@ -1,5 +1,7 @@
 package card
 
+import "slices"
+
 // AuthType is a kind of authentication, as the auth filter names it.
 type AuthType string
 
@@ -64,6 +66,13 @@ type Scope struct {
 // Requirement is a set of schemes that are all needed. An empty one allows anonymous calls.
 type Requirement struct {
 	AllOf []SchemeUse `json:"allOf"`
+}
+
+func (r Requirement) isEmpty() bool { return len(r.AllOf) == 0 }
+
+// AllowsAnonymous reports whether a client without credentials meets one of the alternatives, or there is none.
+func AllowsAnonymous(alternatives []Requirement) bool {
+	return len(alternatives) == 0 || slices.ContainsFunc(alternatives, Requirement.isEmpty)
 }
 
 // SchemeUse names a scheme and the scopes that it must carry.

@@ -100,16 +100,8 @@ func findCredentials(text string) (found []credential) {
 
 func isJWT(token string) bool {
 	parts := strings.Split(token, ".")
-	return !isPlaceholder(parts[2]) && decodeSegment(parts[0]).Get("alg") != nil && decodeSegment(parts[1]).Is(jsontree.Object)
-}
-
-func decodeSegment(segment string) *jsontree.Value {
-	data, err := base64.RawURLEncoding.DecodeString(segment)
-	if err != nil {
-		return nil
-	}
-	tree, _ := jsontree.Parse(data)
-	return tree.Root
+	header, claims := jsontree.ParseSegment(parts[0]), jsontree.ParseSegment(parts[1])
+	return !isPlaceholder(parts[2]) && header.Root.Get("alg") != nil && claims.Root.Is(jsontree.Object)
 }
 
 // signatureSizes are those of ES256 and EdDSA, ES384, ES512 and RSA, in bytes.

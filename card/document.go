@@ -55,7 +55,7 @@ func Parse(body []byte) (*Document, error) {
 func ParseStored(body []byte) (*Document, error) {
 	tree, err := jsontree.Parse(body)
 	if err != nil {
-		return nil, explainSyntax(body, err)
+		return nil, ExplainSyntax(body, err)
 	}
 	if refusal := checkIsCard(tree.Root); refusal != nil {
 		return nil, refusal
@@ -66,7 +66,8 @@ func ParseStored(body []byte) (*Document, error) {
 	return &Document{tree}, nil
 }
 
-func explainSyntax(body []byte, err error) *Refusal {
+// ExplainSyntax says why jsontree.Parse refused a body with err.
+func ExplainSyntax(body []byte, err error) *Refusal {
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	text := bytes.TrimSpace(body)
 	switch {
@@ -103,7 +104,7 @@ func isUTF16(body []byte) bool {
 func checkIsCard(root *jsontree.Value) *Refusal {
 	const prefix = "The document is not an A2A agent card: "
 	if !root.Is(jsontree.Object) {
-		return refuse(codeNotACard, "", prefix+"it is %s, not a JSON object.", kindNames[root.Kind])
+		return refuse(codeNotACard, "", prefix+"it is %s, not a JSON object.", root.Kind)
 	}
 	if !valueOf(root, "name").Is(jsontree.String) {
 		return refuse(codeNotACard, "", prefix+`it has no "name" that is a string.`)

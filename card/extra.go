@@ -165,12 +165,3 @@ func (n *numbering) next(name string) string {
 	}
 	return name
 }
-
-// boundedRespellings drops those past the bound. The Card has their meaning, and Substance their bytes.
-func boundedRespellings(all []Respelling) []Respelling {
-	kept := all[:min(len(all), maxRespellings)]
-	for i, r := range kept {
-		kept[i] = Respelling{Path: r.Path, Written: Cut(r.Written, maxExtraRunes), Read: Cut(r.Read, maxExtraRunes)}
-	}
-	return slices.Clone(kept)
-}

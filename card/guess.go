@@ -88,7 +88,7 @@ func isSecretMember(member, value string) bool {
 	if !endsWithAny(name, secretNameEnds...) || isPublicValue(name, value) {
 		return false
 	}
-	isSuspect := slices.ContainsFunc(secretMembers, func(secret string) bool { return SameName(member, secret) })
+	isSuspect := indexOfName(secretMembers, member) >= 0
 	if isSuspect && looksGenerated(value) {
 		return true
 	}

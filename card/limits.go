@@ -2,7 +2,6 @@ package card
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,18 +32,14 @@ func checkValueCount(body []byte) *Refusal {
 	}
 	text := bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff")))
 	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	values := 0
-	for values <= MaxValues {
+	for values := 0; values <= MaxValues; {
 		token, err := decoder.ReadToken()
 		if err != nil || decoder.StackDepth() > jsontree.MaxDepth {
-			break // the text has ended, or has a fault that parsing explains
+			return nil // the text has ended, or has a fault that parsing explains
 		}
 		if beginsValue(decoder, token) {
 			values++
 		}
-	}
-	if values <= MaxValues {
-		return nil
 	}
 	return refuse(codeTooManyValues, "", "The document has more than the limit of 50,000 JSON values.")
 }
@@ -151,7 +146,7 @@ func wordsOf(list *jsontree.Value) []string {
 func membersNamed(objects []*jsontree.Value, names ...string) (values []*jsontree.Value) {
 	for _, object := range objects {
 		for _, member := range object.Members {
-			if slices.ContainsFunc(names, func(name string) bool { return SameName(member.Name, name) }) {
+			if indexOfName(names, member.Name) >= 0 {
 				values = append(values, member.Value)
 			}
 		}

@@ -98,7 +98,7 @@ func HoldsSecret(text string) bool {
 	return slices.ContainsFunc(looseMember.FindAllStringSubmatch(unescaped, -1), func(match []string) bool {
 		name, value := match[1], match[2]
 		if name == "protected" {
-			header := decodeSegment(value)
+			header := jsontree.ParseSegment(value).Root
 			return privateParts(header.Get("jwk")) != nil || AddressHoldsSecret(header.Get("jku").Str())
 		}
 		isKeyPart := slices.Contains(privateKeyMembers, name) && isPrivatePart(value)

@@ -2,7 +2,6 @@ package card
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +67,11 @@ func (r *reader) nameFor(n *node) string {
 	if authType, _ := authSpellings.find(n.field("type").scalar()); authType != AuthAPIKey {
 		name = name.or(n.extra("name")) // an API key's name is its parameter
 	}
-	base := cmp.Or(name.scalar(), n.field("type").or(n.field("scheme")).or(n).scalar(), "scheme")
+	return r.freeName(cmp.Or(name.scalar(), n.field("type").or(n.field("scheme")).or(n).scalar(), "scheme"))
+}
+
+// freeName numbers a name that another scheme has.
+func (r *reader) freeName(base string) string {
 	if r.schemes[base] == nil {
 		return base
 	}
@@ -127,10 +130,7 @@ func (r *reader) legacyAuth(auth *Auth, n *node) (alternatives []Requirement) {
 		if !entry.is(jsontree.Object) && known && len(alternatives) < detailedNames {
 			details = n
 		}
-		name := cmp.Or(word, "authentication")
-		if r.schemes[name] != nil {
-			name += "-" + strconv.Itoa(len(r.schemes)+1)
-		}
+		name := r.freeName(cmp.Or(word, "authentication"))
 		r.declare(auth, entry, r.schemeOfType(name, authType, word, details.signedPart()))
 		alternatives = append(alternatives, Requirement{AllOf: r.use([]SchemeUse{}, entry, name, nil)})
 	}
@@ -163,7 +163,7 @@ func (r *reader) requirements(owner *node) (requirements []Requirement) {
 func (r *reader) allOf(n *node, wantsWrapper bool) []SchemeUse {
 	uses := []SchemeUse{}
 	if !n.is(jsontree.Object) {
-		r.wrongType(n, "an object")
+		r.wrongType(n, jsontree.Object)
 		return r.use(uses, n, cmp.Or(n.value.Str(), unreadableName), nil)
 	}
 	passedOver := false
@@ -227,13 +227,13 @@ func (r *reader) use(uses []SchemeUse, at *node, name string, scopes []string) [
 	return append(uses, SchemeUse{Scheme: name, Scopes: scopes})
 }
 
-// allRequirements yields the card's requirements and those of every skill.
-func (c *Card) allRequirements() iter.Seq[Requirement] {
+// allRequirements returns the card's requirements and those of every skill.
+func (c *Card) allRequirements() []Requirement {
 	all := slices.Clone(c.Auth.Requirements)
 	for _, skill := range c.Skills {
 		all = append(all, skill.Requirements...)
 	}
-	return slices.Values(all)
+	return all
 }
 
 // finishAuth needs the skills, whose requirements count too.
@@ -243,10 +243,7 @@ func (r *reader) finishAuth(root *node, c *Card) {
 		r.add(codeOpenExtendedCard, root.field("capabilities").field(CapabilityExtended).or(root.field("supportsAuthenticatedExtendedCard")),
 			"The card offers an extended card to authenticated clients, and declares no way to authenticate.")
 	}
-	isOpen := len(types) == 0
-	for requirement := range c.allRequirements() {
-		isOpen = isOpen || len(requirement.AllOf) == 0
-	}
+	isOpen := len(types) == 0 || slices.ContainsFunc(c.allRequirements(), Requirement.isEmpty)
 	for _, authType := range AuthTypes {
 		if _, used := types[authType]; used || isOpen && authType == AuthNone {
 			c.Auth.Types = append(c.Auth.Types, authType)

@@ -59,18 +59,16 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 		schemes:     map[string]*declaredScheme{},
 		authURLs:    map[string]bool{},
 	}
+	scrubber := scrubber{report: &r.report}
 	if origin.CardURL != nil {
 		r.host = HostOf(origin.CardURL.Host)
+		scrubber.ofAddress = secretsIn(origin.CardURL.String())
 	}
 	var unsignedPaths []string
 	if signature.Status.Holds() {
 		unsignedPaths = signature.UnsignedPaths
 	}
 	root := newRoot(inNameOrder(d.Root), unsignedPaths)
-	scrubber := scrubber{report: &r.report}
-	if origin.CardURL != nil {
-		scrubber.ofAddress = secretsIn(origin.CardURL.String())
-	}
 	scrubber.scrub(root)
 	if d.Duplicate != "" {
 		r.keep(codeDuplicateName, scrubber.pointer(d.Duplicate), "An object has two members of this name.")
@@ -82,10 +80,10 @@ func (d *Document) Read(origin Origin, signature Signature, signatureFindings ..
 	card := r.card(root)
 
 	findings := r.sorted()
-	for i := range findings {
+	for i, finding := range findings {
 		// A pointer may have been written before a later value showed that a name on its way is a secret.
-		if scrubber.isRepeat(findings[i].Pointer) {
-			findings[i].Pointer = scrubber.pointer(findings[i].Pointer)
+		if scrubber.withoutRepeats(finding.Pointer) != finding.Pointer {
+			findings[i].Pointer = scrubber.pointer(finding.Pointer)
 		}
 	}
 	for _, finding := range signatureFindings {

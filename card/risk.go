@@ -103,21 +103,21 @@ func siteOf(address string) string { return Site(HostOf(address)) }
 func (r *reasons) checkAddresses(accepted, next Reading, ownSite string) {
 	// Provider and documentation links are left out: one of them could bring a domain in unreviewed.
 	known := map[string]bool{ownSite: ownSite != ""}
-	for _, address := range slices.Concat(endpointURLs(accepted.Card), authURLs(accepted.Card)) {
-		known[siteOf(address)] = true
+	for _, use := range slices.Concat(endpointUses(accepted.Card), authUses(accepted.Card)) {
+		known[siteOf(use.address)] = true
 	}
-	check := func(code, what string, addresses []string) {
+	check := func(code, what string, uses []addressUse) {
 		var hosts, sites []string
-		for _, address := range addresses {
-			if site := siteOf(address); !known[site] {
-				hosts = append(hosts, HostOf(address))
+		for _, use := range uses {
+			if site := siteOf(use.address); !known[site] {
+				hosts = append(hosts, HostOf(use.address))
 				sites = append(sites, site)
 			}
 		}
 		r.add(code, sites, "%s is on a domain that the agent has not used before: %s.", what, listed(hosts))
 	}
-	check(RiskEndpointDomain, "An endpoint", endpointURLs(next.Card))
-	check(RiskAuthDomain, "An authentication URL", authURLs(next.Card))
+	check(RiskEndpointDomain, "An endpoint", endpointUses(next.Card))
+	check(RiskAuthDomain, "An authentication URL", authUses(next.Card))
 }
 
 var (
@@ -148,20 +148,6 @@ func (r *reasons) checkUnreadAddresses(accepted, next []Finding) {
 	}
 }
 
-func endpointURLs(c Card) (urls []string) {
-	for _, endpoint := range c.Interfaces {
-		urls = append(urls, endpoint.URL)
-	}
-	return urls
-}
-
-func authURLs(c Card) (urls []string) {
-	for _, use := range authUses(c) {
-		urls = append(urls, use.address)
-	}
-	return urls
-}
-
 func (r *reasons) checkSchemes(accepted, next Card) {
 	before, after := schemeTypes(accepted), schemeTypes(next)
 	var removed []string
@@ -184,20 +170,16 @@ func schemeTypes(c Card) map[AuthType]bool {
 		types[scheme.Type] = false
 		byName[scheme.Name] = scheme.Type
 	}
-	for requirement := range c.allRequirements() {
+	for _, requirement := range c.allRequirements() {
 		for _, use := range requirement.AllOf {
-			authType, declared := byName[use.Scheme]
-			if !declared {
-				authType = AuthUnknown
-			}
-			types[authType] = true
+			types[cmp.Or(byName[use.Scheme], AuthUnknown)] = true
 		}
 	}
 	return types
 }
 
 func (r *reasons) checkAnonymous(accepted, next Card) {
-	wasOpen, isOpen := allowsAnonymous(accepted.Auth.Requirements), allowsAnonymous(next.Auth.Requirements)
+	wasOpen, isOpen := AllowsAnonymous(accepted.Auth.Requirements), AllowsAnonymous(next.Auth.Requirements)
 	if isOpen && !wasOpen {
 		r.add(RiskAnonymousAccess, wholeAgent, "The agent newly allows anonymous calls. It required %s.", Quote(describeRequirements(accepted.Auth.Requirements)))
 		return
@@ -218,18 +200,14 @@ func (r *reasons) checkAnonymous(accepted, next Card) {
 	r.add(RiskAnonymousAccess, subjects, "A skill newly allows anonymous calls: %s.", listed(opened))
 }
 
-func allowsAnonymous(requirements []Requirement) bool {
-	return len(requirements) == 0 || slices.ContainsFunc(requirements, func(r Requirement) bool { return len(r.AllOf) == 0 })
-}
-
 // openSkills maps each skill id to whether a skill of that id can be called anonymously.
 func openSkills(c Card) map[string]bool {
-	cardIsOpen := allowsAnonymous(c.Auth.Requirements)
+	cardIsOpen := AllowsAnonymous(c.Auth.Requirements)
 	open := make(map[string]bool, len(c.Skills))
 	for _, skill := range c.Skills {
 		isOpen := cardIsOpen
 		if len(skill.Requirements) > 0 {
-			isOpen = allowsAnonymous(skill.Requirements)
+			isOpen = AllowsAnonymous(skill.Requirements)
 		}
 		open[skill.ID] = open[skill.ID] || isOpen
 	}

@@ -71,12 +71,11 @@ var schemeFields = slices.Concat(authURLFields, flowTypes,
 // checkUnread finds what another client could take from a scheme that is written in several shapes at once.
 func (r *reader) checkUnread(n *node) {
 	for child := range n.children() {
-		isNamed := func(name string) bool { return SameName(name, child.token) }
-		if text := child.scalar(); text != "" && !r.authURLs[text] && slices.ContainsFunc(authURLFields, isNamed) {
+		if text := child.scalar(); text != "" && !r.authURLs[text] && indexOfName(authURLFields, child.token) >= 0 {
 			r.add(codeUnreadAuthURL, child, "The URL %s is in a part of the scheme that was not read.", quoteURL(text))
 		}
 		r.checkUnread(child)
-		if child.value.Mark == 0 && (slices.ContainsFunc(schemeFields, isNamed) || isSchemeWrapper(child.token)) {
+		if child.value.Mark == 0 && (indexOfName(schemeFields, child.token) >= 0 || isSchemeWrapper(child.token)) {
 			child.value.Mark = markKnown | markDropped
 		}
 	}
@@ -165,7 +164,7 @@ func (r *reader) flows(scheme *node) (flows []Flow) {
 		flowType = "authorizationCode"
 	}
 	stated := scheme.extra("flow", "grantType").scalar()
-	if i := slices.IndexFunc(flowTypes, func(known string) bool { return SameName(known, stated) }); i >= 0 {
+	if i := indexOfName(flowTypes, stated); i >= 0 {
 		flowType = flowTypes[i]
 	}
 	return []Flow{r.flow(flowType, scheme.signedPart())}

@@ -67,7 +67,7 @@ func (s *scrubber) inspect(n *node, name string) {
 		s.inspectKey(n, v)
 	}
 	if v.Kind == jsontree.String && n.token == "protected" {
-		s.inspectHeader(n, decodeSegment(v.Text))
+		s.inspectHeader(n, jsontree.ParseSegment(v.Text).Root)
 	}
 	if size(v) == 0 {
 		return
@@ -207,8 +207,6 @@ func (s *scrubber) withoutRepeats(text string) string {
 		return text
 	}
 }
-
-func (s *scrubber) isRepeat(text string) bool { return s.withoutRepeats(text) != text }
 
 // text scrubs text that was taken from the document by other means.
 func (s *scrubber) text(text string) string {

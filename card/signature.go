@@ -53,7 +53,7 @@ type Signature struct {
 func (d *Document) NamesKeysWithSecret() bool {
 	signatures := valueOf(d.Root, "signatures")
 	return signatures != nil && slices.ContainsFunc(signatures.Items, func(signature *jsontree.Value) bool {
-		keyURL := decodeSegment(signature.Get("protected").Str()).Get("jku").Str()
+		keyURL := jsontree.ParseSegment(signature.Get("protected").Str()).Root.Get("jku").Str()
 		return Mask(keyURL) != keyURL
 	})
 }

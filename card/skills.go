@@ -55,7 +55,7 @@ func (r *reader) skills(root *node) []Skill {
 
 func (r *reader) skill(n *node) Skill {
 	if !n.is(jsontree.Object) {
-		r.wrongType(n, "an object")
+		r.wrongType(n, jsontree.Object)
 		return Skill{Name: n.scalar()}
 	}
 	skill := Skill{

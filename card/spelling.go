@@ -1,11 +1,10 @@
 package card
 
-import "github.com/agentdex-project/agentdex/card/jsontree"
+import (
+	"slices"
 
-var kindNames = [...]string{
-	jsontree.Null: "null", jsontree.Bool: "a boolean", jsontree.Number: "a number",
-	jsontree.String: "a string", jsontree.Array: "an array", jsontree.Object: "an object",
-}
+	"github.com/agentdex-project/agentdex/card/jsontree"
+)
 
 // SameName compares two names without regard to ASCII case, underscores, hyphens and spaces.
 func SameName(a, b string) bool {
@@ -19,6 +18,11 @@ func SameName(a, b string) bool {
 		}
 		a, b = a[1:], b[1:]
 	}
+}
+
+// indexOfName returns the place among names of the one that text spells, or -1.
+func indexOfName(names []string, text string) int {
+	return slices.IndexFunc(names, func(name string) bool { return SameName(name, text) })
 }
 
 func trimSeparators(s string) string {
@@ -60,13 +64,8 @@ type spellings[T ~string] map[T][]string
 
 func (s spellings[T]) find(text string) (T, bool) {
 	for canonical, others := range s {
-		if SameName(text, string(canonical)) {
+		if SameName(text, string(canonical)) || indexOfName(others, text) >= 0 {
 			return canonical, true
-		}
-		for _, other := range others {
-			if SameName(text, other) {
-				return canonical, true
-			}
 		}
 	}
 	return "", false

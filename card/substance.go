@@ -49,7 +49,7 @@ func (r *reader) account(root *jsontree.Value, reading *Reading) {
 	reading.Substance = shortHash(s.substance)
 	reading.Extras = bounded(s.extras)
 	reading.Dropped = bounded(s.dropped)
-	reading.Respellings = boundedRespellings(s.respelled)
+	reading.Respellings = s.respelled
 }
 
 func isSignatures(m jsontree.Member) bool { return m.Name == "signatures" }
@@ -130,8 +130,9 @@ func (s *sorter) scalar(v *jsontree.Value) {
 	case v.Kind == jsontree.Null || form == "":
 	case v.Mark&markTaken == 0:
 		s.dropped = appendLeaves(s.dropped, s.path, "", v)
-	case form != v.Text:
-		s.respelled = append(s.respelled, Respelling{Path: string(s.path), Written: v.Text, Read: form})
+	// Of those past the bound, the Card has the meaning, and Substance the bytes.
+	case form != v.Text && len(s.respelled) < maxRespellings:
+		s.respelled = append(s.respelled, Respelling{Path: string(s.path), Written: Cut(v.Text, maxExtraRunes), Read: Cut(form, maxExtraRunes)})
 	}
 }
 

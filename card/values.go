@@ -10,14 +10,14 @@ import (
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
-func (r *reader) wrongType(n *node, want string) {
-	r.add(codeWrongType, n, "The value of %s is %s, and should be %s.", n, kindNames[n.value.Kind], want)
+func (r *reader) wrongType(n *node, want jsontree.Kind) {
+	r.add(codeWrongType, n, "The value of %s is %s, and should be %s.", n, n.value.Kind, want)
 }
 
 // expect reports a value that is present and of another kind.
 func (r *reader) expect(n *node, kind jsontree.Kind) {
 	if n.present() && !n.is(kind) {
-		r.wrongType(n, kindNames[kind])
+		r.wrongType(n, kind)
 	}
 }
 
@@ -126,7 +126,7 @@ func (r *reader) checkMembers(object *node, schema ...string) {
 			continue
 		}
 		member := object.child(m.Name, m.Value)
-		i := slices.IndexFunc(schema, func(name string) bool { return SameName(name, m.Name) })
+		i := indexOfName(schema, m.Name)
 		switch {
 		case i < 0 && m.Name != "$schema" && !r.explained[m.Value]:
 			r.add(codeUnknownField, member, "The member %s is not in the A2A schema, and was not read.", member)

@@ -14,7 +14,10 @@ import (
 const maxValidatorBytes = 1024
 
 // Validators are what a conditional request sends back. They are safe to store as Postgres text.
-type Validators struct{ ETag, LastModified string }
+type Validators struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"lastModified,omitempty"`
+}
 
 // IsWeak reports whether the body can change while the validators still match.
 func (v Validators) IsWeak() bool {
@@ -38,14 +41,10 @@ func storable(value string) string {
 
 // Get fetches any document conditionally. The response is a 200 or a 304; the error is a *Failure.
 func (f Fetcher) Get(ctx context.Context, url string, validators Validators, private bool) (*egress.Response, Validators, error) {
-	response, validators, failure := f.get(ctx, egress.Request{URL: url, Private: private}, validators)
-	if failure != nil {
-		return nil, Validators{}, failure
-	}
-	return response, validators, nil
+	return f.get(ctx, egress.Request{URL: url, Private: private}, validators)
 }
 
-func (f Fetcher) get(ctx context.Context, request egress.Request, sent Validators) (*egress.Response, Validators, *Failure) {
+func (f Fetcher) get(ctx context.Context, request egress.Request, sent Validators) (*egress.Response, Validators, error) {
 	request.Header = http.Header{"Accept": {"application/json, */*;q=0.5"}, "A2a-Version": {"1.0"}}
 	answer, err := getIfChanged(ctx, f.Client, request, sent)
 	if failed, ok := errors.AsType[*egress.Error](err); ok {

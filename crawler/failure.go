@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -71,16 +70,12 @@ func statusFailure(response *egress.Response, authenticated bool) *Failure {
 }
 
 // parseFailure explains a 200 whose body is no card.
-func parseFailure(response *egress.Response, err error) *Failure {
+func parseFailure(response *egress.Response, refusal *card.Refusal) *Failure {
 	if IsBotChallenge(response) {
 		return challengeFailure(response)
 	}
-	finding := card.Finding{Code: codeNotACard, Message: err.Error()}
-	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
-		finding = refusal.Finding
-	}
-	failure := answerFailure(response, finding.Code, finding.Message, finding.Remedy)
-	failure.Pointer = finding.Pointer
+	failure := answerFailure(response, refusal.Code, refusal.Message, refusal.Remedy)
+	failure.Pointer = refusal.Pointer
 	return failure
 }
 

@@ -99,9 +99,9 @@ func (f Fetcher) fetchEitherName(ctx context.Context, source Source) (Fetched, e
 
 func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, validators Validators) (Fetched, error) {
 	request := egress.Request{URL: at.String(), Private: source.Private, Credentials: source.Credentials, Patient: source.isWaking}
-	response, validators, failure := f.get(ctx, request, validators)
-	if failure != nil {
-		return Fetched{}, failure
+	response, validators, err := f.get(ctx, request, validators)
+	if err != nil {
+		return Fetched{}, err
 	}
 	fetched := Fetched{URL: at, Response: response, Validators: validators}
 	if response.Status == http.StatusNotModified {
@@ -117,11 +117,10 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 			return Fetched{}, err
 		}
 	}
-	document, err := source.Parse(response.Body)
-	if err != nil {
+	fetched.Document, err = source.Parse(response.Body)
+	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
 		Release(ctx)
-		return Fetched{}, parseFailure(response, err)
+		return Fetched{}, parseFailure(response, refusal)
 	}
-	fetched.Document = document
-	return fetched, nil
+	return fetched, err
 }

@@ -46,7 +46,7 @@ func (r *ManifestReading) parsePage(ctx context.Context, fetch *manifestFetch) (
 
 // documentFrom keeps what a document may say, and reports the rest.
 func (r *ManifestReading) documentFrom(fetch *manifestFetch, parsed manifest.Manifest) ManifestDocument {
-	document := ManifestDocument{ETag: fetch.validators.ETag, LastModified: fetch.validators.LastModified}
+	document := ManifestDocument{Validators: fetch.validators}
 	for _, link := range parsed.Nested {
 		document.Links = append(document.Links, link.String())
 	}

@@ -85,8 +85,8 @@ func (r *ManifestReading) start(ctx context.Context, fetch *manifestFetch) {
 		return
 	}
 	var validators crawler.Validators
-	if last := r.origin.Last.Documents[fetch.address]; !r.origin.Unconditional {
-		validators = crawler.Validators{ETag: last.ETag, LastModified: last.LastModified}
+	if !r.origin.Unconditional {
+		validators = r.origin.Last.Documents[fetch.address].Validators
 	}
 	fetch.done = make(chan struct{})
 	go func() {

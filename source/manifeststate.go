@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/crawler"
 )
 
 // Entry is one agent that an ARD manifest names.
@@ -31,7 +32,10 @@ type Entry struct {
 
 // Target is where the entry's URL points.
 func (e Entry) Target() card.Target {
-	target := targetOf(e.URL)
+	target, err := card.ParseStoredTarget(e.URL)
+	if err != nil { // it was checked when its manifest was parsed
+		return card.Target{URL: &url.URL{}}
+	}
 	if e.Inline && target.IsDomain {
 		// The card is in the home page, and not at the well-known path that a bare domain stands for.
 		target.URL.Path = homePath
@@ -65,15 +69,6 @@ func (e Entry) SaysTheSame(other Entry) bool {
 	return e.URL == other.URL && slices.Equal(e.Queries, other.Queries)
 }
 
-// targetOf reads an address that was checked when its manifest was parsed.
-func targetOf(address string) card.Target {
-	target, err := card.ParseStoredTarget(address)
-	if err != nil {
-		return card.Target{URL: &url.URL{}}
-	}
-	return target
-}
-
 const stateFormat = 2
 
 // ManifestState is what is stored of an origin's manifests between readings.
@@ -87,9 +82,8 @@ type ManifestState struct {
 
 // ManifestDocument is what one document said, kept to answer for it after a 304 or a failure.
 type ManifestDocument struct {
-	ETag         string  `json:"etag,omitempty"`
-	LastModified string  `json:"lastModified,omitempty"`
-	Entries      []Entry `json:"entries,omitempty"`
+	crawler.Validators
+	Entries []Entry `json:"entries,omitempty"`
 	// Links are the manifests that it points at.
 	Links []string `json:"links,omitempty"`
 	// Internal is set where it came from one of the private hosts that the operator allows.
@@ -97,12 +91,6 @@ type ManifestDocument struct {
 }
 
 func (d ManifestDocument) isEmpty() bool { return len(d.Entries) == 0 && len(d.Links) == 0 }
-
-func (d ManifestDocument) withoutValidators() ManifestDocument {
-	d.ETag = ""
-	d.LastModified = ""
-	return d
-}
 
 // UnmarshalJSON also reads the first stored form, which has "handled" in place of "registered"
 // and writes an inline card's identifier as the fragment of its URL.
@@ -127,7 +115,8 @@ func (s *ManifestState) UnmarshalJSON(data []byte) error {
 		for i, entry := range document.Entries {
 			document.Entries[i] = withoutFragment(entry)
 		}
-		s.Documents[address] = document.withoutValidators()
+		document.Validators = crawler.Validators{}
+		s.Documents[address] = document
 	}
 	return nil
 }
@@ -152,7 +141,7 @@ func (r *ManifestReading) State(registered []Entry, limit int) ManifestState {
 	for address, document := range r.documents {
 		entries := slices.DeleteFunc(slices.Clone(document.Entries), func(entry Entry) bool { return !kept[entry.Key()] })
 		if len(entries) < len(document.Entries) {
-			document = document.withoutValidators()
+			document.Validators = crawler.Validators{}
 			document.Entries = entries
 		}
 		state.Documents[address] = document

@@ -57,17 +57,13 @@ func parsedFields(v *jsontree.Value, s *shape) []jsontree.Member {
 	return members
 }
 
-var kindNames = map[jsontree.Kind]string{
-	jsontree.Bool: "a boolean", jsontree.String: "a string", jsontree.Array: "an array", jsontree.Object: "an object",
-}
-
 // flawOf says where v first breaks a shape, for which a strict parser would refuse it, or returns "".
 func flawOf(v *jsontree.Value, s *shape, pointer string) string {
 	if s == nil {
 		return ""
 	}
 	if v.Kind != s.kind {
-		return clip(card.Mask(pointer)) + " is not " + kindNames[s.kind]
+		return clip(card.Mask(pointer)) + " is not " + s.kind.String()
 	}
 	for i, item := range v.Items {
 		if flaw := flawOf(item, s.each, jsontree.Item(pointer, i)); flaw != "" {

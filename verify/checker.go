@@ -1,7 +1,10 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
 // Bounds on the cryptographic work for one card. Work is counted in bytes hashed rather than in
@@ -17,8 +20,24 @@ const (
 
 // checker tries signatures against the payloads of one card.
 type checker struct {
-	payloads payloads
-	work     int
+	content *jsontree.Value
+	// payloads are distinct. Each is built once, and only when it is reached.
+	payloads   []*payload
+	formsBuilt int
+	work       int
+}
+
+// buildNext adds a payload, and is false when no form is left that gives a new one.
+func (c *checker) buildNext() bool {
+	for c.formsBuilt < len(forms) {
+		p, err := forms[c.formsBuilt].build(c.content)
+		c.formsBuilt++
+		if err == nil && !slices.ContainsFunc(c.payloads, p.equal) {
+			c.payloads = append(c.payloads, p)
+			return true
+		}
+	}
+	return false
 }
 
 // check tries e with every one of keys that fits it.
@@ -27,7 +46,8 @@ func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
 	if problem != nil {
 		return &outcome{entry: e, problem: problem}
 	}
-	for p := range c.payloads.all {
+	for i := 0; i < len(c.payloads) || c.buildNext(); i++ {
+		p := c.payloads[i]
 		for _, k := range fitting[:min(len(fitting), maxKeysPerSignature)] {
 			c.work += max(minCheckWork, len(p.bytes)+headerWork*e.headerBytes)
 			if c.work > maxWork {
@@ -35,7 +55,7 @@ func (c *checker) check(e entry, keys []key, source card.KeySource) *outcome {
 			}
 			if e.jws.DetachedVerify(p.bytes, k.jwk.Key) == nil {
 				if p.coverage == nil {
-					p.coverage = new(cover(c.payloads.content, p))
+					p.coverage = new(cover(c.content, p))
 				}
 				covered := *p.coverage
 				return &outcome{entry: e, problem: covered.problem, source: source, thumbprint: k.thumbprint, form: p.form, coverage: covered}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,28 +57,21 @@ type address struct {
 
 // cover reports what p leaves unsigned in content.
 func cover(content *jsontree.Value, p *payload) coverage {
-	s := survey{omitted: p.omitted, paths: []string{}, signed: map[address]bool{}}
 	if len(p.omitted) == 0 {
-		return coverage{paths: s.paths}
+		return coverage{}
 	}
+	s := survey{omitted: p.omitted, signed: map[address]bool{}}
 	s.walk(content, anyCard, place{}, s.noteSigned)
 	s.walk(content, anyCard, place{}, s.noteUnsigned)
 	slices.Sort(s.paths)
 
 	var overflow *problem
 	if s.pathBytes > maxPathBytes {
-		s.paths = []string{}
+		s.paths = nil
 		overflow = tooCostly.at("", "the paths of the unsigned members take more than %d MiB", maxPathBytes>>20)
 	}
-	c := coverage{paths: s.paths, notes: found(s.content, s.requirement)}
-	if problems := found(s.respelled, s.endpoint, overflow, s.schemeURL); len(problems) > 0 {
-		c.problem = problems[0]
-	}
-	return c
-}
-
-func found(problems ...*problem) []*problem {
-	return slices.DeleteFunc(problems, func(p *problem) bool { return p == nil })
+	notes := slices.DeleteFunc([]*problem{s.content, s.requirement}, func(p *problem) bool { return p == nil })
+	return coverage{paths: s.paths, problem: cmp.Or(s.respelled, s.endpoint, overflow, s.schemeURL), notes: notes}
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")

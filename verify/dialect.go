@@ -10,7 +10,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gowebpki/jcs"
 
 	"github.com/agentdex-project/agentdex/card/jsontree"
@@ -24,7 +23,7 @@ type dialect struct {
 }
 
 var (
-	rfc8785 = dialect{compare: compareUTF16, quote: quoteMinimal, number: ecmaScriptNumber}
+	rfc8785 = dialect{compare: compareUTF16, quote: jsontree.AppendQuoted, number: ecmaScriptNumber}
 	// python is json.dumps with sort_keys. The order of UTF-8 bytes is that of code points.
 	python = dialect{compare: strings.Compare, quote: quoteASCII, number: func(literal string) (string, error) { return literal, nil }}
 )
@@ -103,15 +102,10 @@ func compareUTF16(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-func quoteMinimal(dst []byte, text string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // its only error is invalid UTF-8, which a tree never holds
-	return dst
-}
-
-// quoteASCII differs from quoteMinimal only in escaping DEL and everything above it.
+// quoteASCII differs from jsontree.AppendQuoted only in escaping DEL and everything above it.
 func quoteASCII(dst []byte, text string) []byte {
 	start := len(dst)
-	dst = quoteMinimal(dst, text)
+	dst = jsontree.AppendQuoted(dst, text)
 	first := slices.IndexFunc(dst[start:], func(c byte) bool { return c >= utf8.RuneSelf-1 })
 	if first < 0 {
 		return dst

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"encoding/base64"
 	"fmt"
 	"strings"
 
@@ -24,8 +23,8 @@ type entry struct {
 func readEntry(v *jsontree.Value, pointer string) (entry, *problem) {
 	e := entry{pointer: pointer}
 	protected := v.Get("protected").Str()
-	header, ok := decodeHeader(protected)
-	if !ok {
+	header := jsontree.ParseSegment(protected)
+	if !header.Root.Is(jsontree.Object) {
 		if protected == "" && v.Get("header").Get("alg") != nil && v.Get("signature") != nil {
 			return e, badHeader.at(pointer, "it has no protected header")
 		}
@@ -65,13 +64,4 @@ func (e entry) keyName() string {
 		return "key for " + string(e.alg)
 	}
 	return fmt.Sprintf("key with the kid %q", clip(e.kid))
-}
-
-func decodeHeader(protected string) (jsontree.Tree, bool) {
-	data, err := base64.RawURLEncoding.DecodeString(protected)
-	if err != nil {
-		return jsontree.Tree{}, false
-	}
-	header, err := jsontree.Parse(data)
-	return header, err == nil && header.Root.Is(jsontree.Object)
 }

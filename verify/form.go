@@ -105,33 +105,6 @@ func isZero(v *jsontree.Value) bool {
 // withoutSignatures returns the part of a card that every form starts from.
 func withoutSignatures(root *jsontree.Value) *jsontree.Value { return with(root, "signatures", nil) }
 
-// payloads builds a card's distinct payloads, each once and only when it is reached.
-type payloads struct {
-	content  *jsontree.Value
-	distinct []*payload
-	built    int // how many forms have been tried
-}
-
-func (ps *payloads) all(yield func(*payload) bool) {
-	for i := 0; i < len(ps.distinct) || ps.buildNext(); i++ {
-		if !yield(ps.distinct[i]) {
-			return
-		}
-	}
-}
-
-func (ps *payloads) buildNext() bool {
-	for ps.built < len(forms) {
-		p, err := forms[ps.built].build(ps.content)
-		ps.built++
-		if err == nil && !slices.ContainsFunc(ps.distinct, p.equal) {
-			ps.distinct = append(ps.distinct, p)
-			return true
-		}
-	}
-	return false
-}
-
 func (p *payload) equal(other *payload) bool { return bytes.Equal(p.bytes, other.bytes) }
 
 // formIndex returns a form's place in forms, or -1.

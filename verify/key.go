@@ -42,12 +42,8 @@ type key struct {
 // parseKey reports false for a symmetric, unsupported or malformed key.
 func parseKey(v *jsontree.Value) (key, bool) {
 	// Members such as x5c play no part here, so a fault in one must not lose the key.
-	bare := jsontree.Value{Kind: jsontree.Object}
-	for _, name := range []string{"kty", "crv", "x", "y", "n", "e", "kid", "use", "alg"} {
-		if member := v.Get(name); member != nil {
-			bare.Members = append(bare.Members, jsontree.Member{Name: name, Value: member})
-		}
-	}
+	needed := []string{"kty", "crv", "x", "y", "n", "e", "kid", "use", "alg"}
+	bare := withoutMembers(v, func(m jsontree.Member) bool { return !slices.Contains(needed, m.Name) })
 	var k key
 	if k.jwk.UnmarshalJSON(bare.AppendJSON(nil)) != nil || !k.jwk.Valid() {
 		return key{}, false

@@ -3,8 +3,6 @@ package verify
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -98,7 +96,7 @@ func parseKeyJSON(data []byte) (*jsontree.Value, error) {
 	}
 	tree, err := jsontree.Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf(`not a key set. %s Give a JWKS in UTF-8, such as the jwks.json of "agentdex keygen"`, syntaxFault(data))
+		return nil, fmt.Errorf(`not a key set. %s Give a JWKS in UTF-8, such as the jwks.json of "agentdex keygen"`, syntaxFault(data, err))
 	}
 	if tree.Duplicate != "" {
 		return nil, fmt.Errorf("the key set repeats the name at %q; keep one", clip(tree.Duplicate))
@@ -107,15 +105,11 @@ func parseKeyJSON(data []byte) (*jsontree.Value, error) {
 }
 
 // syntaxFault says why data is not JSON without quoting it, since it may be a private key.
-func syntaxFault(data []byte) string {
+func syntaxFault(data []byte, err error) string {
 	if bytes.Contains(data, []byte("-----BEGIN ")) {
 		return "The document is in PEM form."
 	}
-	_, err := card.ParseStored(data)
-	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
-		return refusal.Message
-	}
-	return "The document is not JSON."
+	return card.ExplainSyntax(data, err).Message
 }
 
 func newKeySet(items []*jsontree.Value) KeySet {
@@ -138,8 +132,7 @@ func newKeySet(items []*jsontree.Value) KeySet {
 		}
 	}
 	slices.Sort(usable)
-	sum := sha256.Sum256([]byte(strings.Join(usable, "")))
-	set.Fingerprint = hex.EncodeToString(sum[:])
+	set.Fingerprint = card.Hash([]byte(strings.Join(usable, "")))
 	return set
 }
 

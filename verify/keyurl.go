@@ -30,7 +30,7 @@ func parseOrigin(hostPort string) (origin, bool) {
 func (o origin) String() string {
 	host := o.name
 	if strings.Contains(host, ":") {
-		host = "[" + strings.Trim(host, "[]") + "]"
+		host = "[" + host + "]"
 	}
 	if o.port != "" {
 		host += ":" + o.port
@@ -66,7 +66,7 @@ func keyURLs(e entry, hosts []origin) ([]string, *problem) {
 	if len(hosts) == 0 {
 		return nil, keyURLRefused.at(e.pointer, "the card's host is not known, so no key set counts as its own")
 	}
-	if e.jku == nil || e.jku.Kind == jsontree.Null || (e.jku.Kind == jsontree.String && e.jku.Text == "") {
+	if !isSet(e.jku) || (e.jku.Kind == jsontree.String && e.jku.Text == "") {
 		var urls []string
 		for _, host := range hosts {
 			urls = append(urls, "https://"+host.String()+defaultKeySetPath)

@@ -136,7 +136,7 @@ func (s Signer) sign(body []byte, payloadsOf func(content *jsontree.Value) ([]*p
 		fresh = append(fresh, signature)
 	}
 	others := slices.DeleteFunc(list.Items, func(item *jsontree.Value) bool {
-		header, _ := decodeHeader(item.Get("protected").Str())
+		header := jsontree.ParseSegment(item.Get("protected").Str())
 		return header.Root.Get("kid").Str() == public.KeyID
 	})
 	*list = jsontree.Value{Kind: jsontree.Array, Items: slices.Concat(fresh, others)}

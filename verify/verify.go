@@ -61,7 +61,7 @@ func (v Verifier) Verify(ctx context.Context, tree jsontree.Tree) Result {
 }
 
 func claimsSignature(m jsontree.Member) bool {
-	return m.Name == "signatures" && m.Value.Kind != jsontree.Null && !isZero(m.Value)
+	return m.Name == "signatures" && isSet(m.Value) && !isZero(m.Value)
 }
 
 // documentProblem returns what rules out every signature of a card at once.
@@ -96,7 +96,7 @@ type lookup struct {
 }
 
 func (j *judge) run(ctx context.Context, root *jsontree.Value) {
-	j.checker = checker{payloads: payloads{content: withoutSignatures(root)}}
+	j.checker = checker{content: withoutSignatures(root)}
 	var entries []entry
 	for i, item := range root.Get("signatures").Items {
 		if e, problem := readEntry(item, jsontree.Item("/signatures", i)); problem != nil {

@@ -266,7 +266,7 @@ func TestWorkIsBounded(t *testing.T) {
 
 	tree := signedTree(signer, plainCard)
 	e, _ := readEntry(tree.Root.Get("signatures").Items[0], "")
-	spent := checker{payloads: payloads{content: withoutSignatures(tree.Root)}, work: maxWork}
+	spent := checker{content: withoutSignatures(tree.Root), work: maxWork}
 	if got := spent.check(e, keysOf(signer).keys, card.KeyFromHost); got.problem.cause != tooCostly {
 		t.Errorf("with the work spent got %+v", got.problem)
 	}

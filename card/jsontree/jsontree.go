@@ -4,6 +4,7 @@ package jsontree
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,11 @@ const (
 	Array
 	Object
 )
+
+// String names the type in a sentence, such as "an array".
+func (k Kind) String() string {
+	return [...]string{Null: "null", Bool: "a boolean", Number: "a number", String: "a string", Array: "an array", Object: "an object"}[k]
+}
 
 // Mark is a note that the owner of a tree keeps on a value. This package neither sets nor reads it.
 type Mark uint8
@@ -78,6 +84,16 @@ func Parse(data []byte) (Tree, error) {
 		tree.Duplicate = string(syntax.JSONPointer)
 	}
 	return tree, nil
+}
+
+// ParseSegment reads a base64url segment of a JWS or a JWT. Root is nil where it holds no JSON.
+func ParseSegment(segment string) Tree {
+	data, err := base64.RawURLEncoding.DecodeString(segment)
+	if err != nil {
+		return Tree{}
+	}
+	tree, _ := Parse(data)
+	return tree
 }
 
 func parse(data []byte, options ...jsontext.Options) (*Value, error) {
@@ -173,7 +189,7 @@ func (v *Value) Str() string {
 func (v *Value) AppendJSON(dst []byte) []byte {
 	switch v.Kind {
 	case String:
-		return appendQuoted(dst, v.Text)
+		return AppendQuoted(dst, v.Text)
 	case Array:
 		dst = append(dst, '[')
 		for i, item := range v.Items {
@@ -189,7 +205,7 @@ func (v *Value) AppendJSON(dst []byte) []byte {
 			if i > 0 {
 				dst = append(dst, ',')
 			}
-			dst = member.Value.AppendJSON(append(appendQuoted(dst, member.Name), ':'))
+			dst = member.Value.AppendJSON(append(AppendQuoted(dst, member.Name), ':'))
 		}
 		return append(dst, '}')
 	default:
@@ -197,7 +213,8 @@ func (v *Value) AppendJSON(dst []byte) []byte {
 	}
 }
 
-func appendQuoted(dst []byte, text string) []byte {
+// AppendQuoted appends text as a JSON string, with the fewest escapes.
+func AppendQuoted(dst []byte, text string) []byte {
 	dst, _ = jsontext.AppendQuote(dst, text) // its only error is invalid UTF-8, which it writes as U+FFFD
 	return dst
 }

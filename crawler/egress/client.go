@@ -5,6 +5,7 @@ package egress
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"crypto/x509"
 	"errors"
 	"net"
@@ -12,6 +13,9 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/oauth2"
 )
 
 // Resolver answers DNS queries, as *net.Resolver does.
@@ -57,7 +61,8 @@ func New(options Options) *Client {
 		// Connections are short-lived, so TCP keep-alive would only cost system calls.
 		options.Dial = (&net.Dialer{KeepAlive: -1}).DialContext
 	}
-	c := &Client{options: options, tokens: newTokenCache()}
+	c := &Client{options: options, slots: hostSlots{hosts: map[string]*hostQueue{}}}
+	c.tokens, _ = lru.New[[sha256.Size]byte, *oauth2.Token](maxCachedTokens) // Only a size below 1 fails.
 	c.public, c.private = newPool(c, false), newPool(c, true)
 	return c
 }

@@ -88,7 +88,7 @@ func validateOAuth(o wire.OAuthCredential) error {
 	return errors.New("the OAuth tokenUrl must be an absolute https:// URL without a user name")
 }
 
-func (c *Client) followWithCredentials(ctx context.Context, request Request, target *url.URL) (*Response, *Error) {
+func (c *Client) followWithCredentials(ctx context.Context, request Request, target *url.URL) (*Response, error) {
 	id, err := identityOf(*request.Credentials)
 	if err != nil {
 		return nil, (&Error{Code: "bad-credentials", Message: err.Error(), Remedy: "Set the fetch credentials again."}).at(Place(target))
@@ -97,8 +97,8 @@ func (c *Client) followWithCredentials(ctx context.Context, request Request, tar
 	if request.Credentials.OAuth != nil {
 		follow = c.followWithToken
 	}
-	response, failure := follow(ctx, request, target, id)
-	if failure != nil {
+	response, err := follow(ctx, request, target, id)
+	if failure, ok := errors.AsType[*Error](err); ok {
 		failure.Message = id.scrub(failure.Message)
 		return nil, failure
 	}

@@ -19,19 +19,12 @@ const (
 	allowlistOnly
 )
 
-func reachFor(private bool) reach {
-	if private {
-		return publicOrAllowlist
-	}
-	return publicOnly
-}
-
 var guardian = ssrf.New()
 
 func isPublic(addr netip.Addr) bool { return guardian.SafeAddr(addr) == nil }
 
 // admit returns the refusal of a host or an address, if its reach does not cover it.
-func (r reach) admit(public, allowlisted bool) *Error {
+func (r reach) admit(public, allowlisted bool) error {
 	switch {
 	case allowlisted && r != publicOnly, public && r != allowlistOnly:
 		return nil
@@ -44,7 +37,7 @@ func (r reach) admit(public, allowlisted bool) *Error {
 
 // dial is the only place where a connection starts. It connects to the very addresses that it
 // checked, so a name that resolves differently the second time gains nothing.
-func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, *Error) {
+func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, error) {
 	name, port, err := net.SplitHostPort(address)
 	h, ok := parseHost(name)
 	if err != nil || !ok {
@@ -53,7 +46,7 @@ func (c *Client) dial(ctx context.Context, address string, r reach) (net.Conn, *
 	allowlisted := c.options.AllowPrivate.allows(h)
 	proxied := c.isProxied(h)
 
-	var refusal *Error
+	var refusal error
 	switch {
 	case h.isLiteral():
 		refusal = r.admit(isPublic(h.addr), allowlisted)
@@ -94,7 +87,7 @@ func (c *Client) isInternal(name string, peer net.Addr) bool {
 	return isTCP && !c.isProxied(h) && c.options.AllowPrivate.allowsAddr(literal(tcp.AddrPort().Addr()).addr)
 }
 
-func (c *Client) dialCleartext(ctx context.Context, address string, private bool) (net.Conn, *Error) {
+func (c *Client) dialCleartext(ctx context.Context, address string, private bool) (net.Conn, error) {
 	if private {
 		return c.dial(ctx, address, allowlistOnly)
 	}
@@ -106,13 +99,13 @@ func (c *Client) dialCleartext(ctx context.Context, address string, private bool
 }
 
 // resolve returns the addresses of a name that are within reach.
-func (c *Client) resolve(ctx context.Context, name string, r reach) ([]netip.Addr, *Error) {
+func (c *Client) resolve(ctx context.Context, name string, r reach) ([]netip.Addr, error) {
 	answers, err := c.options.Resolver.LookupNetIP(ctx, "ip", name)
 	if err != nil {
 		return nil, dnsError(err)
 	}
 	var admitted []netip.Addr
-	refusal := errNoSuchDomain()
+	var refusal error = errNoSuchDomain()
 	named := c.options.AllowPrivate.allowsName(name)
 	for _, answer := range answers {
 		addr := literal(answer).addr
@@ -127,7 +120,7 @@ func (c *Client) resolve(ctx context.Context, name string, r reach) ([]netip.Add
 }
 
 // connect tries each address in turn. A silent one leaves time for the next.
-func (c *Client) connect(ctx context.Context, addrs []netip.Addr, port string) (net.Conn, *Error) {
+func (c *Client) connect(ctx context.Context, addrs []netip.Addr, port string) (net.Conn, error) {
 	for _, addr := range addrs[:len(addrs)-1] {
 		if conn, err := c.attempt(ctx, addr, port, c.options.Timeout/4); err == nil {
 			return conn, nil

@@ -3,6 +3,8 @@ package egress
 import (
 	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // smallBodyBytes is the largest body that needs no place among the LargeBodies.
@@ -10,10 +12,10 @@ const smallBodyBytes = 64 << 10
 
 // LargeBodies limits how many tasks hold a body of more than 64 KiB at once. A request that meets one while there is
 // no place hangs up, waits, and is sent again, so the wait is not taken from the host's time. It must be safe to repeat.
-type LargeBodies struct{ places chan struct{} }
+type LargeBodies struct{ places *semaphore.Weighted }
 
 // NewLargeBodies returns a limit of n tasks.
-func NewLargeBodies(n int) LargeBodies { return LargeBodies{make(chan struct{}, n)} }
+func NewLargeBodies(n int) LargeBodies { return LargeBodies{semaphore.NewWeighted(int64(n))} }
 
 // Begin returns the context for one task's requests. A place that they take is kept until end is called.
 func (l LargeBodies) Begin(ctx context.Context) (task context.Context, end func()) {
@@ -25,7 +27,7 @@ type bodyPlaceKey struct{}
 
 // bodyPlace is one task's claim to a place.
 type bodyPlace struct {
-	places chan struct{}
+	places *semaphore.Weighted
 	mu     sync.Mutex
 	taken  bool
 }
@@ -44,17 +46,9 @@ func takePlace(ctx context.Context, wait bool) bool {
 	switch {
 	case p.taken:
 	case wait:
-		select {
-		case p.places <- struct{}{}:
-			p.taken = true
-		case <-ctx.Done():
-		}
+		p.taken = p.places.Acquire(ctx, 1) == nil
 	default:
-		select {
-		case p.places <- struct{}{}:
-			p.taken = true
-		default:
-		}
+		p.taken = p.places.TryAcquire(1)
 	}
 	return p.taken
 }
@@ -63,7 +57,7 @@ func (p *bodyPlace) leave() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.taken {
-		<-p.places
+		p.places.Release(1)
 		p.taken = false
 	}
 }

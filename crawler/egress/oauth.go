@@ -23,22 +23,17 @@ const maxCachedTokens = 4096
 // tokenCache is keyed by a hash of the whole client, so knowing a client's id does not borrow its token.
 type tokenCache = lru.Cache[[sha256.Size]byte, *oauth2.Token]
 
-func newTokenCache() *tokenCache {
-	cache, _ := lru.New[[sha256.Size]byte, *oauth2.Token](maxCachedTokens) // Only a size below 1 fails.
-	return cache
-}
-
 // followWithToken sends a cached token, and asks for a new one when there is none or it is refused.
-func (c *Client) followWithToken(ctx context.Context, request Request, target *url.URL, id identity) (*Response, *Error) {
+func (c *Client) followWithToken(ctx context.Context, request Request, target *url.URL, id identity) (*Response, error) {
 	client := request.Credentials.OAuth
 	key := sha256.Sum256(fmt.Appendf(nil, "%t %q %q %q %q", request.Private, client.TokenURL, client.ClientID, client.ClientSecret, client.Scopes))
-	send := func(token *oauth2.Token) (*Response, *Error) {
+	send := func(token *oauth2.Token) (*Response, error) {
 		id.header.Set("Authorization", "Bearer "+token.AccessToken)
 		return c.follow(ctx, request, target, id)
 	}
 	if token, ok := c.tokens.Get(key); ok && token.Valid() {
-		if response, failure := send(token); failure != nil || response.Status != http.StatusUnauthorized {
-			return response, failure
+		if response, err := send(token); err != nil || response.Status != http.StatusUnauthorized {
+			return response, err
 		}
 		c.tokens.Remove(key)
 	}

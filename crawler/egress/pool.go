@@ -73,10 +73,10 @@ func (c *Client) newTransport(kind connectionKind) *http.Transport {
 	protocols.SetUnencryptedHTTP2(kind.http2)
 	return &http.Transport{
 		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			return dialed(c.dialCleartext(requestContext(ctx), address, kind.private))
+			return c.dialCleartext(requestContext(ctx), address, kind.private)
 		},
 		DialTLSContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			return dialed(c.dialTLS(requestContext(ctx), address, kind))
+			return c.dialTLS(requestContext(ctx), address, kind)
 		},
 		Protocols:              &protocols,
 		DisableKeepAlives:      !kind.pooled(),
@@ -86,13 +86,6 @@ func (c *Client) newTransport(kind connectionKind) *http.Transport {
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		WriteBufferSize:        1 << 10,
 	}
-}
-
-func dialed(conn net.Conn, failure *Error) (net.Conn, error) {
-	if failure != nil {
-		return nil, failure
-	}
-	return conn, nil
 }
 
 type requestContextKey struct{}

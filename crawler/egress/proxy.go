@@ -13,7 +13,7 @@ import (
 )
 
 // tunnel asks the proxy for a connection to address.
-func (c *Client) tunnel(ctx context.Context, address string) (net.Conn, *Error) {
+func (c *Client) tunnel(ctx context.Context, address string) (net.Conn, error) {
 	proxy := c.options.Proxy
 	conn, err := c.options.Dial(ctx, "tcp", net.JoinHostPort(proxy.Hostname(), portOf(proxy)))
 	if err != nil {
@@ -25,14 +25,14 @@ func (c *Client) tunnel(ctx context.Context, address string) (net.Conn, *Error) 
 	if proxy.Scheme == "https" {
 		tunnel = tls.Client(conn, &tls.Config{ServerName: proxy.Hostname(), RootCAs: c.options.RootCAs})
 	}
-	if failure := c.askForTunnel(tunnel, address); failure != nil {
+	if err := c.askForTunnel(tunnel, address); err != nil {
 		conn.Close()
-		return nil, failure
+		return nil, err
 	}
 	return tunnel, nil
 }
 
-func (c *Client) askForTunnel(conn net.Conn, address string) *Error {
+func (c *Client) askForTunnel(conn net.Conn, address string) error {
 	request := fmt.Sprintf("CONNECT %s HTTP/1.1\r\nHost: %[1]s\r\nUser-Agent: %s\r\n", address, c.options.UserAgent)
 	if user := c.options.Proxy.User; user != nil {
 		password, _ := user.Password()

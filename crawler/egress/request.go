@@ -77,14 +77,6 @@ func placeOf(text string) string {
 
 // Do makes a request. Any HTTP status is a Response; errors are *Error.
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
-	response, failure := c.do(ctx, request)
-	if failure != nil {
-		return nil, failure
-	}
-	return response, nil
-}
-
-func (c *Client) do(ctx context.Context, request Request) (*Response, *Error) {
 	target, err := url.Parse(request.URL)
 	if err != nil {
 		return nil, errBadURL("The URL cannot be read.")
@@ -99,7 +91,7 @@ func (c *Client) do(ctx context.Context, request Request) (*Response, *Error) {
 }
 
 // follow sends a request and follows its redirects, within one timeout.
-func (c *Client) follow(ctx context.Context, request Request, target *url.URL, id identity) (*Response, *Error) {
+func (c *Client) follow(ctx context.Context, request Request, target *url.URL, id identity) (*Response, error) {
 	var (
 		hops  []Hop
 		spent time.Duration
@@ -115,7 +107,9 @@ func (c *Client) follow(ctx context.Context, request Request, target *url.URL, i
 		} else if at != home {
 			// For good: another origin must not steer an authenticated request back here.
 			id = identity{}
-			request.Header = withoutHeaders(request.Header, "Authorization", "Cookie")
+			request.Header = request.Header.Clone()
+			request.Header.Del("Authorization")
+			request.Header.Del("Cookie")
 		}
 		response, failure := c.exchange(ctx, request, at, target, id, c.timeoutOf(request)-spent)
 		if failure != nil {
@@ -172,14 +166,6 @@ func nextHop(redirect *Response, hops []Hop) (*url.URL, *Error) {
 			Remedy: "Redirect straight to the document, or use its final URL."}
 	}
 	return next, nil
-}
-
-func withoutHeaders(header http.Header, names ...string) http.Header {
-	header = header.Clone()
-	for _, name := range names {
-		header.Del(name)
-	}
-	return header
 }
 
 // origin is a scheme with a normalised host:port.

@@ -43,9 +43,6 @@ func (s *hostSlots) join(host string) *hostQueue {
 	defer s.mu.Unlock()
 	queue := s.hosts[host]
 	if queue == nil {
-		if s.hosts == nil {
-			s.hosts = map[string]*hostQueue{}
-		}
 		queue = &hostQueue{slots: make(chan struct{}, requestsPerHost)}
 		s.hosts[host] = queue
 	}

@@ -32,10 +32,14 @@ func LoadRoots(caFile string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-func (c *Client) dialTLS(ctx context.Context, address string, kind connectionKind) (net.Conn, *Error) {
-	conn, failure := c.dial(ctx, address, reachFor(kind.private))
-	if failure != nil {
-		return nil, failure
+func (c *Client) dialTLS(ctx context.Context, address string, kind connectionKind) (net.Conn, error) {
+	r := publicOnly
+	if kind.private {
+		r = publicOrAllowlist
+	}
+	conn, err := c.dial(ctx, address, r)
+	if err != nil {
+		return nil, err
 	}
 	if trace := httptrace.ContextClientTrace(ctx); trace != nil && trace.TLSHandshakeStart != nil {
 		trace.TLSHandshakeStart() // the transport does not see a handshake that its dialer makes

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,11 +31,8 @@ func Endpoint(ctx context.Context, client *egress.Client, endpoint card.Interfac
 	default:
 		result = judged(wire.HealthUnknown, "The binding %q is not a standard one, so it is not probed.", egress.Printable(endpoint.Binding))
 	}
-	return wire.Probe{Health: result.health, At: time.Now().UTC(), Detail: result.detail, AuthNotEnforced: result.lookedUp && demandsAuth(auth)}
-}
-
-func demandsAuth(auth card.Auth) bool {
-	return len(auth.Requirements) > 0 && !slices.ContainsFunc(auth.Requirements, func(r card.Requirement) bool { return len(r.AllOf) == 0 })
+	notEnforced := result.lookedUp && !card.AllowsAnonymous(auth.Requirements)
+	return wire.Probe{Health: result.health, At: time.Now().UTC(), Detail: result.detail, AuthNotEnforced: notEnforced}
 }
 
 // call is one request for a task.
