@@ -76,8 +76,7 @@ func (r *reader) capabilities(root *node) Capabilities {
 }
 
 func (r *reader) extension(n *node) Extension {
-	r.expect(n, jsontree.Object)
-	if !n.is(jsontree.Object) {
+	if !r.expect(n, jsontree.Object) {
 		return Extension{URI: n.scalar()}
 	}
 	extension := Extension{

@@ -31,3 +31,9 @@ func FirstError(findings []Finding) (Finding, bool) {
 	}
 	return findings[i], true
 }
+
+// SortFindings puts errors first, then warnings, then notes, and keeps the order within each.
+func SortFindings(findings []Finding) {
+	levels := []Level{LevelError, LevelWarning, LevelNote}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
+}

@@ -113,8 +113,7 @@ func (r *reader) offers(n *node, isCurrent bool) (offers []offer) {
 }
 
 func (r *reader) offer(n *node, isCurrent bool) offer {
-	r.expect(n, jsontree.Object)
-	if !n.is(jsontree.Object) {
+	if !r.expect(n, jsontree.Object) {
 		return offer{address: n}
 	}
 	binding := n.field("transport").or(n.field("protocolBinding"))

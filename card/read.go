@@ -141,8 +141,7 @@ func generationOf(root *node) string {
 }
 
 func (r *reader) provider(n *node) Provider {
-	r.expect(n, jsontree.Object)
-	if !n.is(jsontree.Object) {
+	if !r.expect(n, jsontree.Object) {
 		return Provider{Organization: n.scalar()}
 	}
 	provider := Provider{

@@ -1,9 +1,7 @@
 package card
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 )
 
 const (
@@ -43,9 +41,6 @@ func (r *report) sorted() []Finding {
 	if r.omitted > 0 {
 		r.keep(codeMoreFindings, "", fmt.Sprintf("%d more findings of the same kinds are not shown.", r.omitted))
 	}
-	levels := []Level{LevelError, LevelWarning, LevelNote}
-	slices.SortStableFunc(r.findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(levels, a.Level), slices.Index(levels, b.Level))
-	})
+	SortFindings(r.findings)
 	return distinct(r.findings, itself)
 }

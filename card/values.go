@@ -14,11 +14,12 @@ func (r *reader) wrongType(n *node, want jsontree.Kind) {
 	r.add(codeWrongType, n, "The value of %s is %s, and should be %s.", n, n.value.Kind, want)
 }
 
-// expect reports a value that is present and of another kind.
-func (r *reader) expect(n *node, kind jsontree.Kind) {
+// expect reports a value that is present and of another kind, and returns whether the value is of this kind.
+func (r *reader) expect(n *node, kind jsontree.Kind) bool {
 	if n.present() && !n.is(kind) {
 		r.wrongType(n, kind)
 	}
+	return n.is(kind)
 }
 
 // required reports a field that is absent or an empty string.
@@ -83,8 +84,7 @@ func (r *reader) flag(n *node) bool {
 // items yields the items of a list that are not null. A single value counts as a list of one.
 func (r *reader) items(n *node) iter.Seq[*node] {
 	return func(yield func(*node) bool) {
-		r.expect(n, jsontree.Array)
-		if !n.is(jsontree.Array) {
+		if !r.expect(n, jsontree.Array) {
 			_ = n.isEmpty() || yield(n)
 			return
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"net/netip"
-	"time"
 
 	"code.dny.dev/ssrf"
 )
@@ -122,7 +121,10 @@ func (c *Client) resolve(ctx context.Context, name string, r reach) ([]netip.Add
 // connect tries each address in turn. A silent one leaves time for the next.
 func (c *Client) connect(ctx context.Context, addrs []netip.Addr, port string) (net.Conn, error) {
 	for _, addr := range addrs[:len(addrs)-1] {
-		if conn, err := c.attempt(ctx, addr, port, c.options.Timeout/4); err == nil {
+		attempt, cancel := context.WithTimeout(ctx, c.options.Timeout/4)
+		conn, err := c.options.Dial(attempt, "tcp", net.JoinHostPort(addr.String(), port))
+		cancel()
+		if err == nil {
 			return conn, nil
 		}
 	}
@@ -131,10 +133,4 @@ func (c *Client) connect(ctx context.Context, addrs []netip.Addr, port string) (
 		return nil, errConnect(err)
 	}
 	return conn, nil
-}
-
-func (c *Client) attempt(ctx context.Context, addr netip.Addr, port string, limit time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	return c.options.Dial(ctx, "tcp", net.JoinHostPort(addr.String(), port))
 }

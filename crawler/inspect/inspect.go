@@ -6,7 +6,6 @@ import (
 	"net/url"
 
 	"github.com/agentdex-project/agentdex/card"
-	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/verify"
@@ -55,6 +54,6 @@ func (p Place) Verify(ctx context.Context, document *card.Document) verify.Resul
 // Read derives a card's reading under a verdict, with the findings of both.
 func (p Place) Read(document *card.Document, verdict verify.Result) card.Reading {
 	reading := document.Read(card.Origin{CardURL: p.URL, AllowsPrivate: p.AllowsPrivate}, verdict.Signature, verdict.Findings...)
-	reading.Findings = wire.GravestFirst(reading.Findings)
+	card.SortFindings(reading.Findings)
 	return reading
 }
