@@ -32,14 +32,18 @@ func checkValueCount(body []byte) *Refusal {
 	}
 	text := bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff")))
 	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for values := 0; values <= MaxValues; {
+	values := 0
+	for values <= MaxValues {
 		token, err := decoder.ReadToken()
 		if err != nil || decoder.StackDepth() > jsontree.MaxDepth {
-			return nil // the text has ended, or has a fault that parsing explains
+			break // the text has ended, or has a fault that parsing explains
 		}
 		if beginsValue(decoder, token) {
 			values++
 		}
+	}
+	if values <= MaxValues {
+		return nil
 	}
 	return refuse(codeTooManyValues, "", "The document has more than the limit of 50,000 JSON values.")
 }
