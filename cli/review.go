@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/agentdex-project/agentdex/cli/view"
 	"github.com/agentdex-project/agentdex/client"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 type reviewCommand struct {
@@ -90,12 +90,7 @@ func splitNames(flag *string) *[]string {
 	if flag == nil {
 		return nil
 	}
-	names := []string{}
-	for name := range strings.SplitSeq(*flag, ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, name)
-		}
-	}
+	names := append([]string{}, wording.SplitList(*flag)...)
 	return &names
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/explain"
 	"github.com/agentdex-project/agentdex/internal/fault"
+	"github.com/agentdex-project/agentdex/internal/wording"
 )
 
 // noRevision is never an agent's, so a form that names none is stale.
@@ -31,7 +32,7 @@ func (s *site) decide(r *request) error {
 		Reason:   r.field("reason"),
 	}
 	if decision.Action == wire.ActionCurate {
-		decision.Curation = wire.Curation{Featured: new(r.field("featured") != ""), Tags: new(r.listField("tags")), Note: new(r.field("note"))}
+		decision.Curation = wire.Curation{Featured: new(r.field("featured") != ""), Tags: new(wording.SplitList(r.field("tags"))), Note: new(r.field("note"))}
 	}
 	agent, err := s.Registry.Decide(r.ctx(), r.caller, r.Param("id"), decision)
 	// The second click on Delete finds no agent.

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheSignaturePanelSaysWhatEachVerdictEstablishes(t *testing.T) {
-	pages := must(loadTemplates(nil))
+	pages := loadTemplates(nil)
 	const authCaveat = "That the agent needs no authentication"
 	for _, test := range []struct {
 		status                card.Verdict

@@ -31,19 +31,14 @@ type asset struct {
 // assets holds the bundles by name.
 type assets map[string]asset
 
-func loadAssets() (assets, error) {
+// loadAssets cannot fail, as its patterns are constants and its files are embedded.
+func loadAssets() assets {
 	loaded := assets{}
 	for _, bundle := range bundles {
-		sources, err := fs.Glob(assetFiles, bundle.sources)
-		if err != nil {
-			return nil, err
-		}
+		sources, _ := fs.Glob(assetFiles, bundle.sources)
 		var body []byte
 		for _, source := range sources {
-			part, err := assetFiles.ReadFile(source)
-			if err != nil {
-				return nil, err
-			}
+			part, _ := assetFiles.ReadFile(source)
 			body = append(body, part...)
 		}
 		sum := sha256.Sum256(body)
@@ -51,7 +46,7 @@ func loadAssets() (assets, error) {
 		hashed := fmt.Sprintf("/assets/%s.%x%s", strings.TrimSuffix(bundle.name, extension), sum[:6], extension)
 		loaded[bundle.name] = asset{path: hashed, contentType: bundle.contentType, body: body}
 	}
-	return loaded, nil
+	return loaded
 }
 
 // serve answers for any hash, since a page may come from a replica of another version, but only its own may be kept.

@@ -15,7 +15,6 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/net/html"
 
-	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api"
 	"github.com/agentdex-project/agentdex/api/gate"
 	"github.com/agentdex-project/agentdex/registry"
@@ -45,7 +44,7 @@ func startOn(t testing.TB, fixture *registrytest.Fixture, adjust ...func(*Option
 	e := api.New(api.Options{Registry: fixture.Registry})
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
-	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Auth, gate.Options{}), PublicURL: must(url.Parse(server.URL)), OpenAPI: agentdex.OpenAPI}
+	options := Options{Registry: fixture.Registry, Gate: gate.New(fixture.Auth, gate.Options{}), PublicURL: must(url.Parse(server.URL))}
 	for _, change := range adjust {
 		change(&options)
 	}

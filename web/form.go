@@ -51,14 +51,3 @@ func (r *request) field(name string) string {
 
 // next is the page that the form asks to go back to.
 func (r *request) next(fallback string) string { return localPath(r.field("next"), fallback) }
-
-// listField reads a field of names that commas separate.
-func (r *request) listField(name string) []string {
-	var items []string
-	for item := range strings.SplitSeq(r.field(name), ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}

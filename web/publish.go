@@ -6,6 +6,7 @@ import (
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
+	"github.com/agentdex-project/agentdex/internal/wording"
 	"github.com/agentdex-project/agentdex/registry"
 	"github.com/agentdex-project/agentdex/verify"
 )
@@ -101,7 +102,7 @@ func (v registeredView) Fetch(agent wire.Agent) notice {
 }
 
 func (s *site) register(r *request) error {
-	registration := wire.Registration{URL: r.field("url"), Groups: r.listField("groups")}
+	registration := wire.Registration{URL: r.field("url"), Groups: wording.SplitList(r.field("groups"))}
 	// Without a digest the list is empty and not nil, so that no card counts as seen.
 	registration.Previewed = append([]string{}, r.Request().PostForm["previewed"]...)
 	if r.field("private") != "" {

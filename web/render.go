@@ -51,28 +51,17 @@ var functions = template.FuncMap{
 	"webURL":         webURL,
 }
 
-func loadTemplates(assets assets) (templates, error) {
+func loadTemplates(assets assets) templates {
 	asset := template.FuncMap{"asset": func(name string) string { return assets[name].path }}
-	shared, err := template.New("layout.html").Funcs(functions).Funcs(asset).ParseFS(templateFiles, "templates/shared/*.html")
-	if err != nil {
-		return nil, err
-	}
-	files, err := fs.Glob(templateFiles, "templates/*.html")
-	if err != nil {
-		return nil, err
-	}
+	shared := template.Must(template.New("layout.html").Funcs(functions).Funcs(asset).ParseFS(templateFiles, "templates/shared/*.html"))
+	files, _ := fs.Glob(templateFiles, "templates/*.html") // it fails only for a malformed pattern
 	pages := templates{}
 	for _, file := range files {
-		page, err := shared.Clone()
-		if err != nil {
-			return nil, err
-		}
 		name := strings.TrimSuffix(path.Base(file), ".html")
-		if pages[name], err = page.ParseFS(templateFiles, file); err != nil {
-			return nil, err
-		}
+		page := template.Must(shared.Clone())
+		pages[name] = template.Must(page.ParseFS(templateFiles, file))
 	}
-	return pages, nil
+	return pages
 }
 
 const siteDescription = "A curated registry of A2A agents: find one by what it does, see how to call it, and check who signed its card."

@@ -24,8 +24,6 @@ type Options struct {
 	PublicURL *url.URL
 	// OIDC may be nil.
 	OIDC *oidc.Issuer
-	// OpenAPI is the document that the API reference is rendered from.
-	OpenAPI []byte
 }
 
 type site struct {
@@ -50,12 +48,12 @@ func Mount(e *echo.Echo, options Options) error {
 }
 
 func newSite(options Options) (s *site, err error) {
-	if options.PublicURL == nil {
-		return nil, errors.New("it needs a public URL")
-	}
+	bundled := loadAssets()
 	s = &site{
 		Options:     options,
 		origin:      strings.TrimSuffix(options.PublicURL.String(), "/"),
+		assets:      bundled,
+		templates:   loadTemplates(bundled),
 		crossOrigin: http.NewCrossOriginProtection(),
 		sitemap:     &sitemap{registry: options.Registry, fileSize: agentsInSitemap},
 	}
@@ -63,13 +61,7 @@ func newSite(options Options) (s *site, err error) {
 	if err := s.crossOrigin.AddTrustedOrigin(options.PublicURL.Scheme + "://" + options.PublicURL.Host); err != nil {
 		return nil, err
 	}
-	if s.outline, err = reference.Read(options.OpenAPI); err != nil {
-		return nil, err
-	}
-	if s.assets, err = loadAssets(); err != nil {
-		return nil, err
-	}
-	s.templates, err = loadTemplates(s.assets)
+	s.outline, err = reference.Read()
 	return s, err
 }
 

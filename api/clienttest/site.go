@@ -26,7 +26,7 @@ type Site struct {
 // Serve serves every protocol on loopback until the test ends.
 func (site Site) Serve(t testing.TB, f *registrytest.Fixture) Target {
 	t.Helper()
-	entrance := gate.New(f.Registry.Auth, gate.Options{RateLimit: site.RateLimit})
+	entrance := gate.New(f.Auth, gate.Options{RateLimit: site.RateLimit})
 	e := api.New(api.Options{Registry: f.Registry, Gate: entrance})
 	server := httptest.NewUnstartedServer(e)
 	t.Cleanup(server.Close)

@@ -14,13 +14,7 @@ import (
 
 const mostUnsignedPaths = 12
 
-func list[T ~string](items []T) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = string(item)
-	}
-	return strings.Join(words, ", ")
-}
+func list(items []string) string { return strings.Join(items, ", ") }
 
 func remark(text string) string {
 	if text == "" {

@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // Action is something that a caller can do to an agent.
 type Action string
 
@@ -47,3 +49,21 @@ type Curation struct {
 
 // MakesPublic reports whether it asks for the agent to be public.
 func (c Curation) MakesPublic() bool { return c.Private != nil && !*c.Private }
+
+// AuditEntry says who did what, when and why.
+type AuditEntry struct {
+	ID     int64     `json:"-"`
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor"`
+	Action string    `json:"action"`
+	// Subject is an agent's id, a domain, a token's name or a webhook's id.
+	Subject string `json:"subject"`
+	Detail  string `json:"detail,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// AuditPage is one page of the audit log, newest first.
+type AuditPage struct {
+	Entries    []AuditEntry `json:"entries"`
+	NextCursor string       `json:"nextCursor,omitempty"`
+}

@@ -38,3 +38,53 @@ type TagPage struct {
 	Total      int          `json:"total"`
 	NextCursor string       `json:"nextCursor,omitempty"`
 }
+
+// Key is a property that agents can be filtered by. Its value is the query parameter's name.
+type Key string
+
+// The keys of index terms.
+const (
+	KeyTag             Key = "tag"
+	KeySkill           Key = "skill"
+	KeyCapability      Key = "capability"
+	KeyInputMode       Key = "inputMode"
+	KeyOutputMode      Key = "outputMode"
+	KeyBinding         Key = "binding"
+	KeyProtocolVersion Key = "protocolVersion"
+	KeyAuth            Key = "auth"
+	KeyExtension       Key = "extension"
+	KeyProvider        Key = "provider"
+	KeyDomain          Key = "domain"
+	KeySignature       Key = "signature"
+	KeyVersion         Key = "version"
+	KeyDomainVerified  Key = "domainVerified"
+	KeyHealth          Key = "health"
+	KeyFeatured        Key = "featured"
+	// KeyAudience says who may see an agent. No request can name it.
+	KeyAudience Key = "audience"
+)
+
+// FilterKeys are the keys that a request may name.
+var FilterKeys = []Key{
+	KeyTag, KeySkill, KeyCapability, KeyInputMode, KeyOutputMode, KeyBinding, KeyProtocolVersion, KeyAuth,
+	KeyExtension, KeyProvider, KeyDomain, KeySignature, KeyVersion, KeyDomainVerified, KeyHealth, KeyFeatured,
+}
+
+// Sizes of a page.
+const (
+	DefaultLimit = 20
+	MaxLimit     = 100
+)
+
+// CardList is one page of accepted cards.
+type CardList struct {
+	Cards      []ListedCard `json:"cards"`
+	Total      int          `json:"total"`
+	NextCursor string       `json:"nextCursor,omitempty"`
+}
+
+// ListedCard is the accepted card of a listed agent, as it was served.
+type ListedCard struct {
+	ID   string `json:"id"`
+	Body []byte `json:"bytes"`
+}

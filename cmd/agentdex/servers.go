@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 
-	"github.com/agentdex-project/agentdex"
 	"github.com/agentdex-project/agentdex/api"
 	"github.com/agentdex-project/agentdex/api/a2a"
 	"github.com/agentdex-project/agentdex/api/ard"
@@ -61,7 +60,7 @@ func (p *process) servers(ctx context.Context) (servers, error) {
 	mcp.Mount(router, mcp.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Version: version})
 	return s, errors.Join(
 		ard.Mount(router, ard.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, Referrals: p.ARDReferral}),
-		web.Mount(router, web.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, OIDC: p.issuer, OpenAPI: agentdex.OpenAPI}),
+		web.Mount(router, web.Options{Registry: p.registry, Gate: entry, PublicURL: p.origin, OIDC: p.issuer}),
 	)
 }
 

@@ -45,3 +45,13 @@ func Labelled(label, value string) string {
 	}
 	return label + value
 }
+
+// SplitList reads names that commas separate, as people type tags and groups.
+func SplitList(text string) (names []string) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,4 +1,4 @@
-// Package reference reads an OpenAPI document into the outline of a page for people.
+// Package reference reads openapi.yaml into the outline of a page for people.
 package reference
 
 import (
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/agentdex-project/agentdex"
 )
 
 // Outline is a whole API.
@@ -40,10 +42,8 @@ type Operation struct {
 	Responses []Field
 }
 
-// Text is prose in which each odd part is code.
-type Text []string
-
-func newText(markdown string) Text { return strings.Split(strings.TrimSpace(markdown), "`") }
+// Text is prose, some of which is code.
+type Text []Span
 
 // Span is one part of a Text.
 type Span struct {
@@ -51,63 +51,51 @@ type Span struct {
 	IsCode bool
 }
 
-// Spans returns the parts that are not empty.
-func (t Text) Spans() (spans []Span) {
-	for i, words := range t {
+// newText splits Markdown at its backticks.
+func newText(markdown string) (text Text) {
+	for i, words := range strings.Split(strings.TrimSpace(markdown), "`") {
 		if words != "" {
-			spans = append(spans, Span{Words: words, IsCode: i%2 == 1})
+			text = append(text, Span{Words: words, IsCode: i%2 == 1})
 		}
 	}
-	return spans
+	return text
 }
 
 var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
-// Read outlines a document in YAML or JSON.
-func Read(document []byte) (Outline, error) {
-	api, err := openapi3.NewLoader().LoadFromData(document)
+// Read outlines the API, with a group for each tag that it declares.
+func Read() (Outline, error) {
+	api, err := openapi3.NewLoader().LoadFromData(agentdex.OpenAPI)
 	if err != nil {
 		return Outline{}, fmt.Errorf("reading the OpenAPI document: %w", err)
 	}
-	var outline Outline
-	if api.Info != nil {
-		outline.Summary = api.Info.Summary
-		outline.Description = newText(api.Info.Description)
-	}
+	outline := Outline{Summary: api.Info.Summary, Description: newText(api.Info.Description)}
 	for _, tag := range api.Tags {
-		outline.group(tag.Name).Description = newText(tag.Description)
+		outline.Groups = append(outline.Groups, newGroup(tag, api.Paths.Map()))
 	}
-	for _, path := range slices.Sorted(maps.Keys(api.Paths.Map())) {
-		item := api.Paths.Value(path)
-		for _, method := range methods {
-			if operation := item.GetOperation(method); operation != nil {
-				group := outline.group(append(operation.Tags, "Other")[0])
-				group.Operations = append(group.Operations, newOperation(method, path, item.Parameters, operation))
-			}
-		}
-	}
-	if api.Components != nil {
-		for _, name := range slices.Sorted(maps.Keys(api.Components.Schemas)) {
-			schema := newSchema(api.Components.Schemas[name])
-			schema.Name = name
-			outline.Schemas = append(outline.Schemas, schema)
-		}
+	for _, name := range slices.Sorted(maps.Keys(api.Components.Schemas)) {
+		schema := newSchema(api.Components.Schemas[name])
+		schema.Name = name
+		outline.Schemas = append(outline.Schemas, schema)
 	}
 	return outline, nil
 }
 
-func (o *Outline) group(name string) *Group {
-	i := slices.IndexFunc(o.Groups, func(group Group) bool { return group.Name == name })
-	if i < 0 {
-		i = len(o.Groups)
-		o.Groups = append(o.Groups, Group{Name: name})
+func newGroup(tag *openapi3.Tag, paths map[string]*openapi3.PathItem) Group {
+	group := Group{Name: tag.Name, Description: newText(tag.Description)}
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		for _, method := range methods {
+			if operation := paths[path].GetOperation(method); operation != nil && slices.Contains(operation.Tags, tag.Name) {
+				group.Operations = append(group.Operations, newOperation(method, path, operation))
+			}
+		}
 	}
-	return &o.Groups[i]
+	return group
 }
 
-func newOperation(method, path string, shared openapi3.Parameters, source *openapi3.Operation) Operation {
+func newOperation(method, path string, source *openapi3.Operation) Operation {
 	operation := Operation{ID: source.OperationID, Method: strings.ToLower(method), Path: path, Summary: source.Summary, Description: newText(source.Description)}
-	for _, parameter := range slices.Concat(shared, source.Parameters) {
+	for _, parameter := range source.Parameters {
 		p := parameter.Value
 		operation.Parameters = append(operation.Parameters, Field{Name: p.Name, In: p.In, Required: p.Required, Type: newType(p.Schema), Description: newText(p.Description)})
 	}

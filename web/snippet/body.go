@@ -40,12 +40,12 @@ type rpcRequest struct {
 
 // ShellBody is the request's JSON as one word of the shell, which gives each run a new message id.
 func (c *call) ShellBody() (string, error) {
-	body, err := c.body(jsontext.WithIndent("  "))
+	body, err := c.body()
 	before, after, _ := strings.Cut(string(body), idMember)
 	return shellQuote(before+idMember) + `"$(date +%s)-$$"` + shellQuote(after), err
 }
 
-func (c *call) body(layout json.Options) ([]byte, error) {
+func (c *call) body() ([]byte, error) {
 	request := sendRequest{Message: message{Role: "ROLE_USER", Parts: []part{{Text: c.Text}}}}
 	method := "SendMessage"
 	isRPC := c.Binding == card.BindingJSONRPC
@@ -58,6 +58,7 @@ func (c *call) body(layout json.Options) ([]byte, error) {
 	case !c.REST:
 		request.Tenant = c.Tenant
 	}
+	layout := jsontext.WithIndent("  ")
 	if isRPC {
 		return json.Marshal(rpcRequest{JSONRPC: "2.0", ID: 1, Method: method, Params: request}, layout)
 	}
