@@ -95,7 +95,7 @@ func (f *Feed) addWebhook(ctx context.Context, tx *store.Tx, caller auth.Caller,
 	}
 	// Curators read the audit log, and the rest of the URL can be a secret.
 	tx.Audit(wire.AuditEntry{Actor: caller.Name(), Action: "webhook.create", Subject: hook.ID, Detail: secrets.Origin(hook.URL)})
-	if _, err := tx.AddWebhook(ctx, sealed); err != nil {
+	if err := tx.AddWebhook(ctx, sealed); err != nil {
 		return store.Webhook{}, err
 	}
 	return f.becomeMaker(ctx, tx, caller, hook.ID)

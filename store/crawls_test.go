@@ -77,7 +77,7 @@ func TestOnlyTheLatestChecksAreKept(t *testing.T) {
 
 func TestExpiredLeaseOfAWebhookOrOriginWritesNothing(t *testing.T) {
 	s := open(t)
-	must(s.AddWebhook(t.Context(), Webhook{ID: "hook"}))
+	ok(t, s.AddWebhook(t.Context(), Webhook{ID: "hook"}))
 	same(t, "leased at the head of the feed", len(must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))), 0)
 	add(t, s, "a", search.Public)
 	expiredHook, hook := must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0], must(s.LeaseWebhooks(t.Context(), Lease{Limit: 1}))[0]

@@ -23,7 +23,8 @@ type ListQuery struct {
 
 // isSimple reports whether the total is kept ready. Any other is counted, at a cost that grows with the matches.
 func (q ListQuery) isSimple() bool {
-	return len(q.Filter) == 0 || len(q.Filter) == 1 && len(q.Filter[0]) == 1
+	isOneTerm := len(q.Filter) == 1 && len(q.Filter[0]) == 1
+	return len(q.Filter) == 0 || isOneTerm
 }
 
 // ListPage is one page of listings, in order of registration.
@@ -81,7 +82,9 @@ func listPage[T any](ctx context.Context, s *Store, query ListQuery, items pageI
 			case len(page.Items) == query.Limit || size >= PageBytes:
 				page.Next = last
 			default:
-				page.Items, last, size = append(page.Items, item(id, data)), seq, size+len(data)
+				page.Items = append(page.Items, item(id, data))
+				last = seq
+				size += len(data)
 			}
 			return nil
 		})
@@ -134,7 +137,8 @@ const maxJoins = 5
 
 func (b *listSQL) also(clause search.Clause) string {
 	sql := `EXISTS (SELECT FROM listing_terms other WHERE other.agent = t.agent AND ` + b.meets("other", clause)
-	if b.joins++; b.joins > maxJoins {
+	b.joins++
+	if b.joins > maxJoins {
 		sql += ` OFFSET 0`
 	}
 	return sql + `)`
@@ -155,13 +159,15 @@ func (b *listSQL) seesPrivate(audience search.Clause) string {
 
 func (q ListQuery) statement(items pageItems) (string, []any) {
 	var b listSQL
-	source, counted := `listings t WHERE true`, `'`+string(search.Public)+`'`
+	source := `listings t WHERE true`
+	counted := `'` + string(search.Public) + `'`
 	if len(q.Filter) > 0 {
 		conditions := []string{b.meets("t", q.Filter[0])}
 		for _, clause := range q.Filter[1:] {
 			conditions = append(conditions, b.also(clause))
 		}
-		source, counted = `listing_terms t WHERE `+strings.Join(conditions, ` AND `), `$1`
+		source = `listing_terms t WHERE ` + strings.Join(conditions, ` AND `)
+		counted = `$1`
 	}
 	seesPrivate := b.seesPrivate(q.Audience)
 	selected := `SELECT t.agent FROM `

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,33 +13,9 @@ const (
 	listenQuiet = 5 * time.Minute
 )
 
-// broadcast wakes any number of waiters at once.
-type broadcast struct {
-	mu   sync.Mutex
-	next chan struct{}
-}
-
-func (b *broadcast) wait() <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.next == nil {
-		b.next = make(chan struct{})
-	}
-	return b.next
-}
-
-func (b *broadcast) wake() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.next != nil {
-		close(b.next)
-		b.next = nil
-	}
-}
-
 // Changed returns a channel that closes when the feed may have grown. It needs Listen to be running,
 // and a notification can be lost, so a waiter also polls.
-func (s *Store) Changed() <-chan struct{} { return s.changes.wait() }
+func (s *Store) Changed() <-chan struct{} { return *s.changed.Load() }
 
 // Listen passes Postgres's notifications on to Changed until ctx ends, and reconnects by itself.
 func (s *Store) Listen(ctx context.Context) {
@@ -60,8 +35,10 @@ func (s *Store) listenOnce(ctx context.Context) {
 		return
 	}
 	defer conn.Close(ctx)
-	for _, err = conn.Exec(ctx, `LISTEN `+changesChannel); err == nil; {
-		s.changes.wake()
+	_, err = conn.Exec(ctx, `LISTEN `+changesChannel)
+	for err == nil {
+		next := make(chan struct{})
+		close(*s.changed.Swap(&next))
 		quiet, cancel := context.WithTimeout(ctx, listenQuiet)
 		_, err = conn.WaitForNotification(quiet)
 		cancel()

@@ -112,7 +112,8 @@ func readUpdate(rows pgx.Rows, update *search.ListingUpdate) error {
 			update.Removed = append(update.Removed, listing.Seq)
 			continue
 		}
-		listing.UpdatedAt, listing.Terms = *updatedAt, toTerms(terms)
+		listing.UpdatedAt = *updatedAt
+		listing.Terms = toTerms(terms)
 		update.Put = append(update.Put, listing)
 	}
 	return rows.Err()

@@ -24,8 +24,9 @@ import (
 // Store is the registry's database.
 type Store struct {
 	queries
-	pool    *pgxpool.Pool
-	changes broadcast
+	pool *pgxpool.Pool
+	// changed is closed and replaced at each notification, which wakes any number of waiters at once.
+	changed atomic.Pointer[chan struct{}]
 	// counting keeps costly lists to half of the pool, so that they cannot starve writes.
 	counting  *semaphore.Weighted
 	stopClock func()
@@ -58,6 +59,7 @@ func Open(ctx context.Context, databaseURL string) (*Store, error) {
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
 	s := &Store{queries: queries{pool}, pool: pool, counting: semaphore.NewWeighted(int64(config.MaxConns+1) / 2)}
+	s.changed.Store(new(make(chan struct{})))
 	if err := s.SyncClock(ctx); err != nil {
 		pool.Close()
 		return nil, err

@@ -38,9 +38,9 @@ func (tx *Tx) LockSecrets(ctx context.Context) error {
 }
 
 // AddWebhook stores a subscriber, which starts at the head of the feed.
-func (q queries) AddWebhook(ctx context.Context, w Webhook) (Webhook, error) {
-	return one[Webhook](ctx, q, `INSERT INTO webhooks AS w (id, url, secret, sealed, filter, groups, created_by, position)
-		SELECT $1, $2, nullif($3, ''), $4, $5, $6, $7, head FROM feed RETURNING `+webhookColumns,
+func (q queries) AddWebhook(ctx context.Context, w Webhook) error {
+	return q.execOne(ctx, `INSERT INTO webhooks (id, url, secret, sealed, filter, groups, created_by, position)
+		SELECT $1, $2, nullif($3, ''), $4, $5, $6, $7, head FROM feed`,
 		w.ID, w.URL, w.Secret, w.Sealed, w.Filter, w.Groups, w.CreatedBy)
 }
 

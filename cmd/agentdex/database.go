@@ -34,19 +34,12 @@ func (d database) close() {
 	}
 }
 
-func (f databaseFlags) dataDir() (string, error) {
-	if f.DataDir != "" {
-		return filepath.Abs(f.DataDir)
-	}
-	return local.DefaultDataDir()
-}
-
 // start returns the database that the flags name, and starts the embedded one where that is it.
 func (f databaseFlags) start(ctx context.Context) (database, error) {
 	if f.DatabaseURL != "" {
 		return database{url: f.DatabaseURL, place: "the Postgres at --database-url"}, nil
 	}
-	folder, err := f.dataDir()
+	folder, err := local.ResolveDataDir(f.DataDir)
 	if err != nil {
 		return database{}, err
 	}
@@ -60,7 +53,7 @@ func (f databaseFlags) start(ctx context.Context) (database, error) {
 // existing is start for a database that must hold a registry already, and that one may be running on.
 func (f databaseFlags) existing(ctx context.Context) (database, error) {
 	if f.DatabaseURL == "" {
-		folder, err := f.dataDir()
+		folder, err := local.ResolveDataDir(f.DataDir)
 		if err != nil {
 			return database{}, err
 		}

@@ -49,7 +49,8 @@ func accountFor(clusterDir string) (account, error) {
 
 // adopt makes cmd run as the account, in a session of its own.
 func (a account) adopt(cmd *exec.Cmd) {
-	cmd.Dir, cmd.Env = "/", childEnv()
+	cmd.Dir = "/"
+	cmd.Env = childEnv()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: a.credential}
 }
 

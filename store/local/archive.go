@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -23,7 +24,7 @@ const archiveMagic = "PGDMP"
 // archive is a backup file, read through pg_restore, which is never given a database.
 type archive struct {
 	file      *os.File
-	pgRestore client
+	pgRestore installation
 }
 
 // readerFor returns the oldest pg_restore that reads a backup.
@@ -60,7 +61,7 @@ func (a archive) read(ctx context.Context, use func(*script) error, args ...stri
 	running.Go(func() error {
 		return sink.CloseWithError(a.pgRestore.run(ctx, a.file, sink, append(args, "--file=-")...))
 	})
-	err := use(newScript(output))
+	err := use(&script{bufio.NewReaderSize(output, 64<<10)})
 	return errors.Join(err, output.Close(), running.Wait())
 }
 

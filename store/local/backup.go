@@ -87,7 +87,7 @@ func (s source) dump(ctx context.Context, programs finder, output *os.File) erro
 		return err
 	}
 	defer relay.close()
-	pgDump, err := findClient(ctx, programs, need{program: "pg_dump", major: s.major, prepare: relay.direct})
+	pgDump, err := programs.find(ctx, need{program: "pg_dump", major: s.major, prepare: relay.direct})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -39,11 +40,36 @@ type need struct {
 	prepare func(*exec.Cmd)
 }
 
-// installation is a folder of Postgres programs.
+// command prepares to run the program that is in bin.
+func (n need) command(ctx context.Context, bin string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(bin, n.program), args...)
+	if n.prepare != nil {
+		n.prepare(cmd)
+	}
+	return cmd
+}
+
+// installation is a folder of Postgres programs, which was found for a need.
 type installation struct {
+	need    need
 	bin     string
 	major   int
 	release func() error
+}
+
+func (i installation) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	var complaint strings.Builder
+	cmd := i.need.command(ctx, i.bin, args...)
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = &complaint
+	if err := cmd.Run(); err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("%s failed (%w): %s", i.need.program, err, strings.TrimSpace(complaint.String()))
+	}
+	return nil
 }
 
 func (i installation) close() error {
@@ -131,25 +157,22 @@ func (f finder) installed(ctx context.Context, n need) []installation {
 		}
 		tried[bin] = true
 		if major, err := n.probe(ctx, bin); err == nil {
-			found = append(found, installation{bin: bin, major: major})
+			found = append(found, installation{need: n, bin: bin, major: major})
 		}
 	}
 	return found
 }
 
 func (n need) accepts(major int) bool {
-	if n.major == 0 {
-		return major >= oldestMajor
+	if n.major == 0 || n.orNewer {
+		return major >= cmp.Or(n.major, oldestMajor)
 	}
-	return major == n.major || n.orNewer && major > n.major
+	return major == n.major
 }
 
 // probe runs the program, which shows that its libraries are there too, and returns its major version.
 func (n need) probe(ctx context.Context, bin string) (int, error) {
-	cmd := exec.CommandContext(ctx, filepath.Join(bin, n.program), "--version")
-	if n.prepare != nil {
-		n.prepare(cmd)
-	}
+	cmd := n.command(ctx, bin, "--version")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return 0, fmt.Errorf("%w: %s", err, bytes.TrimSpace(output))

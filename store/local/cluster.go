@@ -55,7 +55,7 @@ func (c *cluster) path() string { return filepath.Join(c.dataDir, clusterFolder)
 
 // open claims the folder, finds binaries that fit it, and initialises it if it is new.
 func (c *cluster) open(ctx context.Context, dataDir string) (err error) {
-	if c.dataDir, err = resolveDataDir(dataDir); err != nil {
+	if c.dataDir, err = ResolveDataDir(dataDir); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(c.dataDir, 0o755); err != nil {

@@ -105,7 +105,7 @@ func (f finder) download(ctx context.Context, n need) (installation, error) {
 	if err != nil {
 		return installation{}, fmt.Errorf("it could not be downloaded (%w)", err)
 	}
-	found := installation{bin: filepath.Join(acquired.Dir, "bin"), release: acquired.Release}
+	found := installation{need: n, bin: filepath.Join(acquired.Dir, "bin"), release: acquired.Release}
 	if found.major, err = n.probe(ctx, found.bin); err != nil {
 		err = fmt.Errorf("the downloaded one, which needs %s, does not run here (%w)", f.system.buildRequirement(), err)
 		return installation{}, errors.Join(err, found.close())

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,7 +20,10 @@ func publish(d draft, path string) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if err := d.name(path); err != nil {
-		return cmp.Or(refuseExisting(path), fmt.Errorf("cannot write %s: %w", path, err))
+		if err := refuseExisting(path); err != nil {
+			return err
+		}
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
 		defer folder.Close()

@@ -11,7 +11,7 @@ import (
 
 // Options says where and how to run the server.
 type Options struct {
-	// DataDir gets a "postgres" subfolder and two lock files. Empty means DefaultDataDir.
+	// DataDir gets a "postgres" subfolder and two lock files. It is read by ResolveDataDir.
 	DataDir string
 	// Ephemeral turns fsync off, for tests and the demo.
 	Ephemeral bool
@@ -19,8 +19,12 @@ type Options struct {
 	Log *slog.Logger
 }
 
-// DefaultDataDir returns the platform's usual place for this user's data, or the system's for root.
-func DefaultDataDir() (string, error) {
+// ResolveDataDir makes a folder's path absolute.
+// For none, it returns the platform's usual place for this user's data, or the system's for root.
+func ResolveDataDir(dataDir string) (string, error) {
+	if dataDir != "" {
+		return filepath.Abs(dataDir)
+	}
 	if os.Geteuid() == 0 {
 		return "/var/lib/agentdex", nil
 	}

@@ -58,7 +58,8 @@ func (c *cluster) spawn(program, dir string, lock *os.File, args []string) (*pro
 	}
 	defer sink.Close()
 
-	cmd := exec.Command("/bin/sh", append([]string{"-c", tether, "watcher", filepath.Join(c.programs.bin, program), "-D", dir}, args...)...)
+	cmd := exec.Command("/bin/sh", "-c", tether, "watcher", filepath.Join(c.programs.bin, program), "-D", dir)
+	cmd.Args = append(cmd.Args, args...)
 	c.account.adopt(cmd)
 	cmd.Stderr = sink
 	cmd.ExtraFiles = []*os.File{watched, folder, lock}

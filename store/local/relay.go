@@ -84,7 +84,8 @@ func (r *relay) serve() {
 
 // signIn plays the server's part at the start of a connection.
 func (r *relay) signIn(caller net.Conn) error {
-	const patience, longestMessage = 5 * time.Second, 1024
+	const patience = 5 * time.Second
+	const longestMessage = 1024
 	if err := caller.SetDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func restore(ctx context.Context, programs finder, databaseURL, file string) err
 	if err != nil {
 		return err
 	}
-	pgRestore, err := findClient(ctx, programs, reader)
+	pgRestore, err := programs.find(ctx, reader)
 	if err != nil {
 		return fmt.Errorf("nothing was restored: %w", err)
 	}

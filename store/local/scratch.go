@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 )
 
 const scratchPrefix = "agentdex-pg-"
@@ -36,8 +35,8 @@ func newScratch(base string) (*scratch, error) {
 	}
 	defer released.Close()
 	janitor := exec.Command("/bin/sh", "-c", `trap '' HUP INT TERM; read _; rm -rf -- "$1"`, "janitor", path)
-	janitor.Stdin, janitor.Dir, janitor.Env = released, "/", childEnv()
-	janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	janitor.Stdin = released
+	account{}.adopt(janitor)
 	if err := janitor.Start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("the embedded Postgres needs a shell: %w", err), hold.Close(), os.Remove(path))
 	}

@@ -27,8 +27,6 @@ var (
 // script reads the names and values in pg_restore's output. None of its SQL is run.
 type script struct{ input *bufio.Reader }
 
-func newScript(r io.Reader) *script { return &script{bufio.NewReaderSize(r, 64<<10)} }
-
 // eachLine calls visit with every line that visit has not itself consumed.
 func (s *script) eachLine(visit func(line string) error) error {
 	for {

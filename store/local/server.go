@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -86,7 +85,8 @@ func (s *Server) supervise(ctx context.Context) {
 				return
 			}
 			var next *process
-			if next, err = s.cluster.launch(ctx); err == nil {
+			next, err = s.cluster.launch(ctx)
+			if err == nil {
 				s.current.Store(next)
 			} else if ctx.Err() != nil {
 				return
@@ -98,26 +98,11 @@ func (s *Server) supervise(ctx context.Context) {
 
 // Running returns the URL of the server that another process runs in dataDir, if there is one.
 func Running(dataDir string) (url string, ok bool) {
-	dataDir, err := resolveDataDir(dataDir)
-	if err != nil {
-		return "", false
-	}
 	status := readPIDFile(filepath.Join(dataDir, clusterFolder))
 	if !status.ready || !listening(status.socketDir) {
 		return "", false
 	}
 	return socketURL(status.socketDir), true
-}
-
-func resolveDataDir(dataDir string) (string, error) {
-	if dataDir == "" {
-		return DefaultDataDir()
-	}
-	abs, err := filepath.Abs(dataDir)
-	if err != nil {
-		return "", fmt.Errorf("--data-dir %s: %w", dataDir, err)
-	}
-	return abs, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

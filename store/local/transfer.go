@@ -28,7 +28,8 @@ func (t transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	stall.Reset(t.patience)
-	body.source, body.total = response.Body, response.ContentLength
+	body.source = response.Body
+	body.total = response.ContentLength
 	body.isArchive = response.StatusCode == http.StatusOK
 	body.report()
 	response.Body = body

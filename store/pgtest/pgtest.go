@@ -22,24 +22,24 @@ const (
 )
 
 var (
-	server    func() (*local.Server, error)
+	// server is nil until startServer has succeeded.
+	server    *local.Server
 	template  func() error
 	databases atomic.Int64
 )
 
+var startServer = sync.OnceValue(func() (err error) {
+	server, err = local.Temporary(context.Background(), nil)
+	return err
+})
+
 // Main runs the tests and returns their exit code; call it from TestMain. Postgres starts when a test first asks for it.
 // prepare, which may be nil, fills the template that Database clones.
 func Main(m *testing.M, prepare func(ctx context.Context, url string) error) int {
-	var started atomic.Pointer[local.Server]
-	server = sync.OnceValues(func() (*local.Server, error) {
-		s, err := local.Temporary(context.Background(), nil)
-		started.Store(s)
-		return s, err
-	})
 	template = sync.OnceValue(func() error { return buildTemplate(prepare) })
 	code := m.Run()
-	if s := started.Load(); s != nil {
-		if err := s.Stop(); err != nil {
+	if server != nil {
+		if err := server.Stop(); err != nil {
 			fmt.Fprintln(os.Stderr, "pgtest:", err)
 			return 1
 		}
@@ -66,10 +66,10 @@ func Empty(t testing.TB) string {
 
 func requireServer(t testing.TB) {
 	t.Helper()
-	if server == nil {
+	if template == nil {
 		t.Fatal("pgtest: add func TestMain(m *testing.M) { os.Exit(pgtest.Main(m, prepare)) } to this package")
 	}
-	if _, err := server(); err != nil {
+	if err := startServer(); err != nil {
 		t.Fatalf("pgtest: %v", err)
 	}
 }
@@ -103,11 +103,7 @@ func clone(t testing.TB, source string) string {
 }
 
 func create(name, source string) (string, error) {
-	s, err := server()
-	if err != nil {
-		return "", err
-	}
-	address, err := url.Parse(s.URL())
+	address, err := url.Parse(server.URL())
 	if err != nil {
 		return "", err
 	}
@@ -117,11 +113,7 @@ func create(name, source string) (string, error) {
 
 func administer(statements ...string) (err error) {
 	ctx := context.Background()
-	s, err := server()
-	if err != nil {
-		return err
-	}
-	conn, err := pgx.Connect(ctx, s.URL())
+	conn, err := pgx.Connect(ctx, server.URL())
 	if err != nil {
 		return err
 	}
