@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	defaultLimit      = 20
+	defaultLimit      = wire.DefaultLimit
 	maxTextCharacters = 4096
 )
 

@@ -37,7 +37,8 @@ func ParseRoles(lists []string) (map[string]auth.Role, error) {
 			}
 			// The backslash of \, belongs to the name in LDAP, and elsewhere only marks the comma.
 			group := strings.TrimSpace(entry[:split])
-			roles[group], roles[strings.ReplaceAll(group, `\,`, ",")] = role, role
+			roles[group] = role
+			roles[strings.ReplaceAll(group, `\,`, ",")] = role
 		}
 	}
 	return roles, nil

@@ -84,7 +84,8 @@ func (s *serveCommand) pollPolicy() crawler.Policy {
 	policy := crawler.DefaultPolicy
 	for _, given := range []time.Duration{s.PollMin, s.PollDefault, s.PollMax} {
 		if given > 0 {
-			policy.Min, policy.Max = min(policy.Min, given), max(policy.Max, given)
+			policy.Min = min(policy.Min, given)
+			policy.Max = max(policy.Max, given)
 		}
 	}
 	return crawler.Policy{Min: cmp.Or(s.PollMin, policy.Min), Default: cmp.Or(s.PollDefault, policy.Default), Max: cmp.Or(s.PollMax, policy.Max)}

@@ -105,5 +105,3 @@ func (b *bench) serve(args ...string) (*launch.Server, error) {
 	args = append(args, "--database-url", b.databaseURL, "--admin-token", adminToken, "--rate-limit=0", "--no-probe", "--log-level=warn")
 	return launch.Serve(b.binary, os.Stderr, append(args, network...)...)
 }
-
-func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

@@ -8,7 +8,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/url"
-	"sync"
+	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -69,7 +70,7 @@ func (m *reads) draw(base string, one func(*rand.Rand) request) []request {
 }
 
 func (m *reads) measureRows(ctx context.Context) error {
-	for _, row := range m.readRows(m.lastPageFinder()) {
+	for _, row := range m.readRows() {
 		if !m.rows.MatchString(row.name) {
 			continue
 		}
@@ -92,26 +93,17 @@ func (m *reads) measureRows(ctx context.Context) error {
 	return nil
 }
 
-// lastPageFinder returns a function that follows a list's cursors to its end, once.
-func (m *reads) lastPageFinder() func(path string) string {
-	var (
-		once sync.Once
-		last string
-	)
-	return func(path string) string {
-		once.Do(func() {
-			for next := path + "&limit=100"; next != ""; {
-				var (
-					body bytes.Buffer
-					page struct{ NextCursor string }
-				)
-				// A page that fails is taken for the last, and fails its row.
-				if last, next = next, ""; (request{url: m.server.URL + last}).send(&body) == nil && json.Unmarshal(body.Bytes(), &page) == nil && page.NextCursor != "" {
-					next = path + "&limit=100&cursor=" + page.NextCursor
-				}
-			}
-		})
-		return last
+// lastPage follows a list's cursors to its end. A page that fails is taken for the last, and fails its row.
+func (m *reads) lastPage(path string) string {
+	last := path + "&limit=100"
+	for {
+		var body bytes.Buffer
+		var page struct{ NextCursor string }
+		err := request{url: m.server.URL + last}.send(&body)
+		if err != nil || json.Unmarshal(body.Bytes(), &page) != nil || page.NextCursor == "" {
+			return last
+		}
+		last = path + "&limit=100&cursor=" + page.NextCursor
 	}
 }
 
@@ -178,5 +170,36 @@ func (m *reads) measureChanging(ctx context.Context) error {
 	}
 	note := atMost(float64(busy[0].p99)/float64(idle[0].p99), 2, "times the idle p99")
 	printRow(rowChanging, busy[0], m.server.Process.Pid, fmt.Sprintf("%s; %.0f changes stored a second", note, float64(stored)/time.Since(start).Seconds()))
+	return nil
+}
+
+// measureCommands times the command line, one process at a time, from its start to its end.
+func (m *reads) measureCommands(ctx context.Context) error {
+	r, file := rand.New(rand.NewPCG(m.Seed, 2)), filepath.Join(m.folder, "card.json")
+	if err := os.WriteFile(file, m.cards.Card(0, 0), 0o600); err != nil {
+		return err
+	}
+	for _, command := range []struct {
+		name string
+		args func() []string
+	}{
+		{"command: search", func() []string { return []string{"search", m.cards.Words(r, 4)} }},
+		{"command: show", func() []string { return []string{"show", agentID(r.IntN(m.Agents))} }},
+		{"command: check a file", func() []string { return []string{"check", file, "--host", m.cards.Host(0)} }},
+		{"command: export every card", func() []string { return []string{"export"} }},
+	} {
+		if !m.rows.MatchString(command.name) {
+			continue
+		}
+		measured, err := load(ctx, 1, m.Duration/4, func(int) error {
+			cmd := launch.Command(m.binary, command.args()...)
+			cmd.Env = append(cmd.Env, "AGENTDEX_SERVER="+m.server.URL)
+			return cmd.Run()
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", command.name, err)
+		}
+		printRow(command.name, result{p50: measured.p50, p99: measured.p99}, 0, "")
+	}
 	return nil
 }

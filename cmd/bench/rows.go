@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"sync"
 
 	"github.com/agentdex-project/agentdex/internal/cursor"
 )
@@ -25,16 +26,17 @@ type row struct {
 }
 
 // readRows lists every read that a user can make. Its URLs are relative.
-func (b *bench) readRows(lastPage func(path string) string) []row {
-	tag := func(r *rand.Rand) string { return url.QueryEscape(b.cards.Tag(r)) }
+func (m *reads) readRows() []row {
+	tag := func(r *rand.Rand) string { return url.QueryEscape(m.cards.Tag(r)) }
 	words := func(n int) func(*rand.Rand) string {
-		return func(r *rand.Rand) string { return url.QueryEscape(b.cards.Words(r, n)) }
+		return func(r *rand.Rand) string { return url.QueryEscape(m.cards.Words(r, n)) }
 	}
-	id := func(r *rand.Rand) string { return agentID(r.IntN(b.Agents)) }
-	domain := func(r *rand.Rand) string { return b.cards.Host(r.IntN(b.Agents)) }
-	text := func(r *rand.Rand) string { return b.cards.Words(r, 4) }
-	someCard := func(r *rand.Rand) string { return string(b.cards.Card(r.IntN(b.Agents), 0)) }
-	commonest := url.QueryEscape(b.cards.CommonestTag())
+	id := func(r *rand.Rand) string { return agentID(r.IntN(m.Agents)) }
+	domain := func(r *rand.Rand) string { return m.cards.Host(r.IntN(m.Agents)) }
+	text := func(r *rand.Rand) string { return m.cards.Words(r, 4) }
+	someCard := func(r *rand.Rand) string { return string(m.cards.Card(r.IntN(m.Agents), 0)) }
+	commonest := url.QueryEscape(m.cards.CommonestTag())
+	lastPage := sync.OnceValue(func() string { return m.lastPage("/v1/search?tag=" + commonest) })
 	return []row{
 		{"search: tag", 0.5, get("/v1/search?tag=%s", tag)},
 		{"search: four words", 0.25, get("/v1/search?q=%s", words(4))},
@@ -48,9 +50,9 @@ func (b *bench) readRows(lastPage func(path string) string) []row {
 		{"worst: search, commonest tag, every facet", 0, fixed("/v1/search?" + everyFacet + "&tag=" + commonest)},
 		{"worst: search, no filter, every facet", 0, fixed("/v1/search?" + everyFacet)},
 		{"worst: search, 40 words", 0, get("/v1/search?q=%s", words(40))},
-		{"worst: search, last page", 0, func(*rand.Rand) request { return request{url: lastPage("/v1/search?tag=" + commonest)} }},
+		{"worst: search, last page", 0, func(*rand.Rand) request { return request{url: lastPage()} }},
 		{"worst: agents, commonest tag", 0, fixed("/v1/agents?tag=" + commonest)},
-		{"worst: agents, last page", 0, fixed("/v1/agents?cursor=" + cursor.Encode("agents?", int64(b.Agents-10)))},
+		{"worst: agents, last page", 0, fixed("/v1/agents?cursor=" + cursor.Encode("agents?", int64(m.Agents-10)))},
 		{"worst: agents, tag and capability", 0, get("/v1/agents?capability=streaming&tag=%s", tag)},
 		{"worst: agents, either of two tags", 0, get("/v1/agents?tag=%s,%s", tag, tag)},
 		{"worst: agents, two broad filters", 0, fixed("/v1/agents?capability=streaming&binding=JSONRPC")},

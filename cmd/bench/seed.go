@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -40,7 +41,7 @@ func (b *bench) seed(ctx context.Context) error {
 	if err := b.db.QueryRow(ctx, `SELECT count(*) FROM agents WHERE seq <= $1`, b.Agents).Scan(&stored); err != nil || stored == b.Agents {
 		return err
 	}
-	progress("storing %s", wanted)
+	fmt.Fprintln(os.Stderr, "storing", wanted)
 	group, storing := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.NumCPU() + 1)
 	for first := 0; first < b.Agents; first += seedBatch {

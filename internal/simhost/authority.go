@@ -50,7 +50,8 @@ func newAuthority() (*authority, error) {
 	return &authority{root: root, rootKey: rootKey, leafKey: leafKey, minted: minted}, err
 }
 
-func (a *authority) pem() []byte {
+// CAPEM is the authority's certificate, for --ca-file.
+func (a *authority) CAPEM() []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.root.Raw})
 }
 
@@ -62,7 +63,7 @@ func (a *authority) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, e
 	}
 	der, ok := a.minted.Get(name)
 	if !ok {
-		minted, err := a.issue(&x509.Certificate{DNSNames: []string{name}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
+		minted, err := a.Issue(x509.Certificate{DNSNames: []string{name}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
 		if err != nil {
 			return nil, err
 		}
@@ -72,20 +73,23 @@ func (a *authority) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, e
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.leafKey}, nil
 }
 
-func (a *authority) issue(template *x509.Certificate) (tls.Certificate, error) {
+// Issue signs a certificate for a server or a client. Unset dates are the authority's.
+func (a *authority) Issue(template x509.Certificate) (tls.Certificate, error) {
 	template.NotBefore = cmp.Or(template.NotBefore, a.root.NotBefore)
 	template.NotAfter = cmp.Or(template.NotAfter, a.root.NotAfter)
-	der, err := x509.CreateCertificate(rand.Reader, template, a.root, a.leafKey.Public(), a.rootKey)
+	der, err := x509.CreateCertificate(rand.Reader, &template, a.root, a.leafKey.Public(), a.rootKey)
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.leafKey}, err
 }
 
 // Prepare makes a host's certificate now, so that its first connection does not pay for that.
-func (n *Network) Prepare(name string) error {
-	_, err := n.authority.certificate(&tls.ClientHelloInfo{ServerName: name})
+func (a *authority) Prepare(name string) error {
+	_, err := a.certificate(&tls.ClientHelloInfo{ServerName: name})
 	return err
 }
 
-// Issue signs a certificate for a server or a client of the caller's own. Unset dates are the authority's.
-func (n *Network) Issue(template x509.Certificate) (tls.Certificate, error) {
-	return n.authority.issue(&template)
+// Roots returns a new pool that trusts the authority alone.
+func (a *authority) Roots() *x509.CertPool {
+	roots := x509.NewCertPool()
+	roots.AddCert(a.root)
+	return roots
 }

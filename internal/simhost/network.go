@@ -2,13 +2,15 @@
 package simhost
 
 import (
+	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,12 +22,12 @@ import (
 // Network is a certificate authority, one TLS server that answers for any host name,
 // and a CONNECT proxy that leads to that server alone.
 type Network struct {
-	authority *authority
-	server    *http.Server
-	direct    net.Listener
-	proxy     *proxy
-	resolver  resolver
-	offline   atomic.Bool
+	*authority
+	server   *http.Server
+	direct   net.Listener
+	proxy    *proxy
+	resolver resolver
+	offline  atomic.Bool
 
 	mu       sync.RWMutex
 	hosts    map[string]*Host
@@ -79,16 +81,6 @@ func (n *Network) ProxyURL() *url.URL { return &url.URL{Scheme: "http", Host: n.
 
 // Addr is the TLS server's own host:port, where the host named 127.0.0.1 answers.
 func (n *Network) Addr() string { return n.direct.Addr().String() }
-
-// CAPEM is the authority's certificate, for --ca-file.
-func (n *Network) CAPEM() []byte { return n.authority.pem() }
-
-// Roots returns a new pool that trusts the authority alone.
-func (n *Network) Roots() *x509.CertPool {
-	roots := x509.NewCertPool()
-	roots.AddCert(n.authority.root)
-	return roots
-}
 
 // EgressOptions make a client that reaches this network and makes no DNS query.
 func (n *Network) EgressOptions() egress.Options {
@@ -151,4 +143,25 @@ func (n *Network) serve(w http.ResponseWriter, r *http.Request) {
 
 func hostKey(name string) string {
 	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: name}).Hostname()), ".")
+}
+
+// resolver knows TXT records alone: the proxy finds the hosts.
+type resolver struct {
+	records sync.Map
+}
+
+func (*resolver) LookupNetIP(_ context.Context, _, name string) ([]netip.Addr, error) {
+	return nil, notFound(name)
+}
+
+func (r *resolver) LookupTXT(_ context.Context, name string) ([]string, error) {
+	stored, _ := r.records.Load(hostKey(name))
+	if values, _ := stored.([]string); len(values) > 0 {
+		return slices.Clone(values), nil
+	}
+	return nil, notFound(name)
+}
+
+func notFound(name string) error {
+	return &net.DNSError{Err: "no such host", Name: name, IsNotFound: true}
 }

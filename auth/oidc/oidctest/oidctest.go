@@ -21,6 +21,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/auth/oidc"
+	"github.com/agentdex-project/agentdex/internal/expect"
 )
 
 // The one client that an Issuer knows, and the audience of its bearer tokens.
@@ -49,6 +50,7 @@ type Issuer struct {
 
 	t      testing.TB
 	server *httptest.Server
+	routes http.ServeMux
 
 	mu     sync.Mutex
 	key    jose.JSONWebKey
@@ -70,12 +72,11 @@ func New(t testing.TB) *Issuer {
 	t.Helper()
 	i := &Issuer{t: t, grants: map[string]grant{}}
 	i.ReplaceKey()
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /.well-known/openid-configuration", i.describe)
-	routes.HandleFunc("GET /keys", i.serveKeys)
-	routes.HandleFunc("GET /authorize", i.authorize)
-	routes.HandleFunc("POST /token", i.exchange)
-	i.server = httptest.NewUnstartedServer(i.unlessDown(routes))
+	i.routes.HandleFunc("GET /.well-known/openid-configuration", i.describe)
+	i.routes.HandleFunc("GET /keys", i.serveKeys)
+	i.routes.HandleFunc("GET /authorize", i.authorize)
+	i.routes.HandleFunc("POST /token", i.exchange)
+	i.server = httptest.NewUnstartedServer(i)
 	i.URL = "http://" + i.server.Listener.Addr().String()
 	i.server.Start()
 	t.Cleanup(i.Close)
@@ -87,20 +88,10 @@ func (i *Issuer) Close() { i.server.Close() }
 
 // ReplaceKey withdraws the issuer's key, and signs with a new one from now on.
 func (i *Issuer) ReplaceKey() {
-	i.t.Helper()
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		i.t.Fatal(err)
-	}
+	key := expect.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.key = jose.JSONWebKey{Key: key, KeyID: rand.Text(), Algorithm: string(jose.ES256), Use: "sig"}
-}
-
-func (i *Issuer) currentKey() jose.JSONWebKey {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	return i.key
 }
 
 // SetCacheControl sets that header of the key set.
@@ -126,21 +117,15 @@ func (i *Issuer) Requests() int {
 
 // ServeHTTP answers without a socket, which a test with a simulated clock needs.
 func (i *Issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	i.server.Config.Handler.ServeHTTP(w, r)
-}
-
-func (i *Issuer) unlessDown(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		i.mu.Lock()
-		i.requests++
-		outage := i.outage
-		i.mu.Unlock()
-		if outage != 0 {
-			w.WriteHeader(outage)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+	i.mu.Lock()
+	i.requests++
+	outage := i.outage
+	i.mu.Unlock()
+	if outage != 0 {
+		w.WriteHeader(outage)
+		return
+	}
+	i.routes.ServeHTTP(w, r)
 }
 
 func (i *Issuer) serveKeys(w http.ResponseWriter, _ *http.Request) {
@@ -160,7 +145,6 @@ func (i *Issuer) Config(roles map[string]auth.Role) oidc.Config {
 
 // Token mints a bearer JWT.
 func (i *Issuer) Token(claims Claims) string {
-	i.t.Helper()
 	return i.mint(claims, Audience, "")
 }
 
@@ -195,16 +179,10 @@ func (i *Issuer) mint(claims Claims, audience, nonce string) string {
 		payload["nonce"] = nonce
 	}
 	maps.Copy(payload, claims.Other)
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: i.currentKey()}, nil)
-	if err != nil {
-		i.t.Error(err)
-		return ""
-	}
-	token, err := jwt.Signed(signer).Claims(payload).Serialize()
-	if err != nil {
-		i.t.Error(err)
-	}
-	return token
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	signer := expect.Must(jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: i.key}, nil))
+	return expect.Must(jwt.Signed(signer).Claims(payload).Serialize())
 }
 
 func (i *Issuer) describe(w http.ResponseWriter, _ *http.Request) {
