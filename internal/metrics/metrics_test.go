@@ -40,7 +40,7 @@ func TestScrapeCountsChecksAndBacklogAndNamesNoAgent(t *testing.T) {
 	f.Change(agent, []byte("<html>"))
 	f.Submit(auth.Caller{}, "new.com", simhost.Card("new.com", "New"))
 
-	text := scrape(t, m, `agentdex_crawl_checks_total{outcome="not-modified"} 1`, `agentdex_crawl_checks_total{outcome="unchanged"} 0`,
+	text := scrape(t, m, `agentdex_crawl_checks_total{outcome="not-modified"} 0`, `agentdex_crawl_checks_total{outcome="unchanged"} 1`,
 		"agentdex_review_backlog 1", "agentdex_failing_agents 1", "agentdex_index_agents 1", "agentdex_database_up 1",
 		"agentdex_crawl_lag_seconds 0", "agentdex_index_lag_seconds ", "go_goroutines ")
 	if strings.Contains(text, "marker") || strings.Contains(text, agent.ID) {
