@@ -22,17 +22,11 @@ type Report struct {
 
 // Add joins more findings to a report, and judges again whether the card is listable.
 func (r *Report) Add(findings ...card.Finding) {
-	r.Findings = GravestFirst(r.Findings, findings)
+	// The copy is never nil, and can be sorted without touching the slice that Agent shares.
+	r.Findings = append([]card.Finding{}, slices.Concat(r.Findings, findings)...)
+	card.SortFindings(r.Findings)
 	_, refused := card.FirstError(r.Findings)
 	r.Listable = r.IsCard && !refused
-}
-
-// GravestFirst joins lists of findings, with errors before warnings and notes.
-func GravestFirst(lists ...[]card.Finding) []card.Finding {
-	levels := []card.Level{card.LevelError, card.LevelWarning, card.LevelNote}
-	findings := append([]card.Finding{}, slices.Concat(lists...)...)
-	slices.SortStableFunc(findings, func(a, b card.Finding) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
-	return findings
 }
 
 // Serving is how a host serves its card. Text from the host is bounded and printable.
