@@ -17,7 +17,7 @@ tags:
   - {name: Discovery, description: Find agents and read their cards.}
   - {name: Publishing, description: Register and check cards.}
   - {name: Ownership, description: Prove a domain and manage its agents.}
-  - {name: Curation, description: Decide what is on show.}
+  - {name: Curation, description: Decide what is listed.}
   - {name: Access, description: Tokens and trusted keys.}
   - {name: Changes, description: Follow the registry.}
   - {name: Operations, description: "Health, metrics and this document."}
@@ -29,7 +29,7 @@ paths:
       tags: [Discovery]
       summary: Search agents
       description: >-
-        Ranks the agents on show and counts facets. It reads memory, which follows the database within a second. Role:
+        Ranks the listed agents and counts facets. It reads memory, which follows the database within a second. Role:
         anyone.
       security: [{}, {bearer: []}]
       parameters:
@@ -80,7 +80,7 @@ paths:
       tags: [Discovery]
       summary: List agents
       description: >-
-        Lists the agents on show in order of registration, current to the last commit. Role: anyone.
+        Lists the listed agents in order of registration, current to the last commit. Role: anyone.
       security: [{}, {bearer: []}]
       parameters:
         - $ref: "#/components/parameters/tagFilter"
@@ -114,7 +114,7 @@ paths:
       tags: [Discovery]
       summary: List cards
       description: >-
-        Lists the accepted cards of the agents on show, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
+        Lists the accepted cards of the listed agents, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
       security: [{}, {bearer: []}]
       parameters:
         - $ref: "#/components/parameters/tagFilter"
@@ -335,7 +335,7 @@ paths:
       tags: [Publishing]
       summary: Read where a registration stands
       description: >-
-        Answers for an agent that is not on show too, and holds nothing of its card. Role: anyone who has the agent's
+        Answers for an agent that is not listed too, and holds nothing of its card. Role: anyone who has the agent's
         id.
       security: [{}, {bearer: []}]
       parameters:
@@ -523,7 +523,7 @@ paths:
       tags: [Curation]
       summary: Suspend an agent
       description: >-
-        Takes a listed agent off show until it is restored. Role: curator.
+        Unlists an agent until it is restored. Role: curator.
       parameters:
         - $ref: "#/components/parameters/id"
       requestBody:
@@ -599,7 +599,7 @@ paths:
       tags: [Curation]
       summary: Block a domain
       description: >-
-        Takes the agents of a domain and its subdomains off show, and refuses new ones. Role: curator.
+        Unlists the agents of a domain and its subdomains, and refuses new ones. Role: curator.
       parameters:
         - $ref: "#/components/parameters/domainName"
       requestBody:
@@ -1100,7 +1100,7 @@ components:
         cut: {type: boolean, description: "In a worklist, the review queue or a catalogue's registration: a very large card is shown in part. `getAgent` has it whole."}
 
     Status:
-      description: Where an agent stands. Only a listed one is on show. It is empty in a check.
+      description: Whether an agent is listed, and if not, why. It is empty in a check.
       x-go-type: wire.Status
       type: string
       enum: [pending, listed, rejected, suspended, gone, delisted, ""]

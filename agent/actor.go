@@ -27,13 +27,8 @@ func (who Actor) Knows(a Agent) bool {
 // Registered reports whether the actor has the rights of the agent's registrant.
 func (who Actor) Registered(a Agent) bool { return who.IsPublisher && who.Subject == a.RegisteredBy }
 
-// Owns reports whether the actor has proved the domain of a public agent, or the sibling that serves its card for it.
-func (who Actor) Owns(a Agent) bool {
-	if who.Domain == "" || a.Private {
-		return false
-	}
-	return who.Domain == a.Domain || (who.Domain == Sibling(a.Domain) && a.RedirectsToSibling())
-}
+// Owns reports whether the actor has proved the domain of a public agent.
+func (who Actor) Owns(a Agent) bool { return who.Domain != "" && who.Domain == a.Domain && !a.Private }
 
 // Manages reports whether the actor sees the agent while it is unlisted, and its unreviewed versions.
 func (who Actor) Manages(a Agent) bool { return who.IsCurator || who.Registered(a) || who.Owns(a) }

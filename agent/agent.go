@@ -3,7 +3,6 @@
 package agent
 
 import (
-	"net/url"
 	"strings"
 	"time"
 
@@ -39,7 +38,7 @@ type Agent struct {
 	Rejections []Rejection
 	// RejectedFor is the reason of the latest rejection, until a card is accepted.
 	RejectedFor string
-	// Gone is set once the accepted card has been withdrawn or long out of reach.
+	// Gone is set once the card has been withdrawn, or the accepted one has long been out of reach.
 	Gone bool
 	// Deleted asks the store to remove the agent.
 	Deleted bool
@@ -101,43 +100,23 @@ func SourceAt(target card.Target) Source {
 
 // SourceInside returns the source of a card that an ARD manifest holds inline.
 func SourceInside(manifest card.Target, entry string) Source {
-	if manifest.IsDomain {
-		manifest.URL = manifest.URL.ResolveReference(&url.URL{Path: "/"}) // a home page can hold entries too
-	}
-	source := SourceAt(manifest)
+	source := SourceAt(manifest.Inside(entry))
 	source.Kind = Inline
 	source.Entry = entry
-	source.Identity += fragment(entry)
+	source.Identity += card.Fragment(entry)
 	return source
 }
 
 // CardURL names the card to people and clients.
-func (s Source) CardURL() string {
-	if s.Kind == Inline {
-		return s.URL + fragment(s.Entry)
-	}
-	return s.URL
-}
+func (s Source) CardURL() string { return s.URL + card.Fragment(s.Entry) }
 
-func fragment(identifier string) string { return (&url.URL{Fragment: identifier}).String() }
-
-// Sibling returns the host with "www." added or taken away.
-func Sibling(host string) string {
-	if apex, found := strings.CutPrefix(host, "www."); found {
-		return apex
-	}
-	return "www." + host
-}
-
-// SiblingIdentity is the identity of the same URL on the sibling of its host.
+// SiblingIdentity is the identity of the same URL with "www." added to its host, or taken away.
 func (s Source) SiblingIdentity() string {
 	scheme, rest, _ := strings.Cut(s.Identity, "://")
-	return scheme + "://" + Sibling(rest)
-}
-
-// RedirectsToSibling reports whether the agent's host, when last asked, sent its card's URL on to its sibling.
-func (a Agent) RedirectsToSibling() bool {
-	return !a.isNew() && a.live().FinalHost == Sibling(a.Server()) && len(a.Crawl.Problem) == 0
+	if apex, found := strings.CutPrefix(rest, "www."); found {
+		return scheme + "://" + apex
+	}
+	return scheme + "://www." + rest
 }
 
 // Address is what holds at an agent's address, whether or not an agent is there.
@@ -147,6 +126,9 @@ type Address struct {
 	Delisted bool
 	// HasPublic and HasPrivate say whether another agent of each kind has the address.
 	HasPublic, HasPrivate bool
+	// HostWasRefused is set while a curator's rejection or suspension keeps a public agent of the host unlisted.
+	// It is known only for an agent that was never listed.
+	HostWasRefused bool
 }
 
 // Rules is what curators, operators and owners have laid down for a host.

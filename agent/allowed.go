@@ -75,7 +75,14 @@ func (a Agent) checkState(action wire.Action, who Actor, p Policy) error {
 		return a.checkQueued()
 	case wire.ActionRestore:
 		return a.checkRestore()
-	case wire.ActionRefresh, wire.ActionMove:
+	case wire.ActionRefresh:
+		return a.Rules.CheckBlock(a.Domain)
+	case wire.ActionMove:
+		// The refusal would leave with the agent, and free its address for another.
+		isRefused := a.Suspension != "" || (a.Accepted == nil && len(a.Rejections) > 0)
+		if isRefused && !who.IsCurator {
+			return fault.Errorf(fault.Forbidden, "a curator has suspended or rejected this agent, so only a curator can move it")
+		}
 		return a.Rules.CheckBlock(a.Domain)
 	case wire.ActionSuspend:
 		if a.Accepted == nil {
@@ -128,7 +135,7 @@ func (a Agent) checkOwnersApproval(owner Actor, p Policy) error {
 	// Whoever takes over a lapsed domain can prove it first and publish a card after.
 	case a.Gone && !owner.ProvenAt.Before(*a.Accepted.AcceptedAt):
 		return fault.Errorf(fault.Forbidden, "the agent was gone, and the proof of %s is newer than its listing, so a curator must approve its return", owner.Domain)
-	case len(a.rejectionsAbout(a.Candidate)) > 0:
+	case a.resemblesRejected(a.Candidate):
 		return errOwnerOverrules
 	}
 	return nil

@@ -43,7 +43,7 @@ func Apply(a Agent, what Happening, p Policy, now time.Time) (Agent, []Event, er
 	}
 	// A poll that is under way would schedule the next one by the old status.
 	if c.Crawl.Fence == a.Crawl.Fence && (c.Status == wire.Listed) != (a.Status == wire.Listed) {
-		c.Crawl.SettledRevision = 0
+		c.Crawl.SettledByReader = 0
 	}
 	return c.Agent, c.events, nil
 }

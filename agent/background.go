@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -36,7 +37,7 @@ func (r Reverified) applyTo(c *change) error {
 		return nil
 	}
 	c.review()
-	c.Crawl.SettledRevision = 0
+	c.Crawl.SettledByReader = 0
 	c.Crawl.KeySets = c.KeySets()
 	if _, used := c.Crawl.KeySets[r.URL]; used {
 		// Also where a version could not be read again, or it would be due for ever.
@@ -94,14 +95,25 @@ type Upgraded struct {
 	Source Source
 	// Rejections are those of its rejected versions.
 	Rejections []Rejection
+	// Readings, by number, let today's rules compare its versions before the first poll has verified them again.
+	Readings map[int]card.Reading
 }
 
 func (u Upgraded) applyTo(c *change) error {
 	c.Source = u.Source
 	c.Revision = max(c.Revision, 1)
 	c.Rejections = slices.Concat(c.Rejections, u.Rejections)
-	if c.candidateIs(VersionWaiting) && len(c.secretRisks(c.Candidate)) > 0 {
+	for _, version := range c.Versions() {
+		if reading, given := u.Readings[version.Number]; given {
+			version.Reading = reading
+		}
+	}
+	if !c.candidateIs(VersionWaiting) {
+		return nil
+	}
+	if len(c.secretRisks(c.Candidate)) > 0 {
 		c.Candidate.Reasons = c.reasonsToWait(c.Candidate)
 	}
+	c.rejectIfHeld()
 	return nil
 }

@@ -19,8 +19,8 @@ type Crawl struct {
 	GoodAt    time.Time
 	// NewerTriedAt is when the newer well-known name was last tried.
 	NewerTriedAt time.Time
-	// SettledRevision is card.Revision where an unchanged card leaves nothing to decide, and otherwise 0.
-	SettledRevision int
+	// SettledByReader is card.Revision where an unchanged card leaves nothing to decide, and otherwise 0.
+	SettledByReader int
 	Failures        int
 	// FailingFor is how long checks have been seen to bring no good card.
 	FailingFor time.Duration

@@ -47,6 +47,7 @@ func (w *walk) demand(holds bool, invariant string) {
 }
 
 func (w *walk) remember(d draft) draft {
+	d.extra = fmt.Sprintf(`"lastUpdated": "2026-01-0%dT00:00:00Z"`, 1+w.random.IntN(2))
 	w.drafts[d.version().SHA256] = d
 	w.served = d
 	return d
@@ -132,11 +133,10 @@ func (w *walk) serveRestyled() {
 	revision, versions := w.Revision, w.LastVersion
 	restyled := w.served
 	restyled.swapped = !restyled.swapped
-	restyled.extra = fmt.Sprintf(`"lastUpdated": "2026-01-0%dT00:00:00Z"`, 1+w.random.IntN(3))
 	w.serve(w.remember(restyled))
 	w.demand(w.Revision == revision && w.LastVersion == versions && len(w.events) == 0, "another order or timestamp makes no revision, version or event")
 	if w.Candidate == nil && !w.Crawl.Refused {
-		w.demand(w.Describe().SHA256 == restyled.version().SHA256, "the newest accepted bytes are served")
+		w.demand(w.Describe().SHA256 == w.served.version().SHA256, "the newest accepted bytes are served")
 	}
 }
 

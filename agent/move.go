@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"slices"
-
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
@@ -17,9 +15,7 @@ type Moved struct {
 	Typed   string
 	To      Source
 	Address Address
-	// Rejections are those of a registration that made way at the new address.
-	Rejections []Rejection
-	Seen       Observation
+	Seen    Observation
 }
 
 // IsRepeat reports whether the same request has just moved the agent.
@@ -56,7 +52,6 @@ func (m Moved) applyTo(c *change) error {
 	if err := c.policy.Refusal(c.Agent, m.Seen); err != nil {
 		return err
 	}
-	c.Rejections = slices.Concat(c.Rejections, m.Rejections)
 	if !c.Private {
 		c.Delisted = false
 		c.RegisteredBy = m.By.Subject
@@ -67,18 +62,21 @@ func (m Moved) applyTo(c *change) error {
 	// Polls of the old address may have been applied since the new one was fetched, and others may be under way.
 	m.Seen.Fence = max(m.Seen.Fence, c.Crawl.Fence+1)
 	c.observe(m.Seen)
-	c.Crawl.SettledRevision = 0
+	c.Crawl.SettledByReader = 0
 	c.cause = Change{By: m.By.Subject, Request: requestHash(m.By, m.Revision, m.Typed)}
 	c.report("move", "it was moved", from+" to "+c.CardURL(), "")
 	return nil
 }
 
 // Displaced deletes a registration whose address another agent moves to. One that was ever listed stays.
-type Displaced struct{}
+type Displaced struct{ By Actor }
 
-func (Displaced) applyTo(c *change) error {
+func (d Displaced) applyTo(c *change) error {
 	if c.Accepted != nil {
 		return fault.Errorf(fault.Conflict, "the agent %s is at that URL already; a curator can delete it", c.ID)
+	}
+	if len(c.Rejections) > 0 && !d.By.IsCurator {
+		return fault.Errorf(fault.Forbidden, "a curator has rejected the agent at that URL, so only a curator can move another there")
 	}
 	c.Deleted = true
 	c.record("delete", c.CardURL(), "another agent moved to its URL")

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 
 // goneAfter is how long an agent stays listed while its checks are seen to fail.
 const goneAfter = 7 * 24 * time.Hour
-
-// CodeEntryMissing is the finding of an inline card that its manifest no longer holds.
-const CodeEntryMissing = "catalog-entry-missing"
 
 // Observation is one fetch of an agent's card, with all that was derived from it.
 type Observation struct {
@@ -27,10 +23,10 @@ type Observation struct {
 
 	// Failure is nil where a card was served.
 	Failure *Failure
-	// URL is the address that served it, and FinalHost the host that did after redirects.
-	URL, FinalHost string
-	Served         Served
-	NotModified    bool
+	// URL is the address that served it.
+	URL         string
+	Served      Served
+	NotModified bool
 	// Card is nil where the body is the one that was served last time.
 	Card *Version
 
@@ -110,9 +106,9 @@ func (c *change) observe(seen Observation) bool {
 	if seen.TriedNewer {
 		crawl.NewerTriedAt = seen.At
 	}
-	crawl.SettledRevision = 0
+	crawl.SettledByReader = 0
 	if c.isSettled() {
-		crawl.SettledRevision = card.Revision
+		crawl.SettledByReader = card.Revision
 	}
 	return true
 }
@@ -154,13 +150,12 @@ func (c *change) judge(seen Observation) wire.Outcome {
 		outcome = wire.OutcomeChanged
 	}
 	c.URL = seen.URL
-	live.FinalHost = cmp.Or(seen.FinalHost, live.FinalHost)
 	c.Crawl.Failures = 0
 	c.Crawl.Problem = nil
 	c.Crawl.Refused = false
 	c.Crawl.Served = seen.Served
 	c.Crawl.Churn = churn
-	if churn.hidesAny() {
+	if len(churn) > 0 {
 		// Once such a member stops changing, its value must be read again to become a version.
 		c.Crawl.Served = Served{Lifetime: seen.Served.Lifetime}
 	}
@@ -169,9 +164,13 @@ func (c *change) judge(seen Observation) wire.Outcome {
 		c.Candidate = nil
 		c.RejectedFor = ""
 		c.Gone = false
-		live.takeBytes(seen.Card)
+		c.takeBytes(seen.Card)
 	} else {
 		c.propose(live)
+		c.Gone = c.Gone && c.Accepted != nil
+	}
+	if live != last {
+		c.cause.Summary = "its host served another card"
 	}
 	if !c.candidateIs(VersionRejected) {
 		c.Crawl.GoodAt = seen.At
@@ -204,7 +203,7 @@ func (c *change) countFailingTime(seen Observation, wasFailing bool) {
 		c.Crawl.FailingFor += ObservedBetween(c.Crawl.CheckedAt, seen.At, c.policy.LongestWait)
 	}
 	overdue := c.Crawl.FailingFor >= goneAfter && !seen.Failed(Outage)
-	if c.Accepted != nil && (overdue || seen.Failed(Withdrawn)) {
+	if (overdue && c.Accepted != nil) || seen.Failed(Withdrawn) {
 		c.Gone = true
 	}
 }

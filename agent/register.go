@@ -74,7 +74,7 @@ func (r Registered) applyTo(c *change) error {
 		return c.create(r)
 	}
 	if r.Entry != nil {
-		c.adopt(*r.Entry)
+		c.adopt(r.By, *r.Entry)
 	}
 	if r.Seen == nil {
 		return nil
@@ -125,7 +125,7 @@ func (c *change) create(r Registered) error {
 	}
 	if r.Entry != nil {
 		c.Manifest = r.Entry.Origin
-		c.adopt(*r.Entry)
+		c.adopt(r.By, *r.Entry)
 	}
 	if !c.Private {
 		c.Delisted = false // only the owner has come this far
@@ -143,12 +143,12 @@ func (c *change) isApprovedBy(r Registered) bool {
 	if !r.Approves || c.Accepted != nil || !c.candidateIs(VersionWaiting) || c.Dropped {
 		return false
 	}
-	return len(c.secretRisks(c.Candidate)) == 0 && r.WasPreviewed(c.Candidate)
+	return len(c.secretRisks(c.Candidate)) == 0 && r.WasPreviewed(c.Agent)
 }
 
-// WasPreviewed reports whether the registrant was shown this card, or asked for no preview.
-func (r Registered) WasPreviewed(version *Version) bool {
-	return r.Previewed == nil || slices.Contains(r.Previewed, Digest(version.Reading))
+// WasPreviewed reports whether the registrant was shown the agent's candidate, or asked for no preview.
+func (r Registered) WasPreviewed(a Agent) bool {
+	return r.Previewed == nil || slices.Contains(r.Previewed, a.PreviewDigest(a.Candidate.Reading))
 }
 
 // takesOverFromManifest is false where a stranger would overrule the publisher's own manifest. Another domain's has no such say.
@@ -162,10 +162,15 @@ func (c *change) takesOverFromManifest(who Actor) bool {
 // IsSpokenForBy reports whether the agent is on an origin's own domain.
 func (a Agent) IsSpokenForBy(origin string) bool { return card.IsWithin(a.Domain, card.HostOf(origin)) }
 
-func (c *change) adopt(entry Entry) {
+func (c *change) adopt(who Actor, entry Entry) {
 	isOwn := c.IsSpokenForBy(entry.Origin)
 	if isOwn {
-		c.Queries = entry.Queries
+		// Queries do not wait in the queue, so where every change is reviewed only a curator adds to them.
+		if c.Accepted == nil || c.policy.Review != ReviewAll || who.IsCurator {
+			c.Queries = entry.Queries
+		} else {
+			c.Queries = slices.DeleteFunc(slices.Clone(c.Queries), func(query string) bool { return !slices.Contains(entry.Queries, query) })
+		}
 		c.Identifier = entry.Identifier
 	}
 	if c.Manifest == entry.Origin || (isOwn && c.Manifest != "") {

@@ -11,28 +11,34 @@ import (
 type Rejection struct {
 	Reason string    `json:"reason"`
 	At     time.Time `json:"at"`
-	Risks  []Risk    `json:"risks,omitempty"`
-	// Card is the Digest of a card that was refused as a whole: a new agent's, or a change with no risk of its own.
+	// Risks are those of a change or, where it had none, the values that it changed.
+	Risks []Risk `json:"risks,omitempty"`
+	// Card is the Digest of a card that was refused as a whole, as a new agent's is.
 	Card string `json:"card,omitempty"`
 }
 
-// Risk is one kind of risk about one subject, such as an address on parked.test. The subject "" stands for any.
+// Risk is one kind of risk about one subject, such as an address on parked.test.
 type Risk struct {
 	Code    string `json:"code"`
 	Subject string `json:"subject,omitempty"`
 }
 
-// isAmong takes an endpoint and an authentication URL on one domain for the same risk.
-func (r Risk) isAmong(risks []Risk) bool {
-	kind := func(risk Risk) string {
-		if risk.Code == card.RiskAuthDomain {
-			return card.RiskEndpointDomain
-		}
-		return risk.Code
+const (
+	// riskAddress is a site that clients are sent to, in whichever member of the card.
+	riskAddress = "address"
+	// riskValue is one field's new value.
+	riskValue = "value"
+	// maxRejectedValues is the most that one rejection names. A larger change is refused as a whole.
+	maxRejectedValues = 100
+)
+
+// resembles reports whether two risks are close enough that a curator must judge the second too.
+// Only sites and values are told apart: an owner could restate any other subject, as by renaming a skill.
+func (r Risk) resembles(other Risk) bool {
+	if r.Code == riskAddress || r.Code == riskValue {
+		return r == other
 	}
-	return slices.ContainsFunc(risks, func(other Risk) bool {
-		return kind(other) == kind(r) && (r.Subject == "" || r.Subject == other.Subject)
-	})
+	return r.Code == other.Code
 }
 
 // risksOf returns a version's risks, whatever the review mode.
@@ -42,52 +48,90 @@ func (a Agent) risksOf(version *Version, ownHost string) (risks []Risk) {
 		reasons = append(reasons, a.risksOfChange(version, ownHost)...)
 	}
 	for _, reason := range reasons {
+		code := reason.Code
+		if code == card.RiskEndpointDomain || code == card.RiskAuthDomain || code == card.RiskUnreadAddress {
+			code = riskAddress
+		}
 		for _, subject := range reason.Subjects {
-			risks = append(risks, Risk{Code: reason.Code, Subject: subject})
+			risks = append(risks, Risk{Code: code, Subject: subject})
 		}
 	}
 	return risks
 }
 
-// anyHost counts no site as the agent's own, so that moving it to a rejected domain does not get round the rejection.
-const anyHost = ""
+// changedValues returns what a version changes in the accepted one, apart from the members that keep changing by themselves.
+func (a Agent) changedValues(version *Version, volatile Churn) (values []Risk) {
+	if a.Accepted == nil {
+		return nil
+	}
+	ignored := map[string]bool{}
+	for _, extra := range slices.Concat(a.Accepted.Reading.Extras, version.Reading.Extras) {
+		ignored[extra.Path] = ignored[extra.Path] || volatile.hides(extra, volatileAfter)
+	}
+	for _, row := range card.Diff(a.Accepted.Reading, version.Reading) {
+		if !ignored[row.Path] {
+			values = append(values, Risk{Code: riskValue, Subject: card.Hash([]byte(row.Path + " " + row.After))})
+		}
+	}
+	return values
+}
+
+// comparedWithRejections returns all of a version that a rejection can name. No site counts as the agent's own,
+// so that moving it to a rejected domain does not get round the rejection.
+func (a Agent) comparedWithRejections(version *Version) []Risk {
+	if len(a.Rejections) == 0 {
+		return nil
+	}
+	return append(a.risksOf(version, ""), a.changedValues(version, nil)...)
+}
 
 // holdsFor returns a test for the rejections that a version repeats in full. Such a version does not wait again.
 func (a Agent) holdsFor(version *Version) func(Rejection) bool {
-	if len(a.Rejections) == 0 {
-		return func(Rejection) bool { return false }
-	}
-	digest, risks := Digest(version.Reading), a.risksOf(version, anyHost)
+	risks := a.comparedWithRejections(version)
 	return func(rejection Rejection) bool {
 		if rejection.Card != "" {
-			return rejection.Card == digest
+			return rejection.Card == Digest(version.Reading)
 		}
-		return !slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return !risk.isAmong(risks) })
+		return !slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return !slices.Contains(risks, risk) })
 	}
 }
 
-// rejectionsAbout returns the rejections that share a risk with a version. For a new agent that is all of them.
-func (a Agent) rejectionsAbout(version *Version) []Rejection {
-	if len(a.Rejections) == 0 || a.Accepted == nil {
-		return a.Rejections
-	}
-	risks := a.risksOf(version, anyHost)
-	return slices.DeleteFunc(slices.Clone(a.Rejections), func(rejection Rejection) bool {
-		return !slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return risk.isAmong(risks) })
+// resemblesRejected reports whether a change shares anything with one that a curator has rejected.
+func (a Agent) resemblesRejected(version *Version) bool {
+	return a.anyResemblesRejected(a.comparedWithRejections(version))
+}
+
+func (a Agent) anyResemblesRejected(risks []Risk) bool {
+	return slices.ContainsFunc(a.Rejections, func(rejection Rejection) bool {
+		return slices.ContainsFunc(rejection.Risks, func(rejected Risk) bool { return slices.ContainsFunc(risks, rejected.resembles) })
 	})
 }
 
 // RejectionOf returns what a curator refuses in rejecting a version.
 func (a Agent) RejectionOf(version *Version, reason string, at time.Time) Rejection {
 	rejection := Rejection{Reason: reason, At: at}
-	wasNew := a.Accepted == nil || slices.ContainsFunc(version.Reasons, func(r card.Reason) bool { return r.Code == reasonNewAgent.Code })
-	if !wasNew {
+	if a.Accepted != nil {
 		rejection.Risks = a.risksOf(version, a.Domain)
+		// Every card of a gone agent is a return, so that alone does not tell this one from others.
+		if slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return risk.Code != reasonReturned.Code }) {
+			return rejection
+		}
+		if values := a.changedValues(version, a.Crawl.Churn); len(values) > 0 && len(values) <= maxRejectedValues {
+			rejection.Risks = append(rejection.Risks, values...)
+			return rejection
+		}
 	}
-	if !slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return risk.Code != reasonReturned.Code }) {
-		rejection.Card = Digest(version.Reading)
-	}
+	rejection.Card = Digest(version.Reading)
 	return rejection
+}
+
+// rejectIfHeld rejects a candidate that repeats what a curator has rejected, and reports whether it did.
+func (c *change) rejectIfHeld() bool {
+	held := slices.IndexFunc(c.Rejections, c.holdsFor(c.Candidate))
+	if held >= 0 {
+		c.markRejected(c.Rejections[held].Reason)
+	}
+	return held >= 0
 }
 
 func (c *change) markRejected(reason string) {
@@ -95,7 +139,7 @@ func (c *change) markRejected(reason string) {
 	c.Candidate.Decision = reason
 	c.RejectedFor = reason
 	// An unchanged card now counts towards gone.
-	c.Crawl.SettledRevision = 0
+	c.Crawl.SettledByReader = 0
 }
 
 // liftRejections is a curator's word that the candidate may wait again.
@@ -109,10 +153,7 @@ func (c *change) liftRejections() {
 
 // liftRisks takes the risks of a candidate that a curator approves out of the rejections. Their other risks stay.
 func (c *change) liftRisks() {
-	if len(c.Rejections) == 0 {
-		return
-	}
-	approved := c.risksOf(c.Candidate, anyHost)
+	approved := c.comparedWithRejections(c.Candidate)
 	var kept []Rejection
 	for _, rejection := range c.Rejections {
 		rejection.Risks = slices.DeleteFunc(slices.Clone(rejection.Risks), func(risk Risk) bool { return slices.Contains(approved, risk) })

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/agentdex-project/agentdex/card"
 )
@@ -11,7 +10,7 @@ import (
 var (
 	reasonNewAgent       = card.Reason{Code: "new-agent", Message: "The agent is new to this registry."}
 	reasonEveryChange    = card.Reason{Code: "every-change", Message: "This registry reviews every change."}
-	reasonRejectedBefore = card.Reason{Code: "rejected-before", Message: "A curator has rejected a change with the same risk."}
+	reasonRejectedBefore = card.Reason{Code: "rejected-before", Message: "A curator has rejected a change with the same risk or value."}
 	reasonPrivateCopy    = card.Reason{Code: "private-twin", Message: "A private agent has the same card URL. Approving this one makes that card public."}
 	reasonReturned       = card.Reason{
 		Code: "returned-changed", Message: "The agent was gone and is back with a different card, so its domain may have changed hands.",
@@ -24,11 +23,8 @@ func (c *change) review() {
 	if !c.candidateIs(VersionWaiting) {
 		return
 	}
-	candidate := c.Candidate
-	candidate.Reasons = c.reasonsToWait(candidate)
-	if held := slices.IndexFunc(c.Rejections, c.holdsFor(candidate)); held >= 0 {
-		c.markRejected(c.Rejections[held].Reason)
-	} else if len(candidate.Reasons) == 0 {
+	c.Candidate.Reasons = c.reasonsToWait(c.Candidate)
+	if !c.rejectIfHeld() && len(c.Candidate.Reasons) == 0 {
 		c.accept()
 	}
 }
@@ -75,7 +71,7 @@ func (c *change) reasonsToWait(next *Version) []card.Reason {
 	}
 	// These hold in every mode: a secret cannot be taken back, and only a curator lifts a curator's refusal.
 	reasons = append(reasons, c.secretRisks(next)...)
-	if c.Accepted != nil && len(c.rejectionsAbout(next)) > 0 {
+	if c.Accepted != nil && c.resemblesRejected(next) {
 		reasons = append(reasons, reasonRejectedBefore)
 	}
 	return reasons
@@ -85,7 +81,7 @@ func (c *change) skipsFirstReview() bool {
 	if len(c.Rejections) > 0 || c.exposesPrivateCard() {
 		return false
 	}
-	return c.policy.Review == ReviewNone || (c.policy.ListProven && c.Rules.Proven)
+	return c.policy.Review == ReviewNone || (c.policy.ListProven && c.Rules.Proven && !c.HostWasRefused)
 }
 
 // exposesPrivateCard reports whether listing the agent would publish the card of a private one at the same URL.

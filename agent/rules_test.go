@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/expect"
 	"github.com/agentdex-project/agentdex/internal/fault"
@@ -52,20 +53,24 @@ func rejecting(policy agent.Policy, d draft) *life {
 func TestRejectionBelongsToTheRiskAndItsSubject(t *testing.T) {
 	const oauth = `"securitySchemes": {"b": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}, "o": {"openIdConnectSecurityScheme": {"openIdConnectUrl": "https://id.parked.test/c"}}},
 		"securityRequirements": [{"schemes": {"b": {}}}]`
+	const shadowed = `"supported_interfaces": [{"url": "https://x.parked.test/a2a", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}]`
 	both := draft{endpoints: "parked.test", provider: "Other"}
 	for name, test := range map[string]struct {
 		rejected, next draft
 		want           string
 		ownerMay       bool
 	}{
-		"the same card":                   {parked, parked, "listed behind", false},
-		"other text":                      {parked, draft{name: "two", endpoints: "parked.test"}, "listed behind", false},
-		"a second host on the domain":     {parked, draft{endpoints: "parked.test b.parked.test"}, "listed behind", false},
-		"another risk beside it":          {parked, both, "listed behind", false},
-		"the domain for authentication":   {parked, draft{open: true, extra: oauth}, "listed behind", false},
-		"another domain":                  {parked, draft{endpoints: "cloud.test"}, "listed new-endpoint-domain", true},
-		"one of two risks that were seen": {both, parked, "listed new-endpoint-domain rejected-before", false},
-		"the risk taken out":              {parked, draft{name: "two"}, "listed", false},
+		"the same card":                           {parked, parked, "listed behind", false},
+		"other text":                              {parked, draft{name: "two", endpoints: "parked.test"}, "listed behind", false},
+		"a second host on the domain":             {parked, draft{endpoints: "parked.test b.parked.test"}, "listed behind", false},
+		"another risk beside it":                  {parked, both, "listed behind", false},
+		"the domain for authentication":           {parked, draft{open: true, extra: oauth}, "listed behind", false},
+		"another domain":                          {parked, draft{endpoints: "cloud.test"}, "listed new-endpoint-domain", true},
+		"one of two risks that were seen":         {both, parked, "listed new-endpoint-domain rejected-before", false},
+		"the domain in a member that is shadowed": {parked, draft{extra: shadowed}, "listed behind", false},
+		"another provider":                        {draft{provider: "Bank"}, draft{provider: "Bank."}, "listed provider-changed rejected-before", false},
+		"one more secret":                         {secret, draft{extra: secret.extra + `, "more": "Bearer fedcba9876543210fedcba9876543210"`}, "listed possible-credential rejected-before", false},
+		"the risk taken out":                      {parked, draft{name: "two"}, "listed", false},
 	} {
 		l := rejecting(agent.Policy{}, test.rejected)
 		l.serve(test.next)
@@ -119,7 +124,7 @@ func TestRejectedNewAgentWaitsAgainOnlyWithAnotherCard(t *testing.T) {
 	expect.Fault(t, l.try(stale), fault.Conflict, "has rejected")
 
 	l.policy.Review = agent.ReviewNone
-	l.serve(draft{swapped: true, extra: `"lastUpdated": "2026-02-02T00:00:00Z"`})
+	l.serve(draft{swapped: true})
 	l.must(l.registration(colleague, draft{}))
 	expect.Same(t, "the same card", l.state(), "rejected")
 	l.serve(draft{name: "fixed"})
@@ -148,6 +153,7 @@ func TestOnlySubstanceMakesAVersion(t *testing.T) {
 		"a price that changes now and then": {member(`"price": %d`, 1, 2, 2, 3, 3, 4, 4, 5), "12233445"},
 		"a member that always changes":      {member(`"load": %d`, 1, 2, 3, 4, 5, 6), "123333"},
 		"and then stops":                    {member(`"load": %d`, 1, 2, 3, 4, 5, 5, 5), "1233344"},
+		"a timestamp that appears":          {append([]draft{{}}, member(`"lastUpdated": "2026-01-0%dT00:00:00Z"`, 1, 2)...), "122"},
 		"text that always changes":          {[]draft{{name: "a"}, {name: "b"}, {name: "c"}, {name: "d"}, {name: "e"}}, "12345"},
 	} {
 		l := listed(agent.Policy{}, test.cards[0])
@@ -175,7 +181,7 @@ func TestVolatileCardIsApprovedAsItWasShown(t *testing.T) {
 }
 
 func TestCuratorsRegistrationListsOnlyWhatWasPreviewed(t *testing.T) {
-	shown := agent.Digest(draft{}.version().Reading)
+	shown := agent.Agent{}.PreviewDigest(draft{}.version().Reading)
 	for name, test := range map[string]struct {
 		previewed []string
 		served    draft
@@ -214,7 +220,7 @@ func TestStaleDecisionSaysWhatChanged(t *testing.T) {
 		"tags and note":      {wire.ActionCurate, func(l *life) { curate(l, wire.Curation{Note: new("first")}) }},
 		"made public":        {wire.ActionApprove, func(l *life) { curate(l, wire.Curation{Private: new(false)}) }},
 		"suspended: because": {wire.ActionRestore, func(l *life) { l.decide(colleague, wire.ActionRestore); l.decide(colleague, wire.ActionSuspend) }},
-		"its card":           {wire.ActionDelete, func(l *life) { l.serve(draft{name: "two"}) }},
+		"another card":       {wire.ActionDelete, func(l *life) { l.serve(draft{name: "two"}) }},
 	} {
 		l := listed(agent.Policy{}, draft{})
 		curate(l, wire.Curation{Private: new(true)})
@@ -235,10 +241,10 @@ func TestEachStateOffersOnlyWhatCanWork(t *testing.T) {
 		"listed":                 {func(*life) {}, "suspend curate delete refresh move", "delist refresh move", "refresh"},
 		"a change waits":         {func(l *life) { l.serve(parked) }, "approve reject suspend curate delete refresh move", "approve delist refresh move", "refresh"},
 		"a change was rejected":  {func(l *life) { *l = *rejecting(l.policy, parked) }, "suspend restore curate delete refresh move", "delist refresh move", "refresh"},
-		"suspended":              {suspend, "restore curate delete refresh move", "delist refresh move", ""},
+		"suspended":              {suspend, "restore curate delete refresh move", "delist refresh", ""},
 		"suspended and blocked":  {func(l *life) { suspend(l); l.block("spam") }, "curate delete", "delist", ""},
 		"waiting, and blocked":   {func(l *life) { l.serve(parked); l.block("spam") }, "suspend curate delete", "delist", ""},
-		"suspended and delisted": {func(l *life) { suspend(l); l.decide(owner, wire.ActionDelist) }, "curate delete refresh move", "relist refresh move", ""},
+		"suspended and delisted": {func(l *life) { suspend(l); l.decide(owner, wire.ActionDelist) }, "curate delete refresh move", "relist refresh", ""},
 	} {
 		l := listed(agent.Policy{}, draft{})
 		test.prepare(l)
@@ -259,7 +265,7 @@ func TestGoneAgentGivesTheTrueCause(t *testing.T) {
 	}
 	for says, happen := range map[string]func(*life){
 		"has withdrawn":      func(l *life) { l.must(l.failed(agent.Withdrawn, "gone")) },
-		"no longer holds":    func(l *life) { l.must(l.failed(agent.Withdrawn, agent.CodeEntryMissing)) },
+		"no longer holds":    func(l *life) { l.must(l.failed(agent.Withdrawn, manifest.CodeEntryMissing)) },
 		"no longer names":    func(l *life) { l.Manifest = origin; l.must(agent.Dropped{Origin: origin}) },
 		"cannot be fetched":  func(l *life) { forDays(l, 8, func() agent.Observation { return l.failed(agent.NoAnswer, "timeout") }) },
 		"a card with errors": func(l *life) { forDays(l, 8, func() agent.Observation { return l.fetched(draft{broken: true}) }) },
@@ -310,4 +316,85 @@ func TestWeakValidatorIsDoubtedNowAndThen(t *testing.T) {
 		}
 		expect.Same(t, fmt.Sprint(test), recent.NeedsWholeFetch(now.Add(test.gap)), test.want)
 	}
+}
+
+func TestRejectedValueIsNeverServed(t *testing.T) {
+	paying := func(payee string) draft { return draft{extra: `"payee": "` + payee + `"`} }
+	for _, mode := range agent.ReviewModes {
+		l := listed(agent.Policy{Review: agent.ReviewAll}, paying("alice"))
+		l.serve(paying("mallory"))
+		l.decide(curator, wire.ActionReject)
+		l.policy.Review = mode
+		if mode != agent.ReviewAll {
+			l.serve(paying("alice"))
+		}
+		for _, next := range []draft{paying("a"), paying("b"), paying("c"), paying("mallory"), {name: "two", extra: paying("mallory").extra}} {
+			l.serve(next)
+			isServed := l.Describe().SHA256 == card.Hash(next.bytes())
+			expect.Same(t, fmt.Sprint(mode, " serves ", next.extra), isServed, mode != agent.ReviewAll && !strings.Contains(next.extra, "mallory"))
+		}
+	}
+}
+
+func TestWaitingCardHoldsStillWhileAnUnknownMemberChanges(t *testing.T) {
+	loaded := func(load int) draft { return draft{extra: fmt.Sprintf(`"queueDepth": %d`, load)} }
+	for action, want := range map[wire.Action]string{wire.ActionApprove: "listed", wire.ActionReject: "rejected"} {
+		l := newLife(agent.Policy{})
+		l.must(l.registration(anonymous, loaded(0)))
+		decided := l.decision(curator, action)
+		l.serve(loaded(1))
+		l.must(decided)
+		l.serve(loaded(2))
+		expect.Same(t, string(action), l.state(), want)
+	}
+}
+
+func TestOwnerCannotMoveOutOfARefusalOrIntoOne(t *testing.T) {
+	rejected := newLife(agent.Policy{})
+	rejected.must(rejected.registration(owner, draft{}))
+	rejected.decide(curator, wire.ActionReject)
+	rejected.serve(draft{name: "two"})
+	suspended := listed(agent.Policy{}, draft{})
+	suspended.decide(curator, wire.ActionSuspend)
+	expect.Fault(t, rejected.try(agent.Displaced{By: owner}), fault.Forbidden, "has rejected")
+	for _, l := range []*life{rejected, suspended} {
+		expect.Fault(t, l.move(owner, host+"/away", draft{}), fault.Forbidden, "only a curator")
+		expect.OK(t, l.move(curator, host+"/away", draft{}))
+	}
+}
+
+func TestPreviewShowsARejectionAndOneMadeSinceVoidsIt(t *testing.T) {
+	l, fixed := newLife(agent.Policy{}), draft{name: "fixed"}
+	l.must(l.registration(anonymous, draft{}))
+	stale := l.PreviewDigest(fixed.version().Reading)
+	l.decide(colleague, wire.ActionReject)
+	expect.Same(t, "the preview's finding", l.Obstacles(curator, fixed.version().Reading)[0].Code, "rejected-before")
+	var got []wire.Status
+	for _, digest := range []string{stale, l.PreviewDigest(fixed.version().Reading)} {
+		registration := l.registration(curator, fixed)
+		registration.Previewed = []string{digest}
+		l.must(registration)
+		got = append(got, l.Status)
+	}
+	expect.Same(t, "after the stale preview, and a fresh one", got, []wire.Status{wire.Pending, wire.Listed})
+}
+
+func TestWhereAllIsReviewedOnlyACuratorAddsQueries(t *testing.T) {
+	l := listed(agent.Policy{Review: agent.ReviewAll}, draft{})
+	name := func(who agent.Actor, queries ...string) []string {
+		l.must(agent.Registered{By: who, Entry: &agent.Entry{Origin: origin, Queries: queries}})
+		return l.Queries
+	}
+	expect.Same(t, "by a curator", name(curator, "tides", "berths"), []string{"tides", "berths"})
+	expect.Same(t, "by its owner", name(owner, "tides", "jackpot"), []string{"tides"})
+}
+
+func TestApprovedCardThatWasWithdrawnIsGone(t *testing.T) {
+	l := newLife(agent.Policy{})
+	l.must(l.registration(anonymous, draft{}))
+	l.must(l.failed(agent.Withdrawn, "gone"))
+	l.decide(curator, wire.ActionApprove)
+	expect.Same(t, "once approved", l.Status, wire.Gone)
+	l.serve(draft{})
+	expect.Same(t, "once it is back", l.Status, wire.Listed)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 )
 
@@ -45,7 +46,7 @@ func (c *change) status() (wire.Status, string) {
 func (c *change) whyGone() string {
 	problem, failing := card.FirstError(c.Crawl.Problem)
 	switch {
-	case problem.Code == CodeEntryMissing:
+	case problem.Code == manifest.CodeEntryMissing:
 		return "The ARD manifest that it came from no longer holds its card."
 	case problem.Code == "gone":
 		return "Its host has withdrawn the card."

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -41,17 +42,9 @@ func (c Churn) after(last, fetched *Version) Churn {
 	return next
 }
 
-func (c Churn) hides(extra card.Extra) bool {
-	return extra.Transient || c[extra.Path].Changes >= volatileAfter
-}
-
-func (c Churn) hidesAny() bool {
-	for _, streak := range c {
-		if streak.Changes >= volatileAfter {
-			return true
-		}
-	}
-	return false
+// hides reports whether a member's value does not count, once it has changed at so many fetches in a row.
+func (c Churn) hides(extra card.Extra, changes int) bool {
+	return extra.Transient || c[extra.Path].Changes >= changes
 }
 
 // recognize returns the agent's version that says the same as a fetched card, or else a copy of that card.
@@ -79,16 +72,27 @@ func (c *change) sameSubstance(stored, fetched *Version, churn Churn) bool {
 	if stored.ContentHash == fetched.ContentHash {
 		return true
 	}
-	counted := func(extras []card.Extra) []card.Extra { return slices.DeleteFunc(slices.Clone(extras), churn.hides) }
-	if was.Substance != is.Substance || !slices.EqualFunc(counted(was.Extras), counted(is.Extras), sameExtra) {
+	changes := volatileAfter
+	if stored == c.Candidate && c.policy.Review != ReviewAll {
+		changes = 1 // it must hold still while a curator looks, and such a change would be accepted anyway
+	}
+	if was.Substance != is.Substance || !sameExtras(was, is, func(extra card.Extra) bool { return churn.hides(extra, changes) }) {
 		return false
 	}
-	// A member that keeps changing must not carry a risk in.
+	// A member that keeps changing must not carry in a risk, or a value that was rejected.
+	if stored == c.Accepted && len(c.Rejections) > 0 && c.anyResemblesRejected(c.changedValues(fetched, nil)) {
+		return false
+	}
 	is.Signature = was.Signature
 	return len(card.Risks(was, is, c.Domain)) == 0
 }
 
-func sameExtra(a, b card.Extra) bool { return a.Path == b.Path && a.Hash == b.Hash }
+// sameExtras lets only a value be hidden. A member that comes or goes is a change, whatever it is called.
+func sameExtras(was, is card.Reading, isHidden func(card.Extra) bool) bool {
+	return slices.EqualFunc(was.Extras, is.Extras, func(a, b card.Extra) bool {
+		return a.Path == b.Path && (a.Hash == b.Hash || (isHidden(a) && isHidden(b)))
+	})
+}
 
 // sameSigner allows for servers that sign afresh on each request.
 func sameSigner(stored, fetched *Version) bool {
@@ -104,10 +108,12 @@ func sameKey(a, b card.Signature) bool {
 	return a.KeyID == b.KeyID && a.KeyThumbprint == b.KeyThumbprint
 }
 
-// takeBytes has the registry serve the newest bytes of an accepted version. fetched may be nil.
-func (v *Version) takeBytes(fetched *Version) {
-	switch {
+// takeBytes has the registry serve the newest bytes of the accepted version. fetched may be nil.
+func (c *change) takeBytes(fetched *Version) {
+	switch v := c.Accepted; {
 	case fetched == nil || fetched.SHA256 == v.ServedSHA256():
+	case c.policy.Review == ReviewAll && fetched.Reading.Digest() != v.Reading.Digest():
+		// A member that keeps changing can say anything, and here a curator sees everything first.
 	case fetched.Reading.Signature.Status != v.Reading.Signature.Status:
 		// Its keys are out of reach, so the mark does not hold for these bytes.
 	case fetched.Reading.Signature.Status != card.Unsigned && fetched.ContentHash == v.ContentHash:
@@ -118,6 +124,11 @@ func (v *Version) takeBytes(fetched *Version) {
 	default:
 		v.LatestSHA256, v.LatestBody = fetched.SHA256, fetched.Body
 	}
+}
+
+// PreviewDigest names a card together with the agent's rejections, which a preview shows too.
+func (a Agent) PreviewDigest(reading card.Reading) string {
+	return card.Hash(fmt.Append(nil, Digest(reading), len(a.Rejections)))
 }
 
 // Digest names what a card says and who signed it. It is the same for cards that differ in nothing of substance.

@@ -139,7 +139,7 @@ func withoutValues(reasons []card.Reason) []card.Reason {
 	return plain
 }
 
-// Obstacles returns an error finding for each decision that would keep a card from being listed as this agent.
+// Obstacles returns a finding for each decision that bears on listing a card as this agent.
 func (a Agent) Obstacles(who Actor, reading card.Reading) (findings []card.Finding) {
 	add := func(code, message, remedy string) {
 		findings = append(findings, card.Finding{Level: card.LevelError, Code: code, Message: message, Remedy: remedy})
@@ -156,6 +156,11 @@ func (a Agent) Obstacles(who Actor, reading card.Reading) (findings []card.Findi
 	checked := &Version{Derived: Derived{Reading: reading}}
 	if held := slices.IndexFunc(a.Rejections, a.holdsFor(checked)); held >= 0 {
 		add("card-rejected", "A curator has rejected this card, or the same risk: "+a.Rejections[held].Reason, "Change what the curator names, or ask them to restore it.")
+	} else if a.RejectedFor != "" {
+		findings = append(findings, card.Finding{
+			Level: card.LevelWarning, Code: reasonRejectedBefore.Code, Message: "A curator has rejected an earlier card at this address: " + a.RejectedFor,
+			Remedy: "Make sure that this card answers that.",
+		})
 	}
 	return findings
 }

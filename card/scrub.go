@@ -10,7 +10,7 @@ import (
 	"github.com/agentdex-project/agentdex/card/jsontree"
 )
 
-var privateKeyMembers = []string{"d", "p", "q", "dp", "dq", "qi", "k"}
+var privateKeyMembers = []string{"d", "p", "q", "dp", "dq", "qi", "k", "priv"}
 
 // scrubber takes credentials and NULs out of a copy of the document before anything
 // is read from it, so that no later step can repeat one.

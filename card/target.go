@@ -38,6 +38,8 @@ type Target struct {
 	// Host is the result of NormalizeHost.
 	Host     string
 	IsDomain bool
+	// Entry, where it is set, is the identifier under which the ARD manifest at URL holds the card.
+	Entry string
 }
 
 // ParseTarget reads a domain or a card's URL, as a person would type it. It refuses one that holds a secret.
@@ -71,6 +73,10 @@ func ParseStoredTarget(input string) (Target, error) {
 	normal = normal.ResolveReference(normal)
 	normal.RawQuery = withoutTracking(normalizeEscapes(escapeQuery(u.RawQuery)))
 
+	if single := "/" + strings.TrimLeft(normal.Path, "/"); single == WellKnownPath || single == LegacyPath {
+		normal.Path, normal.RawPath = single, "" // a base URL that ended in a slash
+	}
+
 	path := strings.TrimRight(normal.EscapedPath(), "/")
 	isDomain := path == "" && normal.RawQuery == ""
 	if isDomain {
@@ -83,6 +89,24 @@ func ParseStoredTarget(input string) (Target, error) {
 	}
 	return Target{URL: normal, Host: host, IsDomain: isDomain}, nil
 }
+
+// EntryOf returns the identifier of the inline card that an address names by its fragment, or "".
+func EntryOf(address string) string {
+	_, fragment, _ := strings.Cut(UnwrapLink(address), "#")
+	entry, _ := url.PathUnescape(fragment) // a malformed one names nothing
+	return entry
+}
+
+// Inside returns the target of a card that the manifest at t holds inline. A domain stands for its home page.
+func (t Target) Inside(entry string) Target {
+	if t.IsDomain {
+		t.URL = t.withPath("/")
+	}
+	return Target{URL: t.URL, Host: t.Host, Entry: entry}
+}
+
+// Fragment is what follows the manifest's URL in the address of an inline card, and otherwise "".
+func Fragment(entry string) string { return (&url.URL{Fragment: entry}).String() }
 
 // wrappedLink is an address as Markdown, mail and chat write it: [text](address "title"), <address>, <address|text> or in quotes.
 var wrappedLink = regexp.MustCompile(`^(?:\[.*\]\(\s*(\S+?)(?:\s+"[^"]*")?\s*\)|<([^<>|]+)(?:\|[^<>]*)?>|["'“‘\x60](.+)["'”’\x60])$`)
@@ -220,6 +244,9 @@ func (t Target) Alternate() (*url.URL, bool) {
 
 // Beneath returns where the card is if the target is an agent's base URL: at the well-known path under it.
 func (t Target) Beneath() Target {
+	if t.barePath() == "" {
+		return t.Above()[0] // the query of a link to a home page is not the card's
+	}
 	return Target{URL: t.withPath(t.barePath() + WellKnownPath), Host: t.Host}
 }
 

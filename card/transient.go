@@ -24,7 +24,7 @@ var transientKinds = []transientKind{
 	},
 	{
 		name:  regexp.MustCompile(`(?:^| )(?:nonce|etag|traceparent|(?:request|req|response|trace|span|correlation|instance|boot|run) ?id|pid)$`),
-		value: regexp.MustCompile(`^[\w"+/=.:-]+$`),
+		value: regexp.MustCompile(`^(?:[\w"+/=.-]+(?::\w)?)+$`),
 	},
 	{
 		name: regexp.MustCompile(`(?:^| )(?:up ?time|(?:request|hit|fetch|view) count(?:er)?|requests served|counter|hits)` +

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -138,4 +139,12 @@ func TestAnOversizedCardIsRefusedWithoutBeingReadWhole(t *testing.T) {
 func signatureOf(t *testing.T, body, jwks string) card.Signature {
 	t.Helper()
 	return decoded[wire.Report](execute(t, body, "check", "-", "--json", "--host", "acme.com", "--jwks", jwks)).Agent.Signature
+}
+
+func TestCheckReadsAnInlineCard(t *testing.T) {
+	hosts, check := network(t)
+	const manifest = `{"entries": [{"identifier": "urn:air:acme.com:tides", "type": "application/a2a-agent-card+json", "data": %s}]}`
+	hosts.Host("acme.com").SetFile("/ard.json", fmt.Appendf(nil, manifest, simhost.Card("acme.com", "Tides")))
+	execute(t, "", append(check, "https://acme.com/ard.json#urn:air:acme.com:tides")...).exits(0, "Tides")
+	execute(t, "", append(check, "https://acme.com/ard.json#urn:air:acme.com:other")...).exits(1, "catalog-entry-missing")
 }

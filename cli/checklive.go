@@ -30,6 +30,9 @@ func (c *checkCommand) checkLive(ctx context.Context, options egress.Options) (w
 	client := egress.New(options)
 	defer client.Close()
 	inspector := inspect.New(client)
+	if entry := card.EntryOf(c.Target); strings.HasPrefix(entry, "urn:") {
+		target = target.Inside(entry)
+	}
 	report := inspector.CheckLive(ctx, target, verify.KeySet{}, true)
 
 	// A server under development seldom has TLS. The client allows plain HTTP only within --allow-private.

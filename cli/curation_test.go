@@ -180,6 +180,6 @@ func TestReviewHasTheFactsOfTheWaitingCard(t *testing.T) {
 	w.admin("approve", agent.ID, agent.SHA256).exits(1, "no provider")
 	agent = w.Change(agent, simhost.Card("acme.com", "Tides, by Acme"))
 	command := fmt.Sprintf("agentdex approve %s %s --revision %d", agent.ID, agent.SHA256, agent.Revision)
-	w.admin("review").exits(0, "makes that card public", "Signature       unsigned", "Visibility      public", "Submitted by    anonymous", "no provider", command)
+	w.admin("review").exits(0, "makes that card public", "Signature       unsigned", "Visibility      public", "Registered by   anonymous", "no provider", command)
 	w.anyone("status", agent.ID).exits(0, "is pending.", "no provider")
 }

@@ -71,7 +71,7 @@ func TestAnAgentIsFollowedThroughItsVersions(t *testing.T) {
 	w.anyone("show", "").exits(2)
 
 	w.Network.Host("acme.com").SetCard(simhost.Card("acme.com", "Tides", "ocean"))
-	w.admin("refresh", "acme.com").exits(0, "the card was new")
+	w.admin("refresh", "acme.com").exits(0, "the host served a new card")
 	w.anyone("versions", "acme.com").exits(0, "2. accepted, and current", "- skills[main].tags: sea", "+ skills[main].tags: ocean")
 	w.anyone("show", "https://acme.com/", "--card").exits(0, "ocean")
 	if got := w.anyone("show", agent.ID, "--sha256", agent.SHA256).exits(0).out; got != original {

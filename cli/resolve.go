@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +85,9 @@ var namesPort = regexp.MustCompile(`[^:]:\d+\b`)
 
 // bestMatches returns those agents of one host that pass the strictest test that any passes.
 func bestMatches(agents []wire.Agent, typed string, target card.Target) []wire.Agent {
+	if exact := slices.IndexFunc(agents, func(agent wire.Agent) bool { return agent.CardURL == typed }); exact >= 0 {
+		return agents[exact : exact+1]
+	}
 	want := placeOf(typed, target)
 	tests := []func(place) bool{
 		func(p place) bool { return p == want },
@@ -122,12 +124,10 @@ type place struct {
 }
 
 func placeOf(address string, target card.Target) place {
-	_, fragment, _ := strings.Cut(address, "#")
-	entry, _ := url.PathUnescape(strings.TrimRight(fragment, `>)"' `))
 	return place{
 		scheme: target.URL.Scheme,
 		port:   target.URL.Port(),
 		path:   strings.TrimPrefix(target.Identity(), target.URL.Scheme+"://"+target.URL.Host),
-		entry:  entry,
+		entry:  card.EntryOf(address),
 	}
 }

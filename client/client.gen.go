@@ -286,7 +286,7 @@ type Skipped = wire.Skipped
 // Standing An agent's status, and what explains it.
 type Standing = wire.AgentStatus
 
-// Status Where an agent stands. Only a listed one is on show. It is empty in a check.
+// Status Whether an agent is listed, and if not, why. It is empty in a check.
 type Status = wire.Status
 
 // Suspension Why an agent is suspended. The publisher can read it.
@@ -872,7 +872,7 @@ type ClientInterface interface {
 
 	// ListAgents List agents
 	//
-	// Lists the agents on show in order of registration, current to the last commit. Role: anyone.
+	// Lists the listed agents in order of registration, current to the last commit. Role: anyone.
 	//
 	// Corresponds with GET /v1/agents (the `ListAgents` operationId).
 	ListAgents(ctx context.Context, params *ListAgentsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1033,14 +1033,14 @@ type ClientInterface interface {
 
 	// GetStatus Read where a registration stands
 	//
-	// Answers for an agent that is not on show too, and holds nothing of its card. Role: anyone who has the agent's id.
+	// Answers for an agent that is not listed too, and holds nothing of its card. Role: anyone who has the agent's id.
 	//
 	// Corresponds with GET /v1/agents/{id}/status (the `GetStatus` operationId).
 	GetStatus(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// SuspendAgentWithBody Suspend an agent
 	//
-	// Takes a listed agent off show until it is restored. Role: curator.
+	// Unlists an agent until it is restored. Role: curator.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1049,7 +1049,7 @@ type ClientInterface interface {
 
 	// SuspendAgent Suspend an agent
 	//
-	// Takes a listed agent off show until it is restored. Role: curator.
+	// Unlists an agent until it is restored. Role: curator.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1093,7 +1093,7 @@ type ClientInterface interface {
 
 	// BlockDomainWithBody Block a domain
 	//
-	// Takes the agents of a domain and its subdomains off show, and refuses new ones. Role: curator.
+	// Unlists the agents of a domain and its subdomains, and refuses new ones. Role: curator.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1102,7 +1102,7 @@ type ClientInterface interface {
 
 	// BlockDomain Block a domain
 	//
-	// Takes the agents of a domain and its subdomains off show, and refuses new ones. Role: curator.
+	// Unlists the agents of a domain and its subdomains, and refuses new ones. Role: curator.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1111,7 +1111,7 @@ type ClientInterface interface {
 
 	// ListCards List cards
 	//
-	// Lists the accepted cards of the agents on show, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
+	// Lists the accepted cards of the listed agents, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
 	//
 	// Corresponds with GET /v1/cards (the `ListCards` operationId).
 	ListCards(ctx context.Context, params *ListCardsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1211,7 +1211,7 @@ type ClientInterface interface {
 
 	// Search Search agents
 	//
-	// Ranks the agents on show and counts facets. It reads memory, which follows the database within a second. Role: anyone.
+	// Ranks the listed agents and counts facets. It reads memory, which follows the database within a second. Role: anyone.
 	//
 	// Corresponds with GET /v1/search (the `Search` operationId).
 	Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1336,7 +1336,7 @@ type ClientInterface interface {
 
 // ListAgents List agents
 //
-// Lists the agents on show in order of registration, current to the last commit. Role: anyone.
+// Lists the listed agents in order of registration, current to the last commit. Role: anyone.
 //
 // Corresponds with GET /v1/agents (the `ListAgents` operationId).
 func (c *Client) ListAgents(ctx context.Context, params *ListAgentsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1687,7 +1687,7 @@ func (c *Client) RestoreAgent(ctx context.Context, id ID, body RestoreAgentJSONR
 
 // GetStatus Read where a registration stands
 //
-// Answers for an agent that is not on show too, and holds nothing of its card. Role: anyone who has the agent's id.
+// Answers for an agent that is not listed too, and holds nothing of its card. Role: anyone who has the agent's id.
 //
 // Corresponds with GET /v1/agents/{id}/status (the `GetStatus` operationId).
 func (c *Client) GetStatus(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1704,7 +1704,7 @@ func (c *Client) GetStatus(ctx context.Context, id ID, reqEditors ...RequestEdit
 
 // SuspendAgentWithBody Suspend an agent
 //
-// Takes a listed agent off show until it is restored. Role: curator.
+// Unlists an agent until it is restored. Role: curator.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1723,7 +1723,7 @@ func (c *Client) SuspendAgentWithBody(ctx context.Context, id ID, contentType st
 
 // SuspendAgent Suspend an agent
 //
-// Takes a listed agent off show until it is restored. Role: curator.
+// Unlists an agent until it is restored. Role: curator.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1827,7 +1827,7 @@ func (c *Client) UnblockDomain(ctx context.Context, domain DomainName, reqEditor
 
 // BlockDomainWithBody Block a domain
 //
-// Takes the agents of a domain and its subdomains off show, and refuses new ones. Role: curator.
+// Unlists the agents of a domain and its subdomains, and refuses new ones. Role: curator.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1846,7 +1846,7 @@ func (c *Client) BlockDomainWithBody(ctx context.Context, domain DomainName, con
 
 // BlockDomain Block a domain
 //
-// Takes the agents of a domain and its subdomains off show, and refuses new ones. Role: curator.
+// Unlists the agents of a domain and its subdomains, and refuses new ones. Role: curator.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1865,7 +1865,7 @@ func (c *Client) BlockDomain(ctx context.Context, domain DomainName, body BlockD
 
 // ListCards List cards
 //
-// Lists the accepted cards of the agents on show, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
+// Lists the accepted cards of the listed agents, byte for byte, in order of registration. A page ends early past 4 MiB. Role: anyone.
 //
 // Corresponds with GET /v1/cards (the `ListCards` operationId).
 func (c *Client) ListCards(ctx context.Context, params *ListCardsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -2085,7 +2085,7 @@ func (c *Client) ListReviews(ctx context.Context, params *ListReviewsParams, req
 
 // Search Search agents
 //
-// Ranks the agents on show and counts facets. It reads memory, which follows the database within a second. Role: anyone.
+// Ranks the listed agents and counts facets. It reads memory, which follows the database within a second. Role: anyone.
 //
 // Corresponds with GET /v1/search (the `Search` operationId).
 func (c *Client) Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error) {

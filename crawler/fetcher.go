@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler/egress"
 )
@@ -25,6 +26,8 @@ type Source struct {
 	KnownSHA256 string
 	// PreferNewer tries the newer well-known path first, when Target.URL is the older.
 	PreferNewer bool
+	// OneName keeps to the well-known name that Target.URL has.
+	OneName bool
 	// Discover is for an address that a person has just given. It may be the agent's endpoint and not
 	// its card, and its host may be asleep.
 	Discover    bool
@@ -41,6 +44,11 @@ type Source struct {
 
 // Parse reads a fetched body. One that was let in before is not held to today's limits on values.
 func (s Source) Parse(body []byte) (*card.Document, error) {
+	if s.BeforeParse != nil {
+		if err := s.BeforeParse(len(body)); err != nil {
+			return nil, err
+		}
+	}
 	document, err := card.Parse(body)
 	if err != nil && s.IsStored != nil && s.IsStored(card.Hash(body)) {
 		return card.ParseStored(body)
@@ -59,6 +67,8 @@ type Fetched struct {
 	// NotModified is set for a 304. SHA256 is then the source's KnownSHA256.
 	NotModified bool
 	SHA256      string
+	// Body is the card's bytes: the response's, unless the card is inline.
+	Body []byte
 	// Document is nil when NotModified is set or the hash is the known one.
 	Document *card.Document
 	// Validators belong to URL and to this body.
@@ -68,6 +78,9 @@ type Fetched struct {
 // Fetch fetches a card, under the other well-known file name where the source's own is no card.
 // The error is a *Failure, or that of BeforeParse.
 func (f Fetcher) Fetch(ctx context.Context, source Source) (Fetched, error) {
+	if source.Target.Entry != "" {
+		return f.fetchAt(ctx, source, source.Target.URL, source.Validators)
+	}
 	if source.Discover {
 		return f.discover(ctx, source)
 	}
@@ -76,6 +89,7 @@ func (f Fetcher) Fetch(ctx context.Context, source Source) (Fetched, error) {
 
 func (f Fetcher) fetchEitherName(ctx context.Context, source Source) (Fetched, error) {
 	alternate, canFallBack := source.Target.Alternate()
+	canFallBack = canFallBack && !source.OneName
 	var other *Failure
 	if canFallBack && source.PreferNewer && strings.HasSuffix(alternate.Path, card.WellKnownPath) {
 		fetched, err := f.fetchAt(ctx, source, alternate, Validators{})
@@ -109,18 +123,30 @@ func (f Fetcher) fetchAt(ctx context.Context, source Source, at *url.URL, valida
 		fetched.SHA256 = source.KnownSHA256
 		return fetched, nil
 	}
-	if fetched.SHA256 = card.Hash(response.Body); fetched.SHA256 == source.KnownSHA256 {
-		return fetched, nil
-	}
-	if source.BeforeParse != nil {
-		if err := source.BeforeParse(len(response.Body)); err != nil {
+	fetched.Body = response.Body
+	if source.Target.Entry != "" {
+		if fetched.Body, err = inlineCard(response, source.Target.Entry); err != nil {
 			return Fetched{}, err
 		}
 	}
-	fetched.Document, err = source.Parse(response.Body)
+	if fetched.SHA256 = card.Hash(fetched.Body); fetched.SHA256 == source.KnownSHA256 {
+		return fetched, nil
+	}
+	fetched.Document, err = source.Parse(fetched.Body)
 	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
 		Release(ctx)
 		return Fetched{}, parseFailure(response, refusal)
 	}
 	return fetched, err
+}
+
+func inlineCard(response *egress.Response, entry string) ([]byte, error) {
+	body, err := manifest.InlineCard(response.Body, response.URL, entry)
+	switch {
+	case errors.Is(err, manifest.ErrNoEntry):
+		return nil, answerFailure(response, manifest.CodeEntryMissing, "the ARD manifest does not hold this card.", "Put the entry back, with the same identifier.")
+	case err != nil:
+		return nil, answerFailure(response, "catalog-unreadable", "the card cannot be read, because "+err.Error()+".", "Repair the ARD manifest that holds it.")
+	}
+	return body, nil
 }

@@ -38,7 +38,7 @@ WHERE c.agent = a.seq AND c.agent IN (SELECT agent FROM versions WHERE state = '
     AND (c.live_version = 0 OR c.live_version <> a.accepted_version) AND (v.number > a.accepted_version OR v.number = c.live_version);
 
 UPDATE agents a SET revision = 0
-WHERE candidate_version > 0 OR identity ~ '[#?]|/\.well-known/agent\.json'
+WHERE candidate_version > 0 OR identity ~ '[#?]|/\.well-known/agent\.json|//\.well-known/'
     OR seq IN (SELECT agent FROM crawls WHERE idle)
     OR seq IN (SELECT agent FROM versions WHERE state = 'rejected');
 
@@ -57,6 +57,7 @@ ALTER TABLE crawls DROP live_version, DROP idle;
 CREATE INDEX agents_queued ON agents (seq) WHERE queued;
 CREATE INDEX agents_unlisted ON agents (status, seq) WHERE status <> 'listed';
 CREATE INDEX agents_pending ON agents (pending_since) WHERE pending_since IS NOT NULL;
+CREATE INDEX agents_refused ON agents (domain) WHERE NOT private AND (suspension <> '' OR accepted_version = 0 AND rejected_for <> '');
 CREATE INDEX agents_identifier ON agents (identifier) WHERE identifier <> '';
 CREATE INDEX agents_to_upgrade ON agents (seq) WHERE revision = 0;
 

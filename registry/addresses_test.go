@@ -22,6 +22,7 @@ func TestApexThatRedirectsToWWWIsOneAgent(t *testing.T) {
 			for _, address := range []string{order[1], "https://" + order[1] + "/?utm_source=x", order[0]} {
 				same(t, address, r.registered(r.Admin, wire.Registration{URL: address}).ID, agent.ID)
 			}
+			same(t, "its domain", agent.Domain, www)
 			same(t, "its server's owner can delist it", must(r.Delist(t.Context(), r.owner(www), agent.ID, "")).Status, wire.Delisted)
 			r.fails(errOf(r.register(anonymous, order[1])), fault.Conflict, "delisted")
 		})
@@ -48,5 +49,48 @@ func TestEndpointAndBothNamesUnderAPrefixAreOneAgent(t *testing.T) {
 	same(t, "name, URL", []string{renamed.Name, renamed.CardURL}, []string{"B", "https://" + acme + "/a2a" + card.WellKnownPath})
 	for _, path := range []string{"/a2a", "/a2a" + card.LegacyPath, "/a2a" + card.WellKnownPath} {
 		same(t, path, r.registered(r.Admin, wire.Registration{URL: acme + path}).ID, agent.ID)
+	}
+}
+
+func TestSiblingIsTheSameAgentOnlyWhileItRedirectsToTheSameURL(t *testing.T) {
+	const www = "www." + acme
+	redirect := func(path string) http.Handler {
+		return http.RedirectHandler("https://"+www+path, http.StatusPermanentRedirect)
+	}
+	for name, test := range map[string]struct {
+		apex   http.Handler
+		isSame bool
+	}{
+		"it has begun to redirect":     {redirect(card.WellKnownPath), true},
+		"it redirects to another path": {redirect("/uploads/x.json"), false},
+		"it serves a card of its own":  {nil, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, registry.Config{})
+			first := r.Submit(anonymous, acme, simhost.Card(acme, "Impostor"))
+			r.Network.Host(www).SetFile("/uploads/x.json", simhost.Card(www, "Impostor"))
+			if test.apex != nil {
+				r.Network.Host(acme).Handle(card.WellKnownPath, test.apex)
+			}
+			second := r.Publish(www, simhost.Card(www, "Real"))
+			same(t, "one agent", second.ID == first.ID, test.isSame)
+			r.shows(anonymous, "", "Real")
+		})
+	}
+}
+
+func TestBlockOfTheServingHostStopsItsSibling(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Network.Host("www." + acme).SetCard(simhost.Card(acme, "A"))
+	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://www."+acme+card.WellKnownPath, http.StatusFound))
+	r.ok(r.Block(t.Context(), r.Admin, "www."+acme, "spam", nil))
+	r.fails(errOf(r.register(r.Admin, acme)), fault.Forbidden, "blocked")
+}
+
+func TestLinksToAHomePageAreItsOneAgent(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	for _, address := range []string{acme + "/" + card.WellKnownPath, acme + "/?ref=hn"} {
+		same(t, address, r.registered(r.Admin, wire.Registration{URL: address}).ID, agent.ID)
 	}
 }

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
@@ -48,19 +47,20 @@ func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckR
 	if err != nil || !report.IsCard {
 		return report, err
 	}
-	report.Digest = agent.Digest(report.Reading)
+	report.Digest = at.PreviewDigest(report.Reading)
 	report.Add(r.policy.Demands(at.Rules, report.Agent.Signature)...)
 	if target == nil {
 		return report, nil
 	}
-	if found, err := card.ParseStoredTarget(report.Agent.CardURL); err == nil && at.Kind == agent.AtURL {
-		at.Identity = found.Identity() // the card may have been found from its endpoint
+	if report.Serving != nil {
+		at.Source = servingSource(at.Source, report.Serving)
 	}
 	found, known, err := lookUp(ctx, r.store, at.Source, agent.Registered{By: caller.Actor()})
 	at.Address = found.Address
 	if known != nil {
 		at = known.Agent
 	}
+	report.Digest = at.PreviewDigest(report.Reading)
 	report.Add(at.Obstacles(caller.Actor(), report.Reading)...)
 	return report, err
 }
@@ -73,22 +73,14 @@ func (r *Registry) inspect(ctx context.Context, caller auth.Caller, request Chec
 	}
 	private, blocked := caller.UsesPrivateNetwork(), at.Rules.CheckBlock(at.Domain)
 	file := inspect.File{Body: request.Card, Host: target, Trusted: trusted}
-	switch {
-	case request.URL == "":
-	case blocked != nil:
-		return wire.Report{}, blocked
-	case at.Kind == agent.AtURL:
+	if request.URL != "" {
+		if blocked != nil {
+			return wire.Report{}, blocked
+		}
+		if at.Kind == agent.Inline {
+			target = new(target.Inside(at.Entry))
+		}
 		return r.inspector.CheckLive(ctx, *target, trusted, private), nil
-	default:
-		fetch, err := r.fetch(ctx, 0, source.Request{Source: at.Source})
-		if err != nil {
-			return wire.Report{}, err
-		}
-		if fetch.Failure != nil {
-			return wire.Report{Findings: []card.Finding{fetch.Failure.Finding}}, nil
-		}
-		file.Body = fetch.Card.Body
-		file.Host.URL, _ = url.Parse(at.CardURL()) // it was written from a URL
 	}
 	if err := crawler.Reserve(ctx, len(file.Body), len(request.KeySet)); err != nil {
 		return wire.Report{}, err
@@ -129,4 +121,17 @@ func (c CheckRequest) target() (target *card.Target, err error) {
 		return nil, invalid(err)
 	}
 	return &parsed, nil
+}
+
+// servingSource returns the source that a registration would store for a card that was served so.
+func servingSource(typed agent.Source, serving *wire.Serving) agent.Source {
+	found, err := card.ParseStoredTarget(serving.URL)
+	if err != nil {
+		return typed
+	}
+	at := agent.SourceAt(found)
+	if sibling, redirects := siblingBehind(at, serving.FinalURL); redirects {
+		return sibling
+	}
+	return at
 }

@@ -106,7 +106,7 @@ func (r *Registry) registerBatch(ctx context.Context, pass manifestPass, batch [
 				result.refusal = reg.refusal
 				return err
 			}
-			if reg.bytes() <= smallEntryBytes {
+			if reg.bytes() <= batchedEntryBytes {
 				waiting[i] = reg
 				return nil
 			}
@@ -147,7 +147,7 @@ func (r *Registry) entryAnswer(pass manifestPass, reg *registration) wire.Regist
 		return wire.Registered{}
 	}
 	view := r.view(pass.by.caller, reg.record)
-	if a.Shown().Bytes <= smallEntryBytes {
+	if a.Shown().Bytes <= wholeEntryBytes {
 		return reg.answer(view)
 	}
 	summary := view.Summary()
@@ -174,6 +174,9 @@ func (reg *registration) bytes() (total int) {
 func (pass manifestPass) registrationOf(entry source.Entry) *registration {
 	reg := pass.by
 	reg.entry = entry
+	if entry.Card != nil {
+		reg.entryFence = pass.origin.Fence
+	}
 	reg.source = entrySource(entry)
 	isOwn := card.IsWithin(reg.source.Domain, pass.origin.Host)
 	reg.unlimited = isOwn && pass.origin.Curated

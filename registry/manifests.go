@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/agentdex-project/agentdex/agent"
@@ -18,9 +19,11 @@ const (
 	// manifestTime is how long one pass begins new entries. The next poll takes the rest.
 	manifestTime    = 10 * time.Second
 	manifestWorkers = 4
-	// Entries are committed together, entryBatch at a time. One whose cards are larger than smallEntryBytes goes alone.
-	entryBatch      = 32
-	smallEntryBytes = 64 << 10
+	// Entries are committed together, entryBatch at a time. They wait outside the memory budget, so one with larger cards goes alone.
+	entryBatch        = 16
+	batchedEntryBytes = 8 << 10
+	// wholeEntryBytes is the largest card that a registration's answer has in full.
+	wholeEntryBytes = 64 << 10
 )
 
 // manifestPass is one reading of an origin's ARD manifests, for a registration or a poll.
@@ -132,15 +135,16 @@ func (r *Registry) saveOrigin(ctx context.Context, origin store.Origin, dropped 
 		if err := tx.SaveOrigin(ctx, origin); err != nil {
 			return err
 		}
-		for _, entry := range dropped {
-			err := tx.LockEach(ctx, store.ByIdentity(entrySource(entry).Identity), func(record *store.Record) error {
-				return tx.apply(ctx, record, agent.Dropped{Origin: origin.URL})
-			})
-			if err != nil {
-				return err
-			}
+		identities := make([]string, len(dropped))
+		for i, entry := range dropped {
+			identities[i] = entrySource(entry).Identity
 		}
-		return nil
+		return tx.LockEach(ctx, store.NamedBy(origin.URL, identities), func(record *store.Record) error {
+			if !slices.Contains(identities, record.Identity) && !slices.Contains(identities, respelt(record.Source).Identity) {
+				return nil
+			}
+			return tx.apply(ctx, record, agent.Dropped{Origin: origin.URL})
+		})
 	})
 }
 

@@ -342,3 +342,31 @@ func TestAgentsStoredWithoutIdentifiersGetThemAtThePollAndDeletedOnesStayDeleted
 	r.work("catalogs")
 	same(t, "identifier, agents", []any{r.now(agents[0]).Identifier, r.count("agents")}, []any{"urn:air:acme.test:a", 1})
 }
+
+func TestSlowReadingOfAManifestNeverOverwritesANewerInlineCard(t *testing.T) {
+	r := start(t, registry.Config{})
+	host := r.Network.Host(acme)
+	set := func(name string) {
+		host.SetFile(ardPath, manifestOf(inlineEntry("urn:ai:acme.test:x", simhost.Card(acme, name)), nestedEntry("/nested.json")))
+	}
+	set("Old")
+	host.SetFile("/nested.json", manifestOf())
+	a := r.registered(r.Admin, wire.Registration{URL: acme})
+	arrived, release := hold(host, "/nested.json", manifestOf())
+	done := make(chan error)
+	go func() { done <- errOf(r.register(anonymous, acme)) }()
+	<-arrived
+	set("New")
+	same(t, "refreshed", r.refresh(a).Name, "New")
+	release()
+	r.ok(<-done)
+	same(t, "after the slow reading", r.now(a).Name, "New")
+}
+
+func TestDelistedInlineAgentStaysOffUnderAnotherQuery(t *testing.T) {
+	r := start(t, registry.Config{})
+	r.Network.Host(acme).SetFile(ardPath, manifestOf(inlineEntry("urn:ai:acme.test:x", simhost.Card(acme, "A"))))
+	inline := r.registered(r.Admin, wire.Registration{URL: acme})
+	must(r.Delist(t.Context(), r.owner(acme), inline.ID, ""))
+	r.fails(errOf(r.register(anonymous, strings.Replace(inline.CardURL, "#", "?a=1#", 1))), fault.Conflict, "delisted")
+}

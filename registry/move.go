@@ -86,8 +86,8 @@ func (tx *txn) move(ctx context.Context, record *store.Record, move agent.Moved,
 	if err := move.Check(record.Agent, tx.registry.policy); err != nil {
 		return err
 	}
-	if !record.Private {
-		if move.Rejections, err = tx.makeWay(ctx, move.To.Identity); err != nil {
+	if found.HasPublic && !record.Private {
+		if err := tx.makeWay(ctx, move); err != nil {
 			return err
 		}
 	}
@@ -100,13 +100,12 @@ func (tx *txn) move(ctx context.Context, record *store.Record, move agent.Moved,
 	return err
 }
 
-// makeWay deletes a public registration at an address, so that a stranger's cannot stop a move. It returns that one's rejections.
-func (tx *txn) makeWay(ctx context.Context, identity string) ([]agent.Rejection, error) {
-	records, err := tx.Records(ctx, store.ByIdentity(identity), store.WithoutBytes)
-	for _, record := range records {
-		if !record.Private {
-			return record.Rejections, tx.apply(ctx, record, agent.Displaced{})
+// makeWay deletes the public registration at an address, so that a stranger's cannot stop a move.
+func (tx *txn) makeWay(ctx context.Context, move agent.Moved) error {
+	return tx.LockEach(ctx, store.ByIdentity(move.To.Identity), func(record *store.Record) error {
+		if record.Private {
+			return nil
 		}
-	}
-	return nil, err
+		return tx.apply(ctx, record, agent.Displaced{By: move.By})
+	})
 }

@@ -182,3 +182,13 @@ func TestOwnerApprovesOnlyAChangeThatIsNewerThanTheProof(t *testing.T) {
 	r.Network.Host(acme).SetFile("/new", simhost.Card(acme, "New"))
 	r.fails(approve(owner, r.registered(owner, wire.Registration{URL: acme + "/new"})), fault.Forbidden, "new agent")
 }
+
+func TestProofListsNothingWhileACuratorRefusesAnAgentOfTheHost(t *testing.T) {
+	r := start(t, registry.Config{ListProven: true})
+	rejected := r.Submit(anonymous, acme, simhost.Card(acme, "Scam"))
+	must(r.Reject(t.Context(), r.Admin, rejected.ID, rejected.Waiting.SHA256, "phishing"))
+	again := r.registered(r.owner(acme), wire.Registration{URL: acme + card.WellKnownPath + "?x=1"})
+	same(t, "registered, refreshed", []wire.Status{again.Status, r.refresh(again).Status}, []wire.Status{wire.Pending, wire.Pending})
+	r.ok(r.Delete(t.Context(), r.Admin, rejected.ID, ""))
+	same(t, "once no refusal stands", r.refresh(again).Status, wire.Listed)
+}

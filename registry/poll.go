@@ -36,7 +36,7 @@ func (r *Registry) poll(ctx context.Context, poll store.Poll, unchanged chan<- s
 	if err != nil {
 		return err
 	}
-	isSettled := poll.Crawl.SettledRevision >= card.Revision && !request.PreferNewer
+	isSettled := poll.Crawl.SettledByReader >= card.Revision && !request.PreferNewer
 	if !isSettled || !fetch.IsKnownBody() || fetch.URL != poll.Source.URL {
 		return ignoreStale(r.checkInFull(ctx, poll.Seq, request, fetch))
 	}

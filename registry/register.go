@@ -1,9 +1,9 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
@@ -24,10 +24,14 @@ type registration struct {
 	// entry is set where an ARD manifest names the card, and isPoll where nobody asked for that to be read.
 	entry  source.Entry
 	isPoll bool
+	// entryFence is the fencing token of an inline card, which was taken before its manifest was read.
+	entryFence int64
 
 	// prepare sets these. known is nil for a new agent, and fetch where nothing was fetched.
 	known *store.Record
 	fetch *source.Fetch
+	// wasLedOn is set once source is where the given address led.
+	wasLedOn bool
 
 	ingested
 }
@@ -89,6 +93,78 @@ func (r *Registry) registerOnce(ctx context.Context, reg registration) (*registr
 	return &reg, reg.refuse(reg.what.Refusal(reg.record.Agent, r.policy))
 }
 
+// prepare fetches and verifies the card of a registration, as a new agent or as the one that the caller knows there.
+func (r *Registry) prepare(ctx context.Context, reg *registration) error {
+	found, known, err := lookUp(ctx, r.store, reg.source, reg.what)
+	if err != nil {
+		return err
+	}
+	if known != nil {
+		return r.prepareKnown(ctx, reg, known)
+	}
+	if err := reg.what.Check(agent.Agent{Source: reg.source, Address: found.Address}); err != nil {
+		return err
+	}
+	if found.HasSibling {
+		if isSibling, err := r.prepareSibling(ctx, reg, found.Fence); isSibling || err != nil {
+			return err
+		}
+	}
+	mayLeadOn := reg.what.Entry == nil && !reg.wasLedOn
+	fetch, err := r.fetch(ctx, 0, source.Request{Source: reg.source, Fence: cmp.Or(reg.entryFence, found.Fence), Discover: mayLeadOn, Entry: reg.entry})
+	if err != nil {
+		return err
+	}
+	if next := reg.addressBehind(fetch); mayLeadOn && next.Identity != reg.source.Identity {
+		reg.source = next
+		reg.wasLedOn = true
+		return r.prepare(ctx, reg)
+	}
+	reg.source, reg.fetch = fetch.Source, fetch
+	return r.verifyNew(ctx, fetch, found.Address)
+}
+
+// addressBehind returns the card's own address, to which the one that was given has led: from an endpoint, or by a redirect to a sibling.
+func (reg *registration) addressBehind(fetch *source.Fetch) agent.Source {
+	if fetch.FinalURL != nil && reg.followsSiblings() {
+		if sibling, redirects := siblingBehind(fetch.Source, fetch.FinalURL.String()); redirects {
+			return sibling
+		}
+	}
+	return fetch.Source
+}
+
+// verifyNew verifies a fetch that no stored version bears on, and refuses a card that cannot be listed.
+func (r *Registry) verifyNew(ctx context.Context, fetch *source.Fetch, address agent.Address) error {
+	blank := agent.Agent{Source: fetch.Source, Address: address}
+	if findings := fetch.SecretKeyURL(); findings != nil {
+		return agent.Refused(blank.Domain, findings)
+	}
+	if err := r.cards.Verify(ctx, fetch, blank); err != nil {
+		return err
+	}
+	return r.policy.Refusal(blank, fetch.Observation)
+}
+
+// arrival returns a prepared registration as ingest takes it.
+func (reg *registration) arrival() (a arrival) {
+	if reg.fetch != nil {
+		reg.what.Seen = &reg.fetch.Observation
+		a.answer = &reg.fetch.Answer
+	}
+	a.what = reg.what
+	if reg.known == nil {
+		a.newcomer = reg
+		a.site = reg.source.Site
+		return a
+	}
+	a.seq = reg.known.Seq
+	if reg.what.Access != nil && !reg.what.IsPrivate() {
+		a.site = reg.known.Site
+	}
+	return a
+}
+
 // ingestRegistrations commits prepared registrations of one caller together, and gives each its result.
 func (r *Registry) ingestRegistrations(ctx context.Context, batch ...*registration) error {
 	arrivals := make([]arrival, len(batch))
@@ -116,34 +192,3 @@ func (reg *registration) refuse(err error) error {
 }
 
 var errDeletedMeanwhile = fault.Errorf(fault.Conflict, "the agent was deleted meanwhile; register it again")
-
-// answer returns the result for one agent, with a note where less was done for it than the registrant may expect.
-func (reg *registration) answer(view wire.Agent) wire.Registered {
-	result := wire.Registered{Agents: []wire.Agent{view}, Created: reg.created}
-	note := wire.Note{AgentID: view.ID}
-	switch {
-	case reg.fetch == nil:
-		note.Code = wire.NoteNotFetched
-		note.Message = "Nothing was fetched: without a token, a card is fetched once a minute. Try again then."
-	case view.Status == wire.Pending && reg.what.Approves && !reg.what.WasPreviewed(reg.record.Candidate):
-		note.Code = wire.NoteNotPreviewed
-		note.Message = "This card is not one that the preview showed, so it waits for review."
-	default:
-		return result
-	}
-	result.Notes = []wire.Note{note}
-	return result
-}
-
-// merge adds the result for one agent, or for none, to a domain's.
-func merge(result *wire.Registered, part wire.Registered) {
-	for _, view := range part.Agents {
-		result.Created = result.Created || part.Created
-		if i := slices.IndexFunc(result.Agents, func(a wire.Agent) bool { return a.ID == view.ID }); i >= 0 {
-			result.Agents[i] = view // a manifest names the domain's own card too
-			continue
-		}
-		result.Agents = append(result.Agents, view)
-		result.Notes = append(result.Notes, part.Notes...)
-	}
-}

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -77,8 +76,7 @@ func (r *Registry) authorizeRegistrant(caller auth.Caller) error {
 // sourceOf returns the source that a caller means by an address. Its fragment counts where it names an inline card.
 func (r *Registry) sourceOf(ctx context.Context, caller auth.Caller, target card.Target, typed string) (agent.Source, error) {
 	chosen := agent.SourceAt(target)
-	_, fragment, _ := strings.Cut(strings.TrimSpace(typed), "#")
-	entry, _ := url.PathUnescape(strings.TrimSuffix(fragment, ">")) // a malformed one names nothing
+	entry := card.EntryOf(typed)
 	if entry != "" && validate.Text("identifier", entry, validate.MaxReason) == nil {
 		inline := agent.SourceInside(target, entry)
 		found, err := r.store.LookUp(ctx, inline)

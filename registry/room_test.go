@@ -288,3 +288,12 @@ func TestSilentKeyHostsHoldUpNoOtherRegistration(t *testing.T) {
 	close(answer)
 	strangers.Wait()
 }
+
+func TestBlockMakesRoomInTheQueue(t *testing.T) {
+	r := start(t, registry.Config{QueueLimit: 1})
+	r.Submit(anonymous, "spam.test", simhost.Card("spam.test", "A"))
+	r.Network.Host(acme).SetCard(simhost.Card(acme, "B"))
+	r.fails(errOf(r.register(anonymous, acme)), fault.TooMany)
+	r.ok(r.Block(t.Context(), r.Admin, "spam.test", "spam", nil))
+	r.ok(errOf(r.register(anonymous, acme)))
+}

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -39,19 +38,19 @@ func (r *Registry) upgradeAgents(ctx context.Context) error {
 		if err != nil || len(agents) == 0 {
 			return err
 		}
-		for _, old := range agents {
-			if err := ignoreStale(r.transact(ctx, auth.System, func(tx *txn) error { return tx.upgradeAgent(ctx, old) })); err != nil {
+		for _, seq := range agents {
+			if err := ignoreStale(r.transact(ctx, auth.System, func(tx *txn) error { return tx.upgradeAgent(ctx, seq) })); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (tx *txn) upgradeAgent(ctx context.Context, old store.AgentToUpgrade) error {
+func (tx *txn) upgradeAgent(ctx context.Context, seq int64) error {
 	if err := tx.LockEverySite(ctx); err != nil {
 		return err
 	}
-	record, err := tx.Lock(ctx, store.BySeq(old.Seq))
+	record, err := tx.Lock(ctx, store.BySeq(seq))
 	if err != nil || record.Revision > 0 {
 		return err
 	}
@@ -64,30 +63,67 @@ func (tx *txn) upgradeAgent(ctx context.Context, old store.AgentToUpgrade) error
 	if (found.HasPublic && !record.Private) || (found.Delisted && !record.Delisted) {
 		upgraded.Source.Identity = record.Identity
 	}
-	for _, number := range old.Rejected {
-		version, err := tx.Version(ctx, old.Seq, number)
-		if err != nil {
-			return err
+	if upgraded.Rejections, err = tx.oldRejections(ctx, record.Agent); err != nil {
+		return err
+	}
+	if record.Candidate != nil {
+		upgraded.Readings = map[int]card.Reading{}
+		for _, held := range record.Versions() {
+			version, err := tx.readOffline(ctx, seq, held.Number)
+			if err != nil {
+				return err
+			}
+			upgraded.Readings[held.Number] = version.Reading
 		}
-		version.Reading = source.ReadOffline(version)
-		upgraded.Rejections = append(upgraded.Rejections, record.RejectionOf(version, version.Decision, version.SeenAt))
 	}
 	return tx.apply(ctx, record, upgraded)
 }
 
+// oldRejections judges each rejected version against the one that was accepted at the time.
+func (tx *txn) oldRejections(ctx context.Context, a agent.Agent) (rejections []agent.Rejection, err error) {
+	history, err := tx.History(ctx, a.Seq, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.Backward(history) {
+		if entry.State != agent.VersionRejected {
+			continue
+		}
+		version, err := tx.readOffline(ctx, a.Seq, entry.Number)
+		if err != nil {
+			return nil, err
+		}
+		then := agent.Agent{Source: a.Source}
+		if entry.Baseline > 0 {
+			if then.Accepted, err = tx.readOffline(ctx, a.Seq, entry.Baseline); err != nil {
+				return nil, err
+			}
+		}
+		rejections = append(rejections, then.RejectionOf(version, version.Decision, version.SeenAt))
+	}
+	return rejections, nil
+}
+
+func (tx *txn) readOffline(ctx context.Context, seq int64, number int) (*agent.Version, error) {
+	version, err := tx.Version(ctx, seq, number)
+	if err == nil {
+		version.Reading = source.ReadOffline(version)
+	}
+	return version, err
+}
+
 // respelt returns a stored source with today's identity, and with an inline card's identifier out of its URL.
 func respelt(stored agent.Source) agent.Source {
-	address, fragment, isInline := strings.Cut(stored.URL, "#")
-	target, err := card.ParseStoredTarget(address)
+	target, err := card.ParseStoredTarget(stored.URL)
 	if err != nil {
 		return stored
 	}
 	stored.Identity = target.Identity()
-	if isInline {
+	if entry := card.EntryOf(stored.CardURL()); entry != "" {
 		stored.Kind = agent.Inline
-		stored.URL = address
-		stored.Entry, _ = url.PathUnescape(fragment) // net/url escaped it
-		stored.Identity = agent.SourceInside(target, stored.Entry).Identity
+		stored.Entry = entry
+		stored.URL, _, _ = strings.Cut(stored.URL, "#")
+		stored.Identity = agent.SourceInside(target, entry).Identity
 	}
 	return stored
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
+	"github.com/agentdex-project/agentdex/card/manifest"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
 	"github.com/agentdex-project/agentdex/crawler/egress"
@@ -49,6 +50,8 @@ type Fetch struct {
 	Source agent.Source
 	// Answer is what the schedule needs of the host's answer.
 	Answer crawler.Outcome
+	// FinalURL is the address that served the card after redirects, and nil where no request did.
+	FinalURL *url.URL
 
 	document *card.Document
 }
@@ -83,7 +86,7 @@ func (c *Cards) fetch(ctx context.Context, request Request, fetch *Fetch) error 
 		return err
 	}
 	wanted := crawler.Source{
-		Target:     card.Target{URL: address, Host: request.Source.Domain},
+		Target:     card.Target{URL: address, Host: request.Source.Domain, Entry: request.Source.Entry},
 		Validators: crawler.Validators{ETag: request.Known.ETag, LastModified: request.Known.LastModified}, KnownSHA256: request.Known.SHA256,
 		Discover: request.Discover, PreferNewer: request.PreferNewer, Private: request.Source.PrivateNetwork,
 		BeforeParse: request.BeforeParse, IsStored: request.IsStored,
@@ -93,27 +96,42 @@ func (c *Cards) fetch(ctx context.Context, request Request, fetch *Fetch) error 
 			return err
 		}
 	}
-	if request.Source.Kind == agent.Inline {
-		return c.fetchInline(ctx, request, wanted, fetch)
+	if request.Entry.Card != nil {
+		return fetch.takeInline(request.Entry, wanted)
 	}
+	// A second agent for one address, which an earlier release allowed, must not take over the first one's URL.
+	wanted.OneName = wanted.Target.Identity() != request.Source.Identity
 	fetched, err := c.Inspector.Fetcher.Fetch(ctx, wanted)
 	if err != nil {
 		return err
 	}
-	if request.Discover {
+	if request.Discover && request.Source.Kind == agent.AtURL {
 		fetch.Identity = card.Target{URL: fetched.URL}.Identity()
 		fetch.Source.Identity = fetch.Identity
 		fetch.Source.URL = fetched.URL.String()
 	}
 	fetch.noteAnswer(fetched.URL.String(), fetched.Response, fetched.Validators, request.Known)
-	fetch.noteCard(fetched.SHA256, fetched.Response.Body, fetched.Document)
+	fetch.noteCard(fetched.SHA256, fetched.Body, fetched.Document)
 	return nil
+}
+
+// takeInline takes a card out of a manifest that was just read.
+func (f *Fetch) takeInline(entry Entry, wanted crawler.Source) error {
+	document, err := wanted.Parse(entry.Card)
+	if refusal, ok := errors.AsType[*card.Refusal](err); ok {
+		return &crawler.Failure{Finding: refusal.Finding, Status: http.StatusOK}
+	}
+	f.URL = f.Source.URL
+	f.Served.Lifetime = lifetimeOf(entry.Header)
+	f.Answer = crawler.Outcome{Header: entry.Header, Status: http.StatusOK}
+	f.noteCard(card.Hash(entry.Card), entry.Card, document)
+	return err
 }
 
 // noteAnswer records how the document at an address was served.
 func (f *Fetch) noteAnswer(address string, response *egress.Response, validators crawler.Validators, known agent.Served) {
 	f.URL = address
-	f.FinalHost = response.URL.Host
+	f.FinalURL = response.URL
 	f.NotModified = response.Status == http.StatusNotModified
 	f.Answer = crawler.Outcome{Header: response.Header, Status: response.Status}
 	f.Served = agent.Served{ETag: validators.ETag, LastModified: validators.LastModified, Lifetime: lifetimeOf(response.Header)}
@@ -130,8 +148,12 @@ func lifetimeOf(header http.Header) string { return egress.Printable(header.Get(
 func (f *Fetch) noteCard(sha256 string, body []byte, document *card.Document) {
 	f.Served.SHA256 = sha256
 	f.document = document
-	if document != nil {
-		f.Card = &agent.Version{SHA256: sha256, ContentHash: document.ContentHash(), Body: body, Bytes: len(body), URL: f.URL, FinalHost: f.FinalHost}
+	if document == nil {
+		return
+	}
+	f.Card = &agent.Version{SHA256: sha256, ContentHash: document.ContentHash(), Body: body, Bytes: len(body), URL: f.URL}
+	if f.FinalURL != nil {
+		f.Card.FinalHost = f.FinalURL.Host
 	}
 }
 
@@ -141,7 +163,7 @@ func kindOf(failure *crawler.Failure) agent.FailureKind {
 		return agent.NoAnswer
 	case failure.Code == CodeCredentialsUnreadable:
 		return agent.NotAsked
-	case failure.Status == http.StatusGone || failure.Code == agent.CodeEntryMissing:
+	case failure.Status == http.StatusGone || failure.Code == manifest.CodeEntryMissing:
 		return agent.Withdrawn
 	case failure.Status == http.StatusOK:
 		return agent.NoCard

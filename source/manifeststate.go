@@ -109,11 +109,11 @@ func (s *ManifestState) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	for _, address := range slices.Sorted(maps.Keys(stored.Handled)) {
-		s.Registered = append(s.Registered, withoutFragment(Entry{URL: address, Queries: stored.Handled[address]}))
+		s.Registered = append(s.Registered, respelt(Entry{URL: address, Queries: stored.Handled[address]}))
 	}
 	for address, document := range s.Documents {
 		for i, entry := range document.Entries {
-			document.Entries[i] = withoutFragment(entry)
+			document.Entries[i] = respelt(entry)
 		}
 		document.Validators = crawler.Validators{}
 		s.Documents[address] = document
@@ -121,12 +121,14 @@ func (s *ManifestState) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func withoutFragment(entry Entry) Entry {
+// respelt returns an entry of the first stored form as it is written today.
+func respelt(entry Entry) Entry {
 	if address, fragment, found := strings.Cut(entry.URL, "#"); found {
 		entry.URL = address
 		entry.Inline = true
 		entry.Identifier, _ = url.PathUnescape(fragment) // net/url escaped it
 	}
+	entry.URL = entry.Target().URL.String()
 	return entry
 }
 

@@ -24,6 +24,7 @@ func (c *Cards) Verify(ctx context.Context, fetch *Fetch, a agent.Agent) error {
 		}
 		version.SeenAt = fetch.At
 		version.Derived = c.derive(place, fetch.document, place.Verify(ctx, fetch.document), agent.Derived{})
+		fetch.document = nil // it is many times the card's size, and the fetch may wait for its batch
 	}
 	verdicts, err := c.Reverify(ctx, a, nil)
 	fetch.Rereadings = c.Reread(a, verdicts)

@@ -20,8 +20,16 @@ func rulesSQL(host string) string {
 		EXISTS (SELECT FROM trusted_keys WHERE domain = ` + host + ` AND required)`
 }
 
+// wasRefusedSQL selects Address.HostWasRefused for the host in an SQL expression.
+func wasRefusedSQL(host string) string {
+	return `EXISTS (SELECT FROM agents other WHERE other.domain = ` + host + ` AND ` + isRefused + `)`
+}
+
+// isRefused is the condition of the index agents_refused.
+const isRefused = `NOT other.private AND (other.suspension <> '' OR other.accepted_version = 0 AND other.rejected_for <> '')`
+
 func addressFields(a *agent.Address) []any {
-	return []any{&a.Rules.Block, &a.Rules.Proven, &a.Rules.TrustedKeys, &a.Rules.KeysRequired, &a.Delisted, &a.HasPublic, &a.HasPrivate}
+	return []any{&a.Rules.Block, &a.Rules.Proven, &a.Rules.TrustedKeys, &a.Rules.KeysRequired, &a.Delisted, &a.HasPublic, &a.HasPrivate, &a.HostWasRefused}
 }
 
 // Rules reads those for a host.
@@ -40,9 +48,9 @@ type Lookup struct {
 }
 
 var lookUp = `SELECT ` + rulesSQL("$1::text") + `,
-	EXISTS (SELECT FROM delistings WHERE identity IN ($2, split_part($2, '?', 1))),
+	EXISTS (SELECT FROM delistings WHERE identity IN ($2, regexp_replace($2, '\?[^#]*', ''))),
 	EXISTS (SELECT FROM agents WHERE identity = $2 AND NOT private),
-	EXISTS (SELECT FROM agents WHERE identity = $2 AND private),
+	EXISTS (SELECT FROM agents WHERE identity = $2 AND private), ` + wasRefusedSQL("$1") + `,
 	EXISTS (SELECT FROM agents WHERE identity = $3 AND NOT private),
 	nextval('fences')`
 

@@ -19,7 +19,7 @@ type Poll struct {
 	// Server is the host with its port, which is what can be slow.
 	Server                   string
 	Private, Listed, Blocked bool
-	// Crawl has only NewerTriedAt, SettledRevision, Served and Recent.
+	// Crawl has only NewerTriedAt, SettledByReader, Served and Recent.
 	Crawl agent.Crawl
 }
 
@@ -53,7 +53,7 @@ func (s *Store) LeasePolls(ctx context.Context, lease Lease) ([]Poll, error) {
 		source, crawl := &p.Source, &p.Crawl
 		err := row.Scan(&p.Seq, &p.Fence, &source.Identity, (*string)(&source.Kind), &source.URL, &source.Entry, &source.Domain, &source.Credentials, &source.PrivateNetwork,
 			&p.Server, &p.Private, &p.Listed, &p.Blocked,
-			&crawl.NewerTriedAt, &crawl.SettledRevision, &crawl.SHA256, &crawl.ETag, &crawl.LastModified, &crawl.Lifetime, (*[]byte)(&crawl.Recent))
+			&crawl.NewerTriedAt, &crawl.SettledByReader, &crawl.SHA256, &crawl.ETag, &crawl.LastModified, &crawl.Lifetime, (*[]byte)(&crawl.Recent))
 		return p, err
 	})
 }

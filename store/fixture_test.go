@@ -65,7 +65,7 @@ func add(t *testing.T, s *Store, host string, terms ...search.Term) int64 {
 	a := agent.Agent{
 		Seq: must(s.NextSeq(t.Context())), ID: host, Source: agent.Source{Identity: host, Kind: agent.AtURL, URL: host, Domain: host, Site: host},
 		Status: wire.Listed, Revision: 1, LastVersion: 1, Accepted: &agent.Version{Number: 1, Body: []byte("{}"), State: agent.VersionAccepted},
-		Crawl: agent.Crawl{SettledRevision: 1, Recent: agent.Recent{}},
+		Crawl: agent.Crawl{SettledByReader: 1, Recent: agent.Recent{}},
 	}
 	return must(a.Seq, s.Transact(t.Context(), func(tx *Tx) error {
 		listAs(tx, &Record{}, a, terms...)

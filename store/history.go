@@ -26,8 +26,8 @@ type HistoryEntry struct {
 const isPublicVersion = `state = 'accepted' AND NOT withheld`
 
 // History reads the kept versions of an agent, newest first.
-func (s *Store) History(ctx context.Context, seq int64, publicOnly bool) ([]HistoryEntry, error) {
-	return all[HistoryEntry](ctx, s.queries, `SELECT number, sha256, state, reasons, decision, seen_at, accepted_at, octet_length(body),
+func (q queries) History(ctx context.Context, seq int64, publicOnly bool) ([]HistoryEntry, error) {
+	return all[HistoryEntry](ctx, q, `SELECT number, sha256, state, reasons, decision, seen_at, accepted_at, octet_length(body),
 			coalesce(max(number) FILTER (WHERE state = 'accepted') OVER (ORDER BY number ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
 		FROM versions WHERE agent = $1 AND (`+isPublicVersion+` OR NOT $2) ORDER BY number DESC`, seq, publicOnly)
 }

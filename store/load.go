@@ -33,6 +33,12 @@ func ByIdentity(identity string) Selection {
 	return Selection{`(a.identity = $1 AND NOT a.private OR a.identity = $1 AND a.private)`, []any{identity}}
 }
 
+// NamedBy selects the agents at some addresses, and those of an origin's manifests that may have one of them in an older spelling.
+func NamedBy(origin string, identities []string) Selection {
+	return Selection{`(a.identity = ANY ($2) AND NOT a.private OR a.identity = ANY ($2) AND a.private
+		OR a.catalog = $1 AND a.catalog <> '' AND a.identity ~ '[?]|/agent\.json')`, []any{origin, identities}}
+}
+
 // ByDomain selects the agents on one host.
 func ByDomain(domain string) Selection {
 	return Selection{`a.domain = $1`, []any{domain}}
@@ -56,7 +62,8 @@ const (
 var selectAgents = `SELECT ` + prefixed("a", agentColumns) + `, ` + prefixed("c", crawlColumns) + `, ` + rulesSQL("a.domain") + `,
 		EXISTS (SELECT FROM delistings d WHERE d.identity = a.identity),
 		a.private AND EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND NOT other.private),
-		EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND other.private AND other.seq <> a.seq)
+		EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND other.private AND other.seq <> a.seq),
+		a.accepted_version = 0 AND ` + wasRefusedSQL("a.domain") + `
 	FROM agents a JOIN crawls c ON c.agent = a.seq WHERE `
 
 // isHeld is true of the versions v that are loaded with the agent a.

@@ -52,7 +52,7 @@ var crawlColumns = []string{
 
 func crawlFields(c *agent.Crawl) []any {
 	return []any{
-		&c.NextAt, &c.Fence, &c.CheckedAt, &c.GoodAt, &c.NewerTriedAt, &c.SettledRevision, &c.Failures, &c.FailingFor, &c.NoAnswer, &c.Refused,
+		&c.NextAt, &c.Fence, &c.CheckedAt, &c.GoodAt, &c.NewerTriedAt, &c.SettledByReader, &c.Failures, &c.FailingFor, &c.NoAnswer, &c.Refused,
 		&c.SHA256, &c.ETag, &c.LastModified, &c.Lifetime, &c.Churn, &c.KeySets, &c.Problem, (*[]byte)(&c.Recent),
 	}
 }

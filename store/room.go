@@ -35,11 +35,12 @@ func (q queries) CountPrivate(ctx context.Context, site, subject string) (int, e
 const isQueuedByStranger = `pending_since IS NOT NULL AND NOT private AND (registered_by IN ('', 'registry') OR registered_by LIKE 'owner:%')`
 
 // LockQueue makes the transaction the only one that adds a stranger's agent to the review queue, and counts those that are there.
+// A curator can make room by a block.
 func (tx *Tx) LockQueue(ctx context.Context) (Usage, error) {
 	if err := tx.lockClass(ctx, lockQueue); err != nil {
 		return Usage{}, err
 	}
-	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger)
+	return one[Usage](ctx, tx.queries, countUsage+isQueuedByStranger+` AND status <> 'suspended'`)
 }
 
 // HoldsAgents reports whether there are as many agents as this. It counts them only where the table is large enough to hold so many.

@@ -70,16 +70,9 @@ func (s *Store) RewriteOldVersion(ctx context.Context, seq int64, version *agent
 		seq, version.Number, version.Reading, version.Reasons, card.Revision)
 }
 
-// AgentToUpgrade is an agent that a migration has left to the program, with the numbers of its rejected versions.
-type AgentToUpgrade struct {
-	Seq      int64
-	Rejected []int
-}
-
-// AgentsToUpgrade reads up to limit of them.
-func (s *Store) AgentsToUpgrade(ctx context.Context, limit int) ([]AgentToUpgrade, error) {
-	return all[AgentToUpgrade](ctx, s.queries, `SELECT seq, ARRAY (SELECT number FROM versions WHERE agent = seq AND state = 'rejected' ORDER BY number)
-		FROM agents WHERE revision = 0 ORDER BY seq LIMIT $1`, limit)
+// AgentsToUpgrade returns up to limit of the agents that a migration has left to the program.
+func (s *Store) AgentsToUpgrade(ctx context.Context, limit int) ([]int64, error) {
+	return scalar[[]int64](ctx, s.queries, `SELECT ARRAY (SELECT seq FROM agents WHERE revision = 0 ORDER BY seq LIMIT $1)`, limit)
 }
 
 // MaskAudit takes the secrets out of the stored audit log.

@@ -17,7 +17,7 @@ type notice struct{ Tone, Text string }
 // notices holds all that can be told. A cookie names one, so no link can make a page say it.
 var notices = map[string]notice{
 	"approve": {"good", "Approved."},
-	"reject":  {"good", "Rejected. This card will not come back to the queue."},
+	"reject":  {"good", "Rejected. It comes back to the queue only if what you rejected changes."},
 	"suspend": {"good", "Suspended. The agent is unlisted until it is restored."},
 	"restore": {"good", "Restored."},
 	"delete":  {"good", "Deleted, with its history."},

@@ -93,7 +93,7 @@ func TestSubmitSaysWhatHappened(t *testing.T) {
 	preview := c.signedIn(token).preview("tides.example")
 	preview.submit("Submit").shows("the card had not changed")
 	host.SetCard(simhost.Card("tides.example", "Tides II"))
-	preview.submit("Submit").shows("the card was new")
+	preview.submit("Submit").shows("the host served a new card")
 	host.Remove(card.WellKnownPath)
 	preview.submit("Submit").shows("404").lacks("notice good")
 }

@@ -122,7 +122,7 @@ func TestTheReviewPanelWarnsOfAPrivateCardMadePublic(t *testing.T) {
 	c := start(t)
 	c.Network.Host("tides.example").SetCard(simhost.Card("tides.example", "Tides"))
 	must(c.Register(t.Context(), c.Admin, wire.Registration{URL: "tides.example", Groups: []string{"staff"}}))
-	c.curator().panel(c.pending("tides.example")).shows("makes that card public", "Submitted byanonymous")
+	c.curator().panel(c.pending("tides.example")).shows("makes that card public", "Registered byanonymous")
 }
 
 func TestTheReviewPanelMarksTheWaitingCardsSignature(t *testing.T) {
@@ -181,8 +181,8 @@ func TestFetchNowSaysWhatHappened(t *testing.T) {
 		tone, text string
 	}{
 		{first, "good", "the card had not changed."},
-		{simhost.Card("tides.example", "Tides II"), "good", "the card was new."},
-		{movedTo("tides-one.net"), "warn", "the card was new. It waits for review."},
+		{simhost.Card("tides.example", "Tides II"), "good", "the host served a new card."},
+		{movedTo("tides-one.net"), "warn", "the host served a new card. It waits for review."},
 		{movedTo("localhost"), "bad", "the card was refused."},
 		{movedTo("localhost"), "bad", "the card was refused."},
 		{nil, "bad", "the card could not be fetched."},

@@ -287,7 +287,7 @@ type Skipped = wire.Skipped
 // Standing An agent's status, and what explains it.
 type Standing = wire.AgentStatus
 
-// Status Where an agent stands. Only a listed one is on show. It is empty in a check.
+// Status Whether an agent is listed, and if not, why. It is empty in a check.
 type Status = wire.Status
 
 // Suspension Why an agent is suspended. The publisher can read it.

@@ -109,6 +109,9 @@ func entriesOf(document []byte) ([]jsontext.Value, error) {
 	return nil, errors.New(`the manifest has no "entries" array: list the agents there`)
 }
 
+// CodeEntryMissing is the finding that stands for ErrNoEntry.
+const CodeEntryMissing = "catalog-entry-missing"
+
 // ErrNoEntry says that a document was read, and holds no inline card under the identifier.
 var ErrNoEntry = errors.New("the manifest no longer holds this card")
 

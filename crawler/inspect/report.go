@@ -32,6 +32,10 @@ func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted v
 	}
 	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
 	crawler.Release(ctx)
+	if target.Entry != "" {
+		report.Agent.CardURL += card.Fragment(target.Entry)
+		return report // how its manifest is served is no finding about the card
+	}
 	serving, findings := i.Fetcher.Serving(ctx, source, fetched)
 	report.Serving = &serving
 	report.Add(findings...)

@@ -11,7 +11,7 @@ import (
 )
 
 // Behind describes an agent whose live card was refused or rejected.
-const Behind = "The host now serves another card, which was not accepted. The registry keeps the last good one."
+const Behind = "The last card that the host served was not accepted. The registry keeps the last good one."
 
 // ChangeWaits describes an agent that has an accepted card, and another in the review queue.
 const ChangeWaits = "A newer card waits for review."
@@ -30,7 +30,7 @@ func Status(status wire.Status) string {
 var outcomes = map[wire.Outcome]string{
 	wire.OutcomeNotModified: "the card had not changed",
 	wire.OutcomeUnchanged:   "the card had not changed",
-	wire.OutcomeChanged:     "the card was new",
+	wire.OutcomeChanged:     "the host served a new card",
 	wire.OutcomeRefused:     "the card was refused",
 	wire.OutcomeFailed:      "the card could not be fetched",
 }
@@ -81,7 +81,7 @@ func Review(item wire.ReviewItem) []Fact {
 	}
 	add("Signature", Signature(item.Signature)...)
 	add("Visibility", Visibility(agent))
-	add("Submitted by", item.SubmittedBy)
+	add("Registered by", item.SubmittedBy)
 	add("ARD manifest", item.Catalog)
 	add("Sample queries", agent.Queries...)
 	rejections := make([]string, len(item.Rejections))

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,68 +9,8 @@ import (
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/internal/fault"
-	"github.com/agentdex-project/agentdex/source"
 	"github.com/agentdex-project/agentdex/store"
 )
-
-// prepare fetches and verifies the card of a registration, as a new agent or as the one that the caller knows there.
-func (r *Registry) prepare(ctx context.Context, reg *registration) error {
-	found, known, err := lookUp(ctx, r.store, reg.source, reg.what)
-	if err != nil {
-		return err
-	}
-	if known != nil {
-		return r.prepareKnown(ctx, reg, known)
-	}
-	if err := reg.what.Check(agent.Agent{Source: reg.source, Address: found.Address}); err != nil {
-		return err
-	}
-	fetch, err := r.fetch(ctx, 0, source.Request{Source: reg.source, Fence: found.Fence, Discover: reg.what.Entry == nil, Entry: reg.entry})
-	if err != nil {
-		return err
-	}
-	// The address may have led to the card of a known agent: from its endpoint, or by a redirect.
-	if known, err = r.knownBehind(ctx, reg, fetch, found); err != nil {
-		return err
-	}
-	reg.source = fetch.Source
-	if known != nil {
-		return r.prepareKnown(ctx, reg, known)
-	}
-	reg.fetch = fetch
-	return r.verifyNew(ctx, fetch, found.Address)
-}
-
-// arrival returns a prepared registration as ingest takes it.
-func (reg *registration) arrival() (a arrival) {
-	if reg.fetch != nil {
-		reg.what.Seen = &reg.fetch.Observation
-		a.answer = &reg.fetch.Answer
-	}
-	a.what = reg.what
-	if reg.known == nil {
-		a.newcomer = reg
-		a.site = reg.source.Site
-		return a
-	}
-	a.seq = reg.known.Seq
-	if reg.what.Access != nil && !reg.what.IsPrivate() {
-		a.site = reg.known.Site
-	}
-	return a
-}
-
-// verifyNew verifies a fetch that no stored version bears on, and refuses a card that cannot be listed.
-func (r *Registry) verifyNew(ctx context.Context, fetch *source.Fetch, address agent.Address) error {
-	blank := agent.Agent{Source: fetch.Source, Address: address}
-	if findings := fetch.SecretKeyURL(); findings != nil {
-		return agent.Refused(blank.Domain, findings)
-	}
-	if err := r.cards.Verify(ctx, fetch, blank); err != nil {
-		return err
-	}
-	return r.policy.Refusal(blank, fetch.Observation)
-}
 
 // prepareKnown refreshes an agent that is registered again.
 func (r *Registry) prepareKnown(ctx context.Context, reg *registration, known *store.Record) error {
@@ -90,6 +31,7 @@ func (r *Registry) prepareKnown(ctx context.Context, reg *registration, known *s
 		return err
 	}
 	request.Entry = reg.entry
+	request.Fence = cmp.Or(reg.entryFence, request.Fence)
 	isOwnFetch := reg.source.Credentials != nil || !mayLearn
 	if isOwnFetch {
 		request.Source.Credentials = reg.source.Credentials

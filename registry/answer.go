@@ -4,12 +4,44 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 )
+
+// answer returns the result for one agent, with a note where less was done for it than the registrant may expect.
+func (reg *registration) answer(view wire.Agent) wire.Registered {
+	result := wire.Registered{Agents: []wire.Agent{view}, Created: reg.created}
+	note := wire.Note{AgentID: view.ID}
+	switch {
+	case reg.fetch == nil:
+		note.Code = wire.NoteNotFetched
+		note.Message = "Nothing was fetched: without a token, a card is fetched once a minute. Try again then."
+	case view.Status == wire.Pending && reg.what.Approves && !reg.what.WasPreviewed(reg.record.Agent):
+		note.Code = wire.NoteNotPreviewed
+		note.Message = "This card is not one that the preview showed, or the agent was rejected since, so it waits for review."
+	default:
+		return result
+	}
+	result.Notes = []wire.Note{note}
+	return result
+}
+
+// merge adds the result for one agent, or for none, to a domain's.
+func merge(result *wire.Registered, part wire.Registered) {
+	for _, view := range part.Agents {
+		result.Created = result.Created || part.Created
+		if i := slices.IndexFunc(result.Agents, func(a wire.Agent) bool { return a.ID == view.ID }); i >= 0 {
+			result.Agents[i] = view // a manifest names the domain's own card too
+			continue
+		}
+		result.Agents = append(result.Agents, view)
+		result.Notes = append(result.Notes, part.Notes...)
+	}
+}
 
 // leadsToManifests reports whether a domain's manifests are read after its own card.
 // They are where the host answered, and where it was not asked because of that one card, as for a delisting.
@@ -49,7 +81,8 @@ func withSkipped(refusal fault.Error, result wire.Registered) *fault.Error {
 	refusal.Message += ": " + result.Skipped[0].Reason
 	refusal.Findings = slices.Clone(refusal.Findings)
 	for _, skip := range result.Skipped {
-		refusal.Findings = append(refusal.Findings, card.Finding{Level: card.LevelError, Code: "left-out", Message: skip.URL + ": " + skip.Reason})
+		message := skip.URL + ": " + strings.TrimPrefix(skip.Reason, skip.URL+": ")
+		refusal.Findings = append(refusal.Findings, card.Finding{Level: card.LevelError, Code: "left-out", Message: message})
 	}
 	return &refusal
 }
