@@ -13,20 +13,28 @@ import (
 type Parts uint8
 
 const (
-	// Basics are the members that are always decoded: all that are plain values, the tags and the skills' ids.
+	// Basics are the members that are always decoded: all that are plain values, the tags and SkillIDs.
 	Basics Parts = 0
-	// Labels are the skills' names, the provider's, and the signature's status and key source.
+	// Labels are the skills with their names, the provider's name, and the signature's status and key source.
 	Labels Parts = 1 << iota
 	// Access is how to call the agent: its interfaces, whether it streams, and its types of authentication.
 	Access
 )
 
+// Decoded is a hit with some of its members.
+type Decoded struct {
+	wire.Hit
+	// SkillIDs spare ARD the Skills, which would cost its search a tenth.
+	SkillIDs []string
+}
+
 // Decode reads a hit in one pass over its summary, at a fraction of the cost of unmarshalling it.
 // The result shares no memory with the summary.
-func (h Hit) Decode(parts Parts) wire.Hit {
-	hit := wire.Hit{Score: h.Score, MatchedSkills: h.MatchedSkills}
+func (h Hit) Decode(parts Parts) (hit Decoded) {
+	hit.Score = h.Score
+	hit.MatchedSkills = h.MatchedSkills
 	for name, value := range gjson.ParseBytes(h.Summary).ForEach {
-		decodeBasic(&hit.Agent, name.Str, value, parts)
+		decodeBasic(&hit, name.Str, value)
 		if parts&Labels != 0 {
 			decodeLabel(&hit.Agent, name.Str, value)
 		}
@@ -37,7 +45,7 @@ func (h Hit) Decode(parts Parts) wire.Hit {
 	return hit
 }
 
-func decodeBasic(a *wire.Agent, name string, value gjson.Result, parts Parts) {
+func decodeBasic(a *Decoded, name string, value gjson.Result) {
 	switch name {
 	case "id":
 		a.ID = value.Str
@@ -62,7 +70,10 @@ func decodeBasic(a *wire.Agent, name string, value gjson.Result, parts Parts) {
 	case "curatorTags":
 		a.CuratorTags = decodeStrings[string](value)
 	case "skills":
-		a.Skills = decodeSkills(value, parts)
+		a.SkillIDs = make([]string, 0, strings.Count(value.Raw, `{"id":`))
+		for _, skill := range value.ForEach {
+			a.SkillIDs = append(a.SkillIDs, skill.Get("id").Str)
+		}
 	case "domainVerified":
 		a.DomainVerified = value.Bool()
 	case "health":
@@ -82,6 +93,11 @@ func decodeBasic(a *wire.Agent, name string, value gjson.Result, parts Parts) {
 
 func decodeLabel(a *wire.Agent, name string, value gjson.Result) {
 	switch name {
+	case "skills":
+		a.Skills = make([]card.Skill, 0, strings.Count(value.Raw, `{"id":`))
+		for _, skill := range value.ForEach {
+			a.Skills = append(a.Skills, card.Skill{ID: skill.Get("id").Str, Name: skill.Get("name").Str})
+		}
 	case "provider":
 		a.Provider.Organization = value.Get("organization").Str
 	case "signature":
@@ -103,18 +119,6 @@ func decodeAccess(a *wire.Agent, name string, value gjson.Result) {
 	case "auth":
 		a.Auth.Types = decodeStrings[card.AuthType](value.Get("types"))
 	}
-}
-
-func decodeSkills(list gjson.Result, parts Parts) []card.Skill {
-	skills := make([]card.Skill, 0, strings.Count(list.Raw, `{"id":`))
-	for _, value := range list.ForEach {
-		skill := card.Skill{ID: value.Get("id").Str}
-		if parts&Labels != 0 {
-			skill.Name = value.Get("name").Str
-		}
-		skills = append(skills, skill)
-	}
-	return skills
 }
 
 func decodeStrings[T ~string](list gjson.Result) []T {

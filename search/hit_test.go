@@ -24,7 +24,8 @@ func TestHitDecodesToTheAgentThatWasIndexed(t *testing.T) {
 		CuratorTags: []string{"picked"}, UpdatedAt: time.Unix(1_700_000_000, 123_456_000),
 	}
 	got := Hit{Summary: listingOf(1, want).Summary, Score: 2, MatchedSkills: []string{"low"}}.Decode(Labels | Access)
-	if diff := cmp.Diff(wire.Hit{Agent: want, Score: 2, MatchedSkills: []string{"low"}}, got); diff != "" {
+	wantEqual(t, got.SkillIDs, []string{want.Skills[0].ID, want.Skills[1].ID})
+	if diff := cmp.Diff(wire.Hit{Agent: want, Score: 2, MatchedSkills: []string{"low"}}, got.Hit); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -59,12 +59,20 @@ const (
 	WithBytes
 )
 
-var selectAgents = `SELECT ` + prefixed("a", agentColumns) + `, ` + prefixed("c", crawlColumns) + `, ` + rulesSQL("a.domain") + `,
-		EXISTS (SELECT FROM delistings d WHERE d.identity = a.identity),
-		a.private AND EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND NOT other.private),
-		EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND other.private AND other.seq <> a.seq),
-		a.accepted_version = 0 AND ` + wasRefusedSQL("a.domain") + `
-	FROM agents a JOIN crawls c ON c.agent = a.seq WHERE `
+// Address.HasPublic and HostWasRefused bear only on changes, so a plain read is spared their subqueries.
+var (
+	selectAgents       = agentsSQL("false", "false")
+	selectLockedAgents = agentsSQL(
+		`a.private AND EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND NOT other.private)`,
+		`a.accepted_version = 0 AND `+wasRefusedSQL("a.domain"))
+)
+
+func agentsSQL(hasPublic, hostWasRefused string) string {
+	return `SELECT ` + prefixed("a", agentColumns) + `, ` + prefixed("c", crawlColumns) + `, ` + rulesSQL("a.domain") + `,
+			EXISTS (SELECT FROM delistings d WHERE d.identity = a.identity), ` + hasPublic + `,
+			EXISTS (SELECT FROM agents other WHERE other.identity = a.identity AND other.private AND other.seq <> a.seq), ` + hostWasRefused + `
+		FROM agents a JOIN crawls c ON c.agent = a.seq WHERE `
+}
 
 // isHeld is true of the versions v that are loaded with the agent a.
 const isHeld = `v.agent = a.seq AND v.number IN (a.accepted_version, a.candidate_version)`
@@ -79,7 +87,7 @@ func versionsSQL(body string) string {
 // Records reads the selected agents from one snapshot, in order of registration.
 func (s *Store) Records(ctx context.Context, selection Selection, depth Depth) ([]*Record, error) {
 	var load loader
-	err := s.snapshot(ctx, func(batch *pgx.Batch) { load.queue(batch, selection, depth) })
+	err := s.snapshot(ctx, func(batch *pgx.Batch) { load.queue(batch, selectAgents, selection, depth) })
 	return load.records, err
 }
 
@@ -96,7 +104,7 @@ func (tx *Tx) Records(ctx context.Context, selection Selection, depth Depth) ([]
 		batch pgx.Batch
 	)
 	batch.Queue(lockAgents(selection), selection.args...)
-	load.queue(&batch, selection, depth)
+	load.queue(&batch, selectLockedAgents, selection, depth)
 	batch.Queue(`SELECT `+listingColumns+` FROM agents a JOIN listings l ON l.agent = a.seq WHERE `+selection.where, selection.args...).
 		Query(load.readListings)
 	err := tx.db.SendBatch(ctx, &batch).Close()
@@ -128,9 +136,9 @@ type loader struct {
 	bySeq   map[int64]*Record
 }
 
-func (l *loader) queue(batch *pgx.Batch, selection Selection, depth Depth) {
+func (l *loader) queue(batch *pgx.Batch, agents string, selection Selection, depth Depth) {
 	l.bySeq = map[int64]*Record{}
-	batch.Queue(selectAgents+selection.where+` ORDER BY a.seq`, selection.args...).Query(l.readAgents)
+	batch.Queue(agents+selection.where+` ORDER BY a.seq`, selection.args...).Query(l.readAgents)
 	batch.Queue(selectVersions[depth]+selection.where, selection.args...).Query(l.readVersions)
 }
 

@@ -37,6 +37,9 @@ func (s *Store) WorklistPage(ctx context.Context, list wire.Worklist, after int6
 	if len(seqs) < len(chosen.Seqs) {
 		page.Next = seqs[len(seqs)-1]
 	}
+	if len(seqs) == 0 {
+		return page, nil
+	}
 	page.Items, err = s.Records(ctx, BySeq(seqs...), WithoutBytes)
 	return page, err
 }

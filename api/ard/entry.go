@@ -29,7 +29,7 @@ type entry struct {
 	Version     string   `json:"version,omitzero"`
 	Tags        []string `json:"tags,omitempty"`
 	// Capabilities are the ids of skills.
-	Capabilities []string `json:"capabilities,omitzero"`
+	Capabilities []string `json:"capabilities,omitempty"`
 	Queries      []string `json:"representativeQueries,omitzero"`
 	UpdatedAt    string   `json:"updatedAt,omitzero"`
 }
@@ -64,28 +64,23 @@ func (s *server) completeEntry(a wire.Agent) entry {
 	text := search.TextOf(a)
 	var skillIDs []string
 	for _, skill := range a.Skills {
-		skillIDs = appendFilterable(skillIDs, skill.ID)
+		skillIDs = append(skillIDs, skill.ID)
 	}
 	a.Tags = slices.DeleteFunc(text.Tags, isBlank)
-	return s.entryOf(&a, skillIDs, text.SampleQueries())
+	return s.entryOf(&a, slices.DeleteFunc(skillIDs, isBlank), text.SampleQueries())
 }
 
 // hitEntry describes an agent from its summary.
 func (s *server) hitEntry(hit search.Hit) entry {
-	a := hit.Decode(search.Basics).Agent
+	a := hit.Decode(search.Basics)
 	a.Version = uncut(a.Version)
-	tags := slices.Concat(a.Tags, a.CuratorTags)
-	a.Tags = tags[:0]
-	for _, tag := range tags {
+	for _, tag := range a.CuratorTags {
 		if !slices.Contains(a.Tags, tag) {
-			a.Tags = appendFilterable(a.Tags, uncut(tag))
+			a.Tags = append(a.Tags, tag)
 		}
 	}
-	var skillIDs []string
-	for _, skill := range a.Skills {
-		skillIDs = appendFilterable(skillIDs, uncut(skill.ID))
-	}
-	return s.entryOf(&a, skillIDs, hit.Queries)
+	a.Tags = slices.DeleteFunc(a.Tags, findsNothing)
+	return s.entryOf(&a.Agent, slices.DeleteFunc(a.SkillIDs, findsNothing), hit.Queries)
 }
 
 // uncut drops a value that the summary shortened, as a filter on it would find nothing.
@@ -96,12 +91,7 @@ func uncut(value string) string {
 	return value
 }
 
-func appendFilterable(values []string, value string) []string {
-	if isBlank(value) {
-		return values
-	}
-	return append(values, value)
-}
+func findsNothing(value string) bool { return isBlank(uncut(value)) }
 
 // isBlank reports whether a tag or skill id has nothing that the index keeps. Most are cleared by their first letter.
 func isBlank(value string) bool {
