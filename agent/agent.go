@@ -126,7 +126,7 @@ type Address struct {
 	Delisted bool
 	// HasPublic and HasPrivate say whether another agent of each kind has the address.
 	HasPublic, HasPrivate bool
-	// HostWasRefused is set while a curator's rejection or suspension keeps a public agent of the host unlisted.
+	// HostWasRefused is set while a public agent of the host, with or without "www.", has a rejection or is suspended.
 	// It is known only for an agent that was never listed.
 	HostWasRefused bool
 }

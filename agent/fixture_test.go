@@ -38,8 +38,8 @@ type draft struct {
 	signed    bool
 	// broken gives it an error, and swapped turns its two skills round.
 	broken, swapped bool
-	// extra is more members, as JSON.
-	extra string
+	// extra is more members, and skill a third skill, as JSON.
+	extra, skill string
 }
 
 func (d draft) bytes() []byte {
@@ -53,6 +53,9 @@ func (d draft) bytes() []byte {
 	first, second := `{"id": "a", "name": "A", "tags": ["x", "y"]}`, `{"id": "b", "name": "B", "tags": ["z"]}`
 	if d.swapped {
 		first, second = second, `{"id": "a", "name": "A", "tags": ["y", "x"]}`
+	}
+	if d.skill != "" {
+		second += "," + d.skill
 	}
 	members := d.extra
 	if members != "" {

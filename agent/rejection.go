@@ -28,7 +28,7 @@ const (
 	riskAddress = "address"
 	// riskValue is one field's new value.
 	riskValue = "value"
-	// maxRejectedValues is the most that one rejection names. A larger change is refused as a whole.
+	// maxRejectedValues is the most that one rejection names. A larger change is known by its first ones.
 	maxRejectedValues = 100
 )
 
@@ -57,23 +57,6 @@ func (a Agent) risksOf(version *Version, ownHost string) (risks []Risk) {
 		}
 	}
 	return risks
-}
-
-// changedValues returns what a version changes in the accepted one, apart from the members that keep changing by themselves.
-func (a Agent) changedValues(version *Version, volatile Churn) (values []Risk) {
-	if a.Accepted == nil {
-		return nil
-	}
-	ignored := map[string]bool{}
-	for _, extra := range slices.Concat(a.Accepted.Reading.Extras, version.Reading.Extras) {
-		ignored[extra.Path] = ignored[extra.Path] || volatile.hides(extra, volatileAfter)
-	}
-	for _, row := range card.Diff(a.Accepted.Reading, version.Reading) {
-		if !ignored[row.Path] {
-			values = append(values, Risk{Code: riskValue, Subject: card.Hash([]byte(row.Path + " " + row.After))})
-		}
-	}
-	return values
 }
 
 // comparedWithRejections returns all of a version that a rejection can name. No site counts as the agent's own,
@@ -107,6 +90,12 @@ func (a Agent) anyResemblesRejected(risks []Risk) bool {
 	})
 }
 
+// isRejectedInPart reports whether a version was rejected for risks or values, which hold in any later card too.
+func (a Agent) isRejectedInPart(version *Version) bool {
+	isWhole := func(rejection Rejection) bool { return rejection.Card != "" }
+	return version.State == VersionRejected && a.Accepted != nil && !slices.ContainsFunc(a.Rejections, isWhole)
+}
+
 // RejectionOf returns what a curator refuses in rejecting a version.
 func (a Agent) RejectionOf(version *Version, reason string, at time.Time) Rejection {
 	rejection := Rejection{Reason: reason, At: at}
@@ -116,8 +105,8 @@ func (a Agent) RejectionOf(version *Version, reason string, at time.Time) Reject
 		if slices.ContainsFunc(rejection.Risks, func(risk Risk) bool { return risk.Code != reasonReturned.Code }) {
 			return rejection
 		}
-		if values := a.changedValues(version, a.Crawl.Churn); len(values) > 0 && len(values) <= maxRejectedValues {
-			rejection.Risks = append(rejection.Risks, values...)
+		if values := a.changedValues(version, a.Crawl.Churn); len(values) > 0 {
+			rejection.Risks = append(rejection.Risks, values[:min(len(values), maxRejectedValues)]...)
 			return rejection
 		}
 	}

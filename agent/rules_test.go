@@ -336,6 +336,41 @@ func TestRejectedValueIsNeverServed(t *testing.T) {
 	}
 }
 
+func TestValueAfterARejectedOneIsAcceptedAtItsFirstFetch(t *testing.T) {
+	l := listed(agent.Policy{Review: agent.ReviewAll}, draft{extra: `"price": 1`})
+	l.serve(draft{extra: `"price": 900`})
+	l.decide(curator, wire.ActionReject)
+	l.policy.Review = agent.ReviewRisky
+	l.serve(draft{extra: `"price": 2`})
+	expect.Same(t, "state, version", []any{l.state(), l.Accepted.Number}, []any{"listed", 3})
+}
+
+func TestRejectedTagOrSkillStaysRejectedAmongOthers(t *testing.T) {
+	skill := func(id, name, tags string) draft {
+		return draft{skill: fmt.Sprintf(`{"id": %q, "name": %q, "tags": [%s]}`, id, name, tags)}
+	}
+	plain, tagged, pills := skill("c", "C", `"t"`), skill("c", "C", `"t", "casino"`), skill("p", "Pills", `"pills"`)
+	for name, test := range map[string]struct {
+		accepted, rejected, next draft
+		want                     string
+	}{
+		"a tag beside the tag":       {plain, tagged, skill("c", "C", `"t", "casino", "more"`), "listed behind"},
+		"the tag in another skill":   {plain, tagged, skill("d", "D", `"casino"`), "listed behind"},
+		"another tag":                {plain, tagged, skill("c", "C", `"t", "more"`), "listed"},
+		"a tag more in the skill":    {draft{}, pills, skill("p", "Pills", `"pills", "more"`), "listed behind"},
+		"the skill under another id": {draft{}, pills, skill("q", "Pills", `"pills"`), "listed behind"},
+		"the skill renamed":          {draft{}, pills, skill("p", "Tablets", `"pills"`), "listed rejected-before"},
+		"a tag taken out again":      {tagged, plain, draft{name: "two", skill: plain.skill}, "listed behind"},
+	} {
+		l := listed(agent.Policy{Review: agent.ReviewAll}, test.accepted)
+		l.serve(test.rejected)
+		l.decide(curator, wire.ActionReject)
+		l.policy.Review = agent.ReviewRisky
+		l.serve(test.next)
+		expect.Same(t, name, l.state(), test.want)
+	}
+}
+
 func TestWaitingCardHoldsStillWhileAnUnknownMemberChanges(t *testing.T) {
 	loaded := func(load int) draft { return draft{extra: fmt.Sprintf(`"queueDepth": %d`, load)} }
 	for action, want := range map[wire.Action]string{wire.ActionApprove: "listed", wire.ActionReject: "rejected"} {

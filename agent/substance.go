@@ -73,7 +73,7 @@ func (c *change) sameSubstance(stored, fetched *Version, churn Churn) bool {
 		return true
 	}
 	changes := volatileAfter
-	if stored == c.Candidate && c.policy.Review != ReviewAll {
+	if stored == c.Candidate && c.policy.Review != ReviewAll && !c.isRejectedInPart(stored) {
 		changes = 1 // it must hold still while a curator looks, and such a change would be accepted anyway
 	}
 	if was.Substance != is.Substance || !sameExtras(was, is, func(extra card.Extra) bool { return churn.hides(extra, changes) }) {

@@ -57,7 +57,7 @@ ALTER TABLE crawls DROP live_version, DROP idle;
 CREATE INDEX agents_queued ON agents (seq) WHERE queued;
 CREATE INDEX agents_unlisted ON agents (status, seq) WHERE status <> 'listed';
 CREATE INDEX agents_pending ON agents (pending_since) WHERE pending_since IS NOT NULL;
-CREATE INDEX agents_refused ON agents (domain) WHERE NOT private AND (suspension <> '' OR accepted_version = 0 AND rejected_for <> '');
+CREATE INDEX agents_refused ON agents (domain) WHERE NOT private AND (suspension <> '' OR json_array_length(rejections) > 0);
 CREATE INDEX agents_identifier ON agents (identifier) WHERE identifier <> '';
 CREATE INDEX agents_to_upgrade ON agents (seq) WHERE revision = 0;
 

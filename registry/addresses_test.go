@@ -87,6 +87,35 @@ func TestBlockOfTheServingHostStopsItsSibling(t *testing.T) {
 	r.fails(errOf(r.register(r.Admin, acme)), fault.Forbidden, "blocked")
 }
 
+func TestCardIsNotTakenFromABlockedHostThroughARedirect(t *testing.T) {
+	const blocked = "cards.test"
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	r.Network.Host(blocked).SetCard(simhost.Card(acme, "B"))
+	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://"+blocked+card.WellKnownPath, http.StatusFound))
+	r.ok(r.Block(t.Context(), r.Admin, blocked, "spam", nil))
+	r.poll()
+	r.shows(anonymous, "", "A")
+	r.fails(errOf(r.register(r.Admin, acme)), fault.Refused, "cards.test is blocked")
+	r.ok(r.Unblock(t.Context(), r.Admin, blocked, nil))
+	same(t, "once it is unblocked", r.refresh(agent).Name, "B")
+}
+
+func TestCheckShowsTheDelistingOfAnApexThatNowRedirects(t *testing.T) {
+	r := start(t, registry.Config{})
+	agent := r.Publish(acme, simhost.Card(acme, "A"))
+	must(r.Delist(t.Context(), r.owner(acme), agent.ID, ""))
+	r.Network.Host("www." + acme).SetCard(simhost.Card(acme, "A"))
+	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://www."+acme+card.WellKnownPath, http.StatusFound))
+	cause := func() string {
+		finding, _ := card.FirstError(must(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: acme})).Findings)
+		return finding.Code
+	}
+	same(t, "while it is stored", cause(), "agent-delisted")
+	r.ok(r.Delete(t.Context(), r.Admin, agent.ID, ""))
+	same(t, "once it is deleted", cause(), "agent-delisted")
+}
+
 func TestLinksToAHomePageAreItsOneAgent(t *testing.T) {
 	r := start(t, registry.Config{})
 	agent := r.Publish(acme, simhost.Card(acme, "A"))

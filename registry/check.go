@@ -52,17 +52,23 @@ func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckR
 	if target == nil {
 		return report, nil
 	}
-	if report.Serving != nil {
-		at.Source = servingSource(at.Source, report.Serving)
-	}
-	found, known, err := lookUp(ctx, r.store, at.Source, agent.Registered{By: caller.Actor()})
-	at.Address = found.Address
-	if known != nil {
-		at = known.Agent
+	// As in a registration, the address leads on only where nothing is known of it.
+	at, err = r.agentAt(ctx, caller, at.Source)
+	if err == nil && at.Seq == 0 && !at.Delisted && report.Serving != nil {
+		at, err = r.agentAt(ctx, caller, servingSource(at.Source, report.Serving))
 	}
 	report.Digest = at.PreviewDigest(report.Reading)
 	report.Add(at.Obstacles(caller.Actor(), report.Reading)...)
 	return report, err
+}
+
+// agentAt returns the agent that the caller knows at an address, or else a blank one.
+func (r *Registry) agentAt(ctx context.Context, caller auth.Caller, at agent.Source) (agent.Agent, error) {
+	found, known, err := lookUp(ctx, r.store, at, agent.Registered{By: caller.Actor()})
+	if known != nil {
+		return known.Agent, err
+	}
+	return agent.Agent{Source: at, Address: found.Address}, err
 }
 
 // inspect reads the card of a request, as it would be read at an agent's address.

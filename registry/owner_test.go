@@ -192,3 +192,16 @@ func TestProofListsNothingWhileACuratorRefusesAnAgentOfTheHost(t *testing.T) {
 	r.ok(r.Delete(t.Context(), r.Admin, rejected.ID, ""))
 	same(t, "once no refusal stands", r.refresh(again).Status, wire.Listed)
 }
+
+func TestProofDoesNotListARejectedChangeAtAnotherAddress(t *testing.T) {
+	for _, host := range []string{acme, "www." + acme} {
+		t.Run(host, func(t *testing.T) {
+			r := start(t, registry.Config{ListProven: true})
+			agent, parked := r.Publish(acme, simhost.Card(acme, "A")), simhost.Card("parked.test", "A")
+			must(r.Reject(t.Context(), r.Admin, agent.ID, r.Change(agent, parked).Waiting.SHA256, "parked"))
+			r.Change(agent, simhost.Card(acme, "A"))
+			r.Network.Host(host).SetFile("/other", parked)
+			same(t, "status", r.registered(r.owner(host), wire.Registration{URL: host + "/other"}).Status, wire.Pending)
+		})
+	}
+}

@@ -22,11 +22,12 @@ func rulesSQL(host string) string {
 
 // wasRefusedSQL selects Address.HostWasRefused for the host in an SQL expression.
 func wasRefusedSQL(host string) string {
-	return `EXISTS (SELECT FROM agents other WHERE other.domain = ` + host + ` AND ` + isRefused + `)`
+	return `EXISTS (SELECT FROM agents other WHERE other.domain IN (` + host + `, 'www.' || ` + host + `, regexp_replace(` + host + `, '^www\.', ''))
+		AND ` + isRefused + `)`
 }
 
 // isRefused is the condition of the index agents_refused.
-const isRefused = `NOT other.private AND (other.suspension <> '' OR other.accepted_version = 0 AND other.rejected_for <> '')`
+const isRefused = `NOT other.private AND (other.suspension <> '' OR json_array_length(other.rejections) > 0)`
 
 func addressFields(a *agent.Address) []any {
 	return []any{&a.Rules.Block, &a.Rules.Proven, &a.Rules.TrustedKeys, &a.Rules.KeysRequired, &a.Delisted, &a.HasPublic, &a.HasPrivate, &a.HostWasRefused}
