@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/agentdex-project/agentdex/card"
@@ -27,6 +28,34 @@ func TestApexThatRedirectsToWWWIsOneAgent(t *testing.T) {
 			r.fails(errOf(r.register(anonymous, order[1])), fault.Conflict, "delisted")
 		})
 	}
+}
+
+func TestInlineAgentBehindARedirectToWWWIsOneAgent(t *testing.T) {
+	const www = "www." + acme
+	manifest := manifestOf(inlineEntry("urn:air:acme.test:inline", simhost.Card(acme, "A")))
+	redirect := http.RedirectHandler("https://"+www+ardPath, http.StatusPermanentRedirect)
+	for _, order := range [][]string{{acme, www}, {www, acme}} {
+		t.Run(order[0]+" first", func(t *testing.T) {
+			r := start(t, registry.Config{})
+			r.Network.Host(www).SetFile(ardPath, manifest)
+			r.Network.Host(acme).Handle(ardPath, redirect)
+			agent := r.registered(r.Admin, wire.Registration{URL: order[0]})
+			same(t, order[1], r.registered(r.Admin, wire.Registration{URL: order[1]}).ID, agent.ID)
+			r.poll()
+			r.shows(anonymous, "", "A")
+			must(r.Delist(t.Context(), r.owner(www), agent.ID, ""))
+			same(t, "skipped as delisted", strings.Contains(errOf(r.register(anonymous, acme)).Error(), "delisted"), true)
+		})
+	}
+	t.Run("it keeps the address that it has", func(t *testing.T) {
+		r := start(t, registry.Config{})
+		r.Network.Host(acme).SetFile(ardPath, manifest)
+		agent := r.registered(r.Admin, wire.Registration{URL: acme})
+		r.Network.Host(www).SetFile(ardPath, manifest)
+		r.Network.Host(acme).Handle(ardPath, redirect)
+		again := r.registered(r.Admin, wire.Registration{URL: acme})
+		same(t, "id, status", []any{again.ID, again.Status}, []any{agent.ID, wire.Listed})
+	})
 }
 
 func TestRedirectToAnotherHostSpeaksForNoAgentThere(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/card/manifest"
@@ -65,8 +66,11 @@ func (r *ManifestReading) documentFrom(fetch *manifestFetch, parsed manifest.Man
 		if named.URL != nil {
 			entry = Entry{URL: named.URL.String()}
 		}
+		entry.URL = entry.Target().URL.String()
+		if entry.Inline && fetch.redirectsToWWW() && !r.wasRegistered(entry) {
+			entry.URL = fetch.response.URL.String() // as a card of its own would be, it is stored where it is served
+		}
 		target := entry.Target()
-		entry.URL = target.URL.String()
 		if named.Publisher != "" && !manifest.Aligned(host, named.Publisher) {
 			r.Skip(entry.URL, fmt.Sprintf("Entry %s was left out: a manifest on %s cannot publish for %s.", named.Identifier, host, named.Publisher))
 			continue
@@ -82,6 +86,11 @@ func (r *ManifestReading) documentFrom(fetch *manifestFetch, parsed manifest.Man
 		document.Entries = append(document.Entries, entry)
 	}
 	return document
+}
+
+// redirectsToWWW reports whether the document was served at the same URL with "www." before its host.
+func (f *manifestFetch) redirectsToWWW() bool {
+	return f.response.URL.String() == strings.Replace(f.address, "://", "://www.", 1)
 }
 
 // speaksFor reports whether the origin may give out a publisher's identifiers.
