@@ -356,6 +356,7 @@ func TestRejectedTagOrSkillStaysRejectedAmongOthers(t *testing.T) {
 	}{
 		"a tag beside the tag":       {plain, tagged, skill("c", "C", `"t", "casino", "more"`), "listed behind"},
 		"the tag in another skill":   {plain, tagged, skill("d", "D", `"casino"`), "listed behind"},
+		"the tag in another case":    {plain, tagged, skill("c", "C", `"t", "Casino"`), "listed behind"},
 		"another tag":                {plain, tagged, skill("c", "C", `"t", "more"`), "listed"},
 		"a tag more in the skill":    {draft{}, pills, skill("p", "Pills", `"pills", "more"`), "listed behind"},
 		"the skill under another id": {draft{}, pills, skill("q", "Pills", `"pills"`), "listed behind"},

@@ -54,19 +54,19 @@ func changedSkillTexts(before, after card.Card) (changes []string) {
 	return changes
 }
 
-// skillTexts maps the texts of a card's skills to whether each is an item of a list.
+// skillTexts maps the texts of a card's skills, in the form that search compares, to whether each is an item of a list.
 func skillTexts(c card.Card) map[string]bool {
 	texts := map[string]bool{}
 	for _, skill := range c.Skills {
-		texts["name "+skill.Name] = false
+		texts["name "+card.Fold(skill.Name)] = false
 		if skill.Description != "" {
-			texts["description "+skill.Description] = false
+			texts["description "+card.Fold(skill.Description)] = false
 		}
 		for _, tag := range skill.Tags {
-			texts["tag "+tag] = true
+			texts["tag "+card.NormalizeTag(tag)] = true
 		}
 		for _, example := range skill.Examples {
-			texts["example "+example] = true
+			texts["example "+card.Fold(example)] = true
 		}
 	}
 	return texts

@@ -45,6 +45,9 @@ func TestInlineAgentBehindARedirectToWWWIsOneAgent(t *testing.T) {
 			r.shows(anonymous, "", "A")
 			must(r.Delist(t.Context(), r.owner(www), agent.ID, ""))
 			same(t, "skipped as delisted", strings.Contains(errOf(r.register(anonymous, acme)).Error(), "delisted"), true)
+			const entry = "https://" + acme + ardPath + "#urn:air:acme.test:inline"
+			same(t, "in a check of its own URL", r.checkError(entry), "agent-delisted")
+			r.fails(errOf(r.register(r.Admin, entry)), fault.Conflict, "delisted")
 		})
 	}
 	t.Run("it keeps the address that it has", func(t *testing.T) {
@@ -126,6 +129,7 @@ func TestCardIsNotTakenFromABlockedHostThroughARedirect(t *testing.T) {
 	r.poll()
 	r.shows(anonymous, "", "A")
 	r.fails(errOf(r.register(r.Admin, acme)), fault.Refused, "cards.test is blocked")
+	same(t, "in a check", r.checkError(acme), "domain-blocked")
 	r.ok(r.Unblock(t.Context(), r.Admin, blocked, nil))
 	same(t, "once it is unblocked", r.refresh(agent).Name, "B")
 }
@@ -136,13 +140,9 @@ func TestCheckShowsTheDelistingOfAnApexThatNowRedirects(t *testing.T) {
 	must(r.Delist(t.Context(), r.owner(acme), agent.ID, ""))
 	r.Network.Host("www." + acme).SetCard(simhost.Card(acme, "A"))
 	r.Network.Host(acme).Handle(card.WellKnownPath, http.RedirectHandler("https://www."+acme+card.WellKnownPath, http.StatusFound))
-	cause := func() string {
-		finding, _ := card.FirstError(must(r.Check(t.Context(), anonymous, registry.CheckRequest{URL: acme})).Findings)
-		return finding.Code
-	}
-	same(t, "while it is stored", cause(), "agent-delisted")
+	same(t, "while it is stored", r.checkError(acme), "agent-delisted")
 	r.ok(r.Delete(t.Context(), r.Admin, agent.ID, ""))
-	same(t, "once it is deleted", cause(), "agent-delisted")
+	same(t, "once it is deleted", r.checkError(acme), "agent-delisted")
 }
 
 func TestLinksToAHomePageAreItsOneAgent(t *testing.T) {
@@ -151,4 +151,10 @@ func TestLinksToAHomePageAreItsOneAgent(t *testing.T) {
 	for _, address := range []string{acme + "/" + card.WellKnownPath, acme + "/?ref=hn"} {
 		same(t, address, r.registered(r.Admin, wire.Registration{URL: address}).ID, agent.ID)
 	}
+}
+
+// checkError returns the code of the first error in a stranger's check of an address.
+func (r *rig) checkError(address string) string {
+	finding, _ := card.FirstError(must(r.Check(r.t.Context(), anonymous, registry.CheckRequest{URL: address})).Findings)
+	return finding.Code
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agentdex-project/agentdex/agent"
+
 	"github.com/agentdex-project/agentdex/auth"
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
@@ -101,4 +103,21 @@ func (r *Registry) Blocks(ctx context.Context, caller auth.Caller, cursor string
 		return wire.BlockPage{Blocks: blocks[:rulesOnPage], NextCursor: blocks[rulesOnPage-1].Domain}, err
 	}
 	return wire.BlockPage{Blocks: blocks}, err
+}
+
+// blockBehind returns an error finding where a fetch of at was redirected to a host that a curator has blocked.
+func (r *Registry) blockBehind(ctx context.Context, at agent.Source, finalURL string) ([]card.Finding, error) {
+	host := card.HostOf(finalURL)
+	if host == "" || host == at.Domain {
+		return nil, nil
+	}
+	rules, err := r.store.Rules(ctx, host)
+	if err != nil || rules.Block == "" {
+		return nil, err
+	}
+	return []card.Finding{{
+		Level: card.LevelError, Code: "domain-blocked",
+		Message: fmt.Sprintf("The card's URL redirects, and %s is blocked in this registry (%s).", host, rules.Block),
+		Remedy:  "Serve the card from another host, or ask a curator to unblock that one.",
+	}}, nil
 }

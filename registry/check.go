@@ -54,11 +54,16 @@ func (r *Registry) Check(ctx context.Context, caller auth.Caller, request CheckR
 	}
 	// As in a registration, the address leads on only where nothing is known of it.
 	at, err = r.agentAt(ctx, caller, at.Source)
-	if err == nil && at.Seq == 0 && !at.Delisted && report.Serving != nil {
-		at, err = r.agentAt(ctx, caller, servingSource(at.Source, report.Serving))
+	if err == nil && at.Seq == 0 && !at.Delisted {
+		at, err = r.agentAt(ctx, caller, servingSource(at.Source, report))
+	}
+	if err != nil {
+		return wire.Report{}, err
 	}
 	report.Digest = at.PreviewDigest(report.Reading)
 	report.Add(at.Obstacles(caller.Actor(), report.Reading)...)
+	blocked, err := r.blockBehind(ctx, at.Source, report.FinalURL)
+	report.Add(blocked...)
 	return report, err
 }
 
@@ -130,13 +135,14 @@ func (c CheckRequest) target() (target *card.Target, err error) {
 }
 
 // servingSource returns the source that a registration would store for a card that was served so.
-func servingSource(typed agent.Source, serving *wire.Serving) agent.Source {
-	found, err := card.ParseStoredTarget(serving.URL)
-	if err != nil {
-		return typed
+func servingSource(typed agent.Source, report wire.Report) agent.Source {
+	at := typed
+	if report.Serving != nil {
+		if found, err := card.ParseStoredTarget(report.Serving.URL); err == nil {
+			at = agent.SourceAt(found)
+		}
 	}
-	at := agent.SourceAt(found)
-	if sibling, redirects := siblingBehind(at, serving.FinalURL); redirects {
+	if sibling, redirects := siblingBehind(at, report.FinalURL); redirects {
 		return sibling
 	}
 	return at

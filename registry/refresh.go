@@ -6,7 +6,6 @@ import (
 
 	"github.com/agentdex-project/agentdex/agent"
 	"github.com/agentdex-project/agentdex/auth"
-	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/internal/fault"
 	"github.com/agentdex-project/agentdex/source"
@@ -80,28 +79,15 @@ func (r *Registry) fetch(ctx context.Context, seq int64, request source.Request)
 		return err == nil
 	}
 	fetch, err := r.cards.Fetch(ctx, request)
-	if err != nil {
+	if err != nil || fetch.FinalURL == nil {
 		return fetch, err
 	}
-	return fetch, r.failIfFromBlockedHost(ctx, fetch)
-}
-
-// failIfFromBlockedHost keeps a redirect from bringing in the card of a host that a curator has blocked.
-func (r *Registry) failIfFromBlockedHost(ctx context.Context, fetch *source.Fetch) error {
-	if fetch.FinalURL == nil || fetch.FinalURL.Hostname() == fetch.Source.Domain {
-		return nil
+	blocked, err := r.blockBehind(ctx, fetch.Source, fetch.FinalURL.String())
+	if blocked != nil {
+		fetch.Card = nil
+		fetch.Failure = &agent.Failure{Kind: agent.BadAnswer, Finding: blocked[0]}
 	}
-	host := card.HostOf(fetch.FinalURL.String())
-	rules, err := r.store.Rules(ctx, host)
-	if err != nil || rules.Block == "" {
-		return err
-	}
-	fetch.Card = nil
-	fetch.Failure = &agent.Failure{Kind: agent.BadAnswer, Finding: card.Finding{
-		Level: card.LevelError, Code: "domain-blocked", Remedy: "Serve the card from another host, or ask a curator to unblock that one.",
-		Message: "The card's URL redirects, and " + host + " is blocked in this registry: " + rules.Block,
-	}}
-	return nil
+	return fetch, err
 }
 
 // verifyKnown completes a fetch of a known agent's card, and returns the agent as it was for that.

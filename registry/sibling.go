@@ -17,12 +17,16 @@ import (
 // siblingBehind returns the sibling's source, where a fetch of at has ended there.
 func siblingBehind(at agent.Source, finalURL string) (sibling agent.Source, redirects bool) {
 	final, err := card.ParseTarget(finalURL)
-	if err != nil || at.Kind != agent.AtURL || final.Identity() != at.SiblingIdentity() {
+	if err != nil {
 		return sibling, false
 	}
 	sibling = agent.SourceAt(final)
+	// An inline agent goes only where its manifest's reading would put it.
+	if at.Kind == agent.Inline && final.Host == "www."+at.Domain {
+		sibling = agent.SourceInside(final, at.Entry)
+	}
 	sibling.PrivateNetwork = at.PrivateNetwork
-	return sibling, true
+	return sibling, sibling.Identity == at.SiblingIdentity()
 }
 
 // followsSiblings is false where the address must stay as it is: credentials are bound to it, and a manifest knows its entry by it.

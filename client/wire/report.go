@@ -18,6 +18,8 @@ type Report struct {
 	Reading card.Reading `json:"-"`
 	// Serving is set for a live card.
 	Serving *Serving `json:"serving,omitempty"`
+	// FinalURL is where the fetch of a live card ended, an inline one's too, with any secret masked.
+	FinalURL string `json:"-"`
 }
 
 // Add joins more findings to a report, and judges again whether the card is listable.

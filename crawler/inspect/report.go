@@ -10,6 +10,7 @@ import (
 	"github.com/agentdex-project/agentdex/card"
 	"github.com/agentdex-project/agentdex/client/wire"
 	"github.com/agentdex-project/agentdex/crawler"
+	"github.com/agentdex-project/agentdex/crawler/egress"
 	"github.com/agentdex-project/agentdex/verify"
 )
 
@@ -32,6 +33,7 @@ func (i *Inspector) CheckLive(ctx context.Context, target card.Target, trusted v
 	}
 	report := i.Place(fetched.URL, fetched.Response.URL.Host, trusted, private).report(ctx, fetched.Document, fetched.SHA256)
 	crawler.Release(ctx)
+	report.FinalURL = egress.Place(fetched.Response.URL)
 	if target.Entry != "" {
 		report.Agent.CardURL += card.Fragment(target.Entry)
 		return report // how its manifest is served is no finding about the card
