@@ -11,7 +11,7 @@ import (
 // The rows of a diff that skillTexts tells apart more finely.
 var (
 	wholeSkill = regexp.MustCompile(`(?s)^skills\[.*\]$`)
-	skillText  = regexp.MustCompile(`(?s)^skills\[.*\]\.(name|description|tags|examples)$`)
+	skillText  = regexp.MustCompile(`(?s)^(tags|skills\[.*\]\.(name|description|tags|examples))$`)
 )
 
 // changedValues returns what a version changes in the accepted one, apart from the members that keep changing by themselves.
@@ -54,16 +54,16 @@ func changedSkillTexts(before, after card.Card) (changes []string) {
 	return changes
 }
 
-// skillTexts maps the texts of a card's skills, in the form that search compares, to whether each is an item of a list.
+// skillTexts maps a card's tags and its skills' texts, in the form that search compares, to whether each is an item of a list.
 func skillTexts(c card.Card) map[string]bool {
 	texts := map[string]bool{}
+	for _, tag := range c.Tags {
+		texts["tag "+card.NormalizeTag(tag)] = true
+	}
 	for _, skill := range c.Skills {
 		texts["name "+card.Fold(skill.Name)] = false
 		if skill.Description != "" {
 			texts["description "+card.Fold(skill.Description)] = false
-		}
-		for _, tag := range skill.Tags {
-			texts["tag "+card.NormalizeTag(tag)] = true
 		}
 		for _, example := range skill.Examples {
 			texts["example "+card.Fold(example)] = true

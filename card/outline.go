@@ -74,9 +74,9 @@ func outline(c Card, ownModes []byte) []entry {
 	for _, scheme := range c.Auth.Schemes {
 		entries = append(entries, outlineScheme(scheme))
 	}
+	outlineInputs, outlineOutputs := skillModes("inputModes", c.InputModes), skillModes("outputModes", c.OutputModes)
 	for i, s := range c.Skills {
-		inputs := skillModes("inputModes", s.InputModes, c.InputModes)
-		outputs := skillModes("outputModes", s.OutputModes, c.OutputModes)
+		inputs, outputs := outlineInputs(s.InputModes), outlineOutputs(s.OutputModes)
 		if i < len(ownModes) {
 			inputs.isDefault = ownModes[i]&ownInputModes == 0
 			outputs.isDefault = ownModes[i]&ownOutputModes == 0
@@ -88,14 +88,16 @@ func outline(c Card, ownModes []byte) []entry {
 	return entries
 }
 
-// skillModes takes modes that equal the card's for the card's.
-func skillModes(name string, modes, defaults []string) entry {
-	if modes == nil {
-		modes = defaults
+// skillModes takes modes that equal the card's for the card's. Those are joined once, as a thousand skills can share them.
+func skillModes(name string, defaults []string) func(modes []string) entry {
+	shared := list(name, defaults)
+	shared.isDefault = true
+	return func(modes []string) entry {
+		if modes == nil || slices.Equal(modes, defaults) {
+			return shared
+		}
+		return list(name, modes)
 	}
-	e := list(name, modes)
-	e.isDefault = slices.Equal(modes, defaults)
-	return e
 }
 
 func outlineInterfaces(c Card) (entries []entry) {
