@@ -50,7 +50,8 @@ func TestInChromiumTwoCuratorsWithStalePagesLoseNothing(t *testing.T) {
 	// The first one's page is now out of date.
 	first.fill("reason", "No provider")
 	first.press("Reject")
-	first.sees("[role=alert]", "sea")
+	first.sees("[role=alert]", "tags and note were saved")
+	first.sees(".about-list", "sea")
 	first.inspect("conflict-review")
 	first.press("Reject")
 	first.sees("[role=status]", "Rejected.")
